@@ -13,6 +13,17 @@ from collarkit_codegen.boards import UNO
 from collarkit_codegen.model_file import load_model, save_model
 
 
+def pytest_addoption(parser):
+    group = parser.getgroup("images", "tests on real firmware images (docs/testing.md)")
+    for option, what in {
+        "--nano-image": "the ELF file of an exported collar, built for the Nano 33 IoT",
+        "--pico-image": "MicroPython for the Pico, as a UF2 file",
+        "--model": "the model in the Nano's image, which is also the one to flash on the Pico",
+        "--recording": "a recording to play into the sensor, for that model",
+    }.items():
+        group.addoption(option, type=lambda name: Path(name).resolve(), metavar="FILE", help=what)
+
+
 @dataclass
 class Result:
     status: int
