@@ -42,7 +42,7 @@ def flash_blank(collarkit, monkeypatch):
 
     def flash(port, *words, command=collarkit):
         with monkeypatch.context() as patch:
-            patch.setattr("collarkit.link.flash._present_micropython", lambda _: None)
+            patch.setattr("collarkit.link.flash_micropython._present_micropython", lambda _: None)
             return command("flash", *words, *PYTHON, "--port", port)
 
     return flash

@@ -42,6 +42,7 @@ def flash(
     from collarkit_codegen.build import check_can_flash
 
     from ..link import flash as flashing
+    from ..link.flash_micropython import flash_micropython
     from ..link.usb import find_port
 
     classroom = is_classroom(board, classroom, collar)
@@ -50,7 +51,7 @@ def flash(
     diary_path = partial(common.diary_path, diary)
     if board is MICROPYTHON:
         port = port or find_port(board)
-        flashing.flash_micropython(model, port, collar, classroom, diary_path, click.echo)
+        flash_micropython(model, port, collar, classroom, diary_path, click.echo)
     else:
         check_can_flash(board, model_path)
         port = port or find_port(board)

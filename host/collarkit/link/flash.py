@@ -3,17 +3,14 @@
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
-from collarkit_codegen import build, mpy_install
-from collarkit_codegen.boards import MICROPYTHON, Board
+from collarkit_codegen import build
+from collarkit_codegen.boards import Board
 from collarkit_codegen.collar import Collar
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.export import export_sketch
 from collarkit_codegen.model import Model
-from collarkit_codegen.mpy_export import compile_for, export_files
-from collarkit_device import protocol
 
 from ..diary.store import Diary
 from . import collars
@@ -23,8 +20,6 @@ from .transport import LinkLost
 from .usb import UsbTransport
 
 _COMING_BACK_S = 15
-_SOFT_RESET = b"\x02\x04"  # Ctrl-B leaves the raw REPL, where main.py would not run; then Ctrl-D
-_STARTING_S = 60  # a MicroPython board may have all the source to compile
 
 
 def _present_firmware(port: str) -> Hello | None:
@@ -40,7 +35,7 @@ def _present_firmware(port: str) -> Hello | None:
             ) from error
 
 
-def _choose_collar(present_id: str | None, name: str | None) -> Collar:
+def choose_collar(present_id: str | None, name: str | None) -> Collar:
     known = collars.collar_with_id(present_id) if present_id else None
     if name is None and known:
         return known
@@ -63,7 +58,7 @@ def _reconnect(port: str) -> Connection:
             time.sleep(0.5)
 
 
-def _collect(port: str, diary_path: Path, say: Callable[[str], None]) -> None:
+def collect_first(port: str, diary_path: Path, say: Callable[[str], None]) -> None:
     with Connection(UsbTransport(port)) as connection, Diary(diary_path) as diary:
         say(str(collect(connection, connection.hello(), diary)))
 
@@ -82,24 +77,24 @@ def flash(
     if present:
         present.check(board, None)
     present_id = present.collar_id if present else None
-    collar = _choose_collar(present_id, collar_name) if board.has_log else None
+    collar = choose_collar(present_id, collar_name) if board.has_log else None
     with tempfile.TemporaryDirectory() as scratch:
         sketch = export_sketch(model, board, Path(scratch) / "Collar", compiler, collar)
         program = build.build_sketch(sketch, board, Path(scratch) / "build")
         # After the build, which is slow, so that as little as possible comes in after it.
         if present:
-            _collect(port, diary_path(), say)
+            collect_first(port, diary_path(), say)
         if collar:
             collars.save_collar(collar)
         build.upload(sketch, program, board, port)
-    if _confirm(model, board, port, collar, say):
+    if confirm(model, board, port, collar, say):
         say(
             "Its radio did not start. Update the NINA firmware to 3.0.0 or later, in the "
             "Arduino IDE."
         )
 
 
-def _confirm(
+def confirm(
     model: Model | None, board: Board, port: str, collar: Collar | None, say: Callable[[str], None]
 ) -> bool:
     """Returns whether its radio failed."""
@@ -113,66 +108,3 @@ def _confirm(
     named = f", as {collar.name}" if collar else ""
     say(f"The {board.title} on {port} now runs {running}{named}. Its sensor is {hello.health}.")
     return radio_failed
-
-
-def _present_micropython(port: str) -> Hello | None:
-    with Connection(UsbTransport(port)) as connection, suppress(Silent, OtherVersion):
-        return connection.hello()
-    return None
-
-
-def flash_micropython(
-    model: Model | None,
-    port: str,
-    collar_name: str | None,
-    classroom: bool,
-    diary_path: Callable[[], Path],
-    say: Callable[[str], None],
-) -> None:
-    # Its log is kept. But its clock is about to stop, and only a meeting gives its minutes a time.
-    if present := _present_micropython(port):
-        present.check(MICROPYTHON, None)
-        _collect(port, diary_path(), say)
-    try:
-        found = mpy_install.probe(port)
-        collar = None if classroom else _choose_collar(found.collar_id, collar_name)
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch) / "collar"
-            export_files(model, folder, collar, classroom=classroom)
-            compiled = compile_for(folder / "lib", found.mpy)
-            if collar:
-                collars.save_collar(collar)
-            mpy_install.install(folder, port, found)
-    except BaseException:
-        with suppress(CollarError), Connection(UsbTransport(port)) as connection:
-            connection.transport.write(_SOFT_RESET)  # so that what it ran before runs again
-        raise
-    if found.main_copy:
-        say(f"The board's own main.py is kept there, as {found.main_copy}.")
-    if not compiled:
-        say("mpy-cross does not match its MicroPython, so it has source, which needs more memory.")
-    _start_main(port)
-    if _confirm(model, MICROPYTHON, port, collar, say):
-        say("Its radio did not start. Update its MicroPython, and its radio's own firmware.")
-    elif collar and not found.has_radio:
-        say("It has no aioble, so no radio. With Bluetooth, `mpremote mip install aioble` adds it.")
-
-
-def _start_main(port: str) -> None:
-    """From the REPL. Waits until it answers, or is back at the prompt with an error."""
-    with Connection(transport := UsbTransport(port)):
-        transport.write(_SOFT_RESET)
-        said, deadline_s = b"", time.monotonic() + _STARTING_S
-        while time.monotonic() < deadline_s:
-            said += (heard := transport.read(0.5))
-            run, at_prompt, _ = said.partition(b"soft reboot")[2].partition(b"\nMicroPython v")
-            if b" hello micropython" in run:
-                return
-            if at_prompt:
-                reason = run.decode(errors="replace").strip().rpartition("\n")[2][:200]
-                raise CollarError(
-                    f"The files are on the board, but its main.py stopped ({reason!a}). To change "
-                    "its pins, run `mpremote edit collar_settings.py`, and reset it."
-                )
-            if not heard:
-                transport.write(protocol.encode("hello"))

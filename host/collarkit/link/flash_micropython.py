@@ -1,0 +1,85 @@
+"""Putting the firmware on a MicroPython board, and starting it."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from collarkit_codegen import mpy_install
+from collarkit_codegen.boards import MICROPYTHON
+from collarkit_codegen.errors import CollarError
+from collarkit_codegen.model import Model
+from collarkit_codegen.mpy_export import compile_for, export_files
+from collarkit_device import protocol
+
+from . import collars
+from .connection import Connection, Hello, OtherVersion, Silent
+from .flash import choose_collar, collect_first, confirm
+from .usb import UsbTransport
+
+_SOFT_RESET = b"\x02\x04"  # Ctrl-B leaves the raw REPL, where main.py would not run; then Ctrl-D
+_STARTING_S = 60  # a MicroPython board may have all the source to compile
+
+
+def _present_micropython(port: str) -> Hello | None:
+    with Connection(UsbTransport(port)) as connection, suppress(Silent, OtherVersion):
+        return connection.hello()
+    return None
+
+
+def flash_micropython(
+    model: Model | None,
+    port: str,
+    collar_name: str | None,
+    classroom: bool,
+    diary_path: Callable[[], Path],
+    say: Callable[[str], None],
+) -> None:
+    # Its log is kept. But its clock is about to stop, and only a meeting gives its minutes a time.
+    if present := _present_micropython(port):
+        present.check(MICROPYTHON, None)
+        collect_first(port, diary_path(), say)
+    try:
+        found = mpy_install.probe(port)
+        collar = None if classroom else choose_collar(found.collar_id, collar_name)
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch) / "collar"
+            export_files(model, folder, collar, classroom=classroom)
+            compiled = compile_for(folder / "lib", found.mpy)
+            if collar:
+                collars.save_collar(collar)
+            mpy_install.install(folder, port, found)
+    except BaseException:
+        with suppress(CollarError), Connection(UsbTransport(port)) as connection:
+            connection.transport.write(_SOFT_RESET)  # so that what it ran before runs again
+        raise
+    if found.main_copy:
+        say(f"The board's own main.py is kept there, as {found.main_copy}.")
+    if not compiled:
+        say("mpy-cross does not match its MicroPython, so it has source, which needs more memory.")
+    _start_main(port)
+    if confirm(model, MICROPYTHON, port, collar, say):
+        say("Its radio did not start. Update its MicroPython, and its radio's own firmware.")
+    elif collar and not found.has_radio:
+        say("It has no aioble, so no radio. With Bluetooth, `mpremote mip install aioble` adds it.")
+
+
+def _start_main(port: str) -> None:
+    """From the REPL. Waits until it answers, or is back at the prompt with an error."""
+    with Connection(transport := UsbTransport(port)):
+        transport.write(_SOFT_RESET)
+        said, deadline_s = b"", time.monotonic() + _STARTING_S
+        while time.monotonic() < deadline_s:
+            said += (heard := transport.read(0.5))
+            run, at_prompt, _ = said.partition(b"soft reboot")[2].partition(b"\nMicroPython v")
+            if b" hello micropython" in run:
+                return
+            if at_prompt:
+                reason = run.decode(errors="replace").strip().rpartition("\n")[2][:200]
+                raise CollarError(
+                    f"The files are on the board, but its main.py stopped ({reason!a}). To change "
+                    "its pins, run `mpremote edit collar_settings.py`, and reset it."
+                )
+            if not heard:
+                transport.write(protocol.encode("hello"))
