@@ -1,6 +1,7 @@
 """A modelled board on a clock of its own: sensor, USB, radio, LEDs, button and power switch."""
 
 from .imu import Imu
+from .radio import ADVERTISING, CONNECTED, Radio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,8 +9,6 @@ if TYPE_CHECKING:
 
     from collarkit_device.hardware import Program
 
-_ADVERTISING, _CONNECTED, _DROPPED = 0, 1, 2
-_RADIO_START_MS = 900
 _QUEUE_BYTES = 65536
 
 
@@ -24,23 +23,6 @@ class _Port:
     def write(self, data: bytes) -> None:
         if len(self.outward) < _QUEUE_BYTES:
             self.outward += data
-
-
-class _Radio(_Port):
-    def __init__(self, board: "VirtualBoard") -> None:
-        super().__init__()
-        self._board = board
-        self.state, self.name, self.powered, self.broken = _DROPPED, "", False, False
-
-    def on(self, name: str) -> bool:
-        self.name, self.powered = name, True
-        self._board.pass_ms(_RADIO_START_MS)
-        self.inward = self.outward = b""
-        self.state = _DROPPED if self.broken else _ADVERTISING
-        return not self.broken
-
-    def off(self) -> None:
-        self.state, self.powered = _DROPPED, False
 
 
 class VirtualBoard:
@@ -59,7 +41,7 @@ class VirtualBoard:
         self._build, self.folder, self.serial_number = build, folder, serial_number
         self._pace, self._clock_start_ms = 1 + clock_error, clock_start_ms
         self.imu = Imu(self.seconds, sensor_clock_error)
-        self.usb, self.radio = _Port(), _Radio(self)
+        self.usb, self.radio = _Port(), Radio(self.pass_ms)
         self.collar: Program | None = None
         self._ms = self._radio_ms = self._wake_ms = self._powered_ms = self._leds = 0
         self._powered, self._lit, self._tapped = True, False, False
@@ -72,7 +54,7 @@ class VirtualBoard:
     def open_bus(self) -> Imu:
         return self.imu
 
-    def open_radio(self) -> _Radio:
+    def open_radio(self) -> Radio:
         return self.radio
 
     def open_panel(self) -> "VirtualBoard":
@@ -99,7 +81,7 @@ class VirtualBoard:
 
     def run(self, ms: int, until_advertising: bool = False) -> None:
         end_ms = self._ms + ms
-        while self._ms < end_ms and not (until_advertising and self.radio.state == _ADVERTISING):
+        while self._ms < end_ms and not (until_advertising and self.radio.state == ADVERTISING):
             if self._powered and self._ms >= self._wake_ms:
                 self.collar = self.collar or self._build(self)
                 sleep_ms = self.collar.poll()
@@ -135,7 +117,7 @@ class VirtualBoard:
         return data
 
     def connect(self, connected: bool) -> None:
-        if self.radio.state == (_ADVERTISING if connected else _CONNECTED):
+        if self.radio.state == (ADVERTISING if connected else CONNECTED):
             self.radio.state += 1
 
     def tap(self) -> None:

@@ -1,0 +1,35 @@
+"""A modelled radio. What the computer sends waits in `inward`, and the collar's in `outward`."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+ADVERTISING, CONNECTED, DROPPED = 0, 1, 2
+_START_MS = 900
+_QUEUE_BYTES = 65536
+
+
+class Radio:
+    def __init__(self, pass_ms: "Callable[[int], None]") -> None:
+        """`pass_ms` moves the board's clock on, for a call that blocks."""
+        self._pass_ms = pass_ms
+        self.inward = self.outward = b""
+        self.state, self.name, self.powered, self.broken = DROPPED, "", False, False
+
+    def on(self, name: str) -> bool:
+        self.name, self.powered = name, True
+        self._pass_ms(_START_MS)
+        self.inward = self.outward = b""
+        self.state = DROPPED if self.broken else ADVERTISING
+        return not self.broken
+
+    def off(self) -> None:
+        self.state, self.powered = DROPPED, False
+
+    def read(self) -> bytes:
+        data, self.inward = self.inward[:256], self.inward[256:]
+        return data
+
+    def write(self, data: bytes) -> None:
+        if len(self.outward) < _QUEUE_BYTES:
+            self.outward += data
