@@ -10,6 +10,7 @@ from time import sleep_us, ticks_ms  # type: ignore[attr-defined]
 from machine import I2C, Pin, unique_id
 
 from .arithmetic import since
+from .processor import this_processor
 from .storage import open_folder
 from .viper import const
 
@@ -74,6 +75,8 @@ class Board:
         self._settings = settings
         self.now_ms = ticks_ms
         self.serial_number = crc32(unique_id())
+        self.processor = this_processor()
+        self.reset_cause = self.processor.reset_cause()
         self.folder = open_folder()
         self.usb = _Usb()
         try:

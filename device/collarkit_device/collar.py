@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _LONG_SLEEP_MS = const(100)  # the smallest FIFO holds 400 ms
 _SHORT_SLEEP_MS = const(2)
 _ATTENTION_MS = const(500)  # after a byte over USB, since another is likely
+_LIVE_MS = const(60000)  # after the last request, since a computer may go without saying so
 
 
 class Collar:
@@ -69,6 +70,9 @@ class Collar:
             self.heard_ms = now_ms
         if warden:
             warden.poll()
+        for link in self._links:
+            if link.live and since(self.board.now_ms(), link.asked_ms) >= _LIVE_MS:
+                link.live = False
         while tracker.poll(self.board.now_ms()):
             self.end_window()
         attentive = (
@@ -129,6 +133,7 @@ class Collar:
 
     def serve(self, link: Link, words: "list[str]") -> None:
         """docs/protocol.md lists the requests."""
+        link.asked_ms = self.board.now_ms()
         try:
             self.answer(link, words)
         except ValueError:
@@ -149,6 +154,10 @@ class Collar:
             serve_mode(tracker, link, words)
         elif name == "feed" and tracker.mode:
             tracker.mode.feed(link, words)
+        elif name == "check":
+            from .check import serve_check
+
+            serve_check(self, self._warden, link)
         elif name == "live":
             link.live = words[1:2] == ["1"]
             link.send(name, int(link.live))

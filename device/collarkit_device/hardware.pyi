@@ -38,6 +38,7 @@ class Panel(Protocol):
 class Board(Protocol):
     folder: str  # a power cut leaves each file in it as it was when last closed
     serial_number: int
+    reset_cause: int  # as the reply to `check` numbers them
 
     @property
     def usb(self) -> Port: ...

@@ -17,6 +17,7 @@ class Link:
         self.port = port
         self.trusted = trusted
         self.live = False
+        self.asked_ms = 0  # when its last request was served
         self.length = 0  # of the line that is coming in
         self._line = bytearray(_LINE_BYTES)
 

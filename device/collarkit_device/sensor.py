@@ -80,7 +80,7 @@ class Sensor:
         self.waiting = 0  # frames that are known to be in the FIFO
         self._open_bus = open_bus
         self._phase = _FIND
-        self._acted_ms = self._heard_ms = self._repeats = 0
+        self._id = self._acted_ms = self._heard_ms = self._repeats = 0
         self._last = (0, 0, 0)
         # The chips' own filters are too gentle to stop a vibration from passing for a slow step.
         # So at low rates the chip runs at about 52 Hz, and two or four frames are averaged.
@@ -93,12 +93,22 @@ class Sensor:
         except OSError as error:
             return self._fail(_BUS_STUCK if error.errno == ETIMEDOUT else _MISSING)
 
+    def chip_id(self) -> int:
+        """What the chip calls itself, even if it is not one that we know. 0 if none answers."""
+        if self._phase == _FIND:
+            try:
+                self._find()
+            except OSError:
+                pass
+        return self._id
+
     def _fail(self, health: int) -> int:
         self.health, self._phase, self.waiting = health, _FIND, 0
         return GAP
 
     def _find(self) -> int:
         """Nothing is written to a chip until it has named itself: a clock shares its address."""
+        self._id = 0
         bus, found, named = self._open_bus(), _MISSING, bytearray(1)
         for address in (0x6A, 0x6B, 0x68, 0x69):
             try:
@@ -107,6 +117,7 @@ class Sensor:
                 if error.errno == ETIMEDOUT:
                     raise
                 continue
+            self._id = named[0]
             # Only the driver that is needed is loaded.
             if address >= 0x6A:
                 from .lsm6 import Driver

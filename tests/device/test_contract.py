@@ -113,8 +113,9 @@ def test_an_event_model_beside_it_reaches_the_live_stream_and_the_diary(start, d
     collar.play(motion, MOTION_HZ)
     connection = by_usb(collar)
     connection.request("live", 1)
-    collar.run(61)
+    collar.run(58)
     assert [one.number(0) for one in connection.events(1) if one.name == "event"] == [1] * 3
+    collar.run(3)
     fetch(connection, diary)
     assert query(diary.path, "SELECT name, count FROM events") == [("bark", 3)]
     assert diary_totals(diary.path)["walking"] >= 55
@@ -150,6 +151,26 @@ def test_live_gives_each_label_and_each_event_once(start):
     assert connection.events(5) == []
 
 
+def test_live_lapses_a_minute_after_the_last_request_of_any_kind(start):
+    collar = start()
+    connection = by_usb(collar)
+
+    def labels_within(seconds):
+        collar.run(seconds)
+        return sum(event.name == "label" for event in connection.events(0))
+
+    connection.request("live", 1)
+    labels_within(45)
+    connection.hello()
+    assert labels_within(58) == pytest.approx(58, abs=1)
+    labels_within(3)
+    assert labels_within(30) == 0
+    connection.hello()
+    assert labels_within(5) == 0
+    connection.request("live", 1)
+    assert labels_within(5) == pytest.approx(5, abs=1)
+
+
 def test_replay_over_the_radio_matches_the_host_and_counts_for_nothing(start, firmware, diary):
     samples = np.rint(1000 * bouts(("still", 30), ("jump", 3), ("desk", 4))[::4]).astype(np.int16)
     runs = [(Path("r"), Run(part, np.arange(len(part)))) for part in (samples, samples[:60])]
@@ -166,8 +187,8 @@ def test_a_recording_in_the_registers_gives_predicts_labels(start, cat_model, ca
     collar, recording = start(cat_model, sensor_clock_error=0.02), cat_recordings[0]
     collar.play(recording.values, recording.clock.rate_hz)
     windows, connection, same = predict(cat_model, recording), by_usb(collar), []
-    connection.request("live", 1)
     while collar.seconds < 120:
+        connection.send("live", 1)
         collar.run(0.25)
         for event in connection.events(0):
             nearest = (windows["end_ms"] / 1000 + START_S - event.arrived_s).abs().argmin()

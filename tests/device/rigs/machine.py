@@ -43,5 +43,13 @@ class PWM:
         sounds.append(duty_u16)
 
 
+PWRON_RESET, WDT_RESET = 1, 3
+mem32 = {0x4005801C: 0, 0x40064008: 0x100}
+
+
+def reset_cause():
+    return PWRON_RESET
+
+
 def unique_id():
     return b"\xe6\x61\x41\x04\x03\x2b\x5c\x2f"

@@ -3,10 +3,12 @@
 import collar_settings as settings
 
 from collarkit_device import board
+from collarkit_device.processor import Processor
 from machine import Pin, pins
 
 now_ms = 1000
 board.ticks_ms = lambda: now_ms
+board.this_processor = Processor
 board.open_folder = lambda: ""
 pico = board.Board(settings)
 panel = pico.open_panel()

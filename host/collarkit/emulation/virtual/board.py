@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collarkit_device.hardware import Program
 
 _QUEUE_BYTES = 65536
+_POWER_ON = 1
 
 
 class _Port:
@@ -43,6 +44,7 @@ class VirtualBoard:
         self.imu = Imu(self.seconds, sensor_clock_error)
         self.usb, self.radio = _Port(), Radio(self.pass_ms)
         self.collar: Program | None = None
+        self.reset_cause = _POWER_ON
         self._ms = self._radio_ms = self._wake_ms = self._powered_ms = self._leds = 0
         self._powered, self._lit, self._tapped = True, False, False
 
@@ -104,7 +106,7 @@ class VirtualBoard:
     def set_power(self, on: bool) -> None:
         self.collar, self._powered, self._lit, self._leds = None, on, False, 0
         self._powered_ms = self._wake_ms = self._ms
-        self._clock_start_ms = 0
+        self._clock_start_ms, self.reset_cause = 0, _POWER_ON
         self.radio.off()
         self.imu.power_on()
 
