@@ -1,8 +1,6 @@
 """The Nordic UART service, through aioble. Importing this fails on a board with no Bluetooth."""
 
 import asyncio
-from errno import ENOMEM
-from time import sleep_ms  # type: ignore[attr-defined]
 
 import aioble
 from bluetooth import UUID
@@ -12,13 +10,14 @@ from .viper import const
 
 _UUID = "6e40000{}-b5a3-f393-e0a9-e50e24dcca9e"
 _ADVERTISE_EVERY_US = const(100000)
-_PACKET_BYTES = const(20)  # all that BLE promises to carry
-_PATIENCE_MS = const(200)  # for room to send one line
+_LONGEST_PACKET = const(244)
+_QUEUE_BYTES = const(2048)  # nearly a second of a recording
 
 
 class Ble:
     def __init__(self) -> None:
         self.state = DROPPED
+        self._unsent = b""
         self._task: asyncio.Task[None] | None = None
 
     def on(self, name: str) -> bool:
@@ -38,14 +37,18 @@ class Ble:
             aioble.register_services(service)
         except OSError:
             return False
-        self.state = ADVERTISING
-        self._task = asyncio.create_task(self._meet(name))
+        self._name = name
+        self.advertise()
         return True
 
-    async def _meet(self, name: str) -> None:
+    def advertise(self) -> None:
+        self.state, self._unsent = ADVERTISING, b""
+        self._task = asyncio.create_task(self._meet())
+
+    async def _meet(self) -> None:
         try:
             # It gives None if it is cancelled.
-            self._connection = await aioble.advertise(_ADVERTISE_EVERY_US, name=name)
+            self._connection = await aioble.advertise(_ADVERTISE_EVERY_US, name=self._name)
             if self._connection:
                 self.state = CONNECTED
                 await self._connection.disconnected(timeout_ms=None)
@@ -61,16 +64,20 @@ class Ble:
         aioble.stop()
 
     def read(self) -> bytes:
+        self._send()  # it is called at every poll, so the queue keeps moving
         return bytes(self._inward.read())
 
     def write(self, data: bytes) -> None:
-        at = waited_ms = 0
-        while at < len(data) and self.state == CONNECTED and self._connection.is_connected():
+        """Never waits for the link. What finds no room is lost, and the computer asks again."""
+        if len(self._unsent) < _QUEUE_BYTES:
+            self._unsent += data
+        self._send()
+
+    def _send(self) -> None:
+        while self._unsent and self.state == CONNECTED and self._connection.is_connected():
+            size = min((self._connection.mtu or 23) - 3, _LONGEST_PACKET)
             try:
-                self._outward.notify(self._connection, data[at : at + _PACKET_BYTES])
-                at += _PACKET_BYTES
-            except OSError as error:
-                if error.errno != ENOMEM or waited_ms >= _PATIENCE_MS:
-                    return  # the computer asks again
-                sleep_ms(5)
-                waited_ms += 5
+                self._outward.notify(self._connection, self._unsent[:size])
+            except OSError:  # its buffers are full, or the link has just gone
+                return
+            self._unsent = self._unsent[size:]

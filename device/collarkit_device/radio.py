@@ -1,16 +1,14 @@
-"""When the radio is on, and whom it trusts.
+"""When the radio is on.
 
-The radio decides battery life. Every millisecond that it is powered before someone proves the key
-is paid for with 59 more of rest, so not even a stranger who keeps connecting can raise its share
-above 1 in 60. Alone, it wakes for 5 s in every 5 minutes.
+The radio decides battery life. Alone, it wakes for 5 s in every 5 minutes. It stays off for 59 s
+for each second that it was on with no authenticated computer, so not even a stranger who keeps
+connecting can raise its share above 1 in 60.
 """
 
-from hashlib import sha256
-from os import urandom
-
+from .air import Air
 from .arithmetic import since
 from .gesture import Gesture
-from .link import Link, data
+from .link import Link
 from .viper import const
 
 TYPE_CHECKING = False
@@ -20,68 +18,79 @@ if TYPE_CHECKING:
 
 ADVERTISING = const(0)
 CONNECTED = const(1)
-DROPPED = const(2)  # and it stays so until the radio is off, so that nobody inherits a connection
+DROPPED = const(2)  # and it stays so until `advertise` or `on`, so nobody inherits a connection
 
 _REST_FACTOR = const(59)
 _ADVERTISE_MS = const(4000)
 _USUAL_REST_MS = const(290000)
-_OWNER_MS = const(30000)
+_OWNER_MS = const(30000)  # for an owner who has called the collar, or has walked out of range
 _PROVE_MS = const(10000)  # for a computer that has connected to find the service and prove the key
-_IDLE_MS = const(15000)
-_NONCE_BYTES = const(12)
-
-
-def hmac(key: bytes, message: bytes) -> bytes:
-    """HMAC-SHA-256, for a key of at most 64 bytes."""
-    for pad in (0x36, 0x5C):
-        message = sha256(bytes([b ^ pad for b in key + bytes(64 - len(key))]) + message).digest()
-    return message
+_IDLE_MS = const(15000)  # after a trusted computer's last request
 
 
 class Warden:
     def __init__(self, collar: "Collar", radio: "Radio") -> None:
-        self.link = Link(radio, False)
+        self._air = Air(radio, collar.key)
+        self.link = Link(self._air, False)
         self.on = self.failed = False
         self._collar, self._radio, self._now_ms = collar, radio, collar.board.now_ms
         self._gesture = Gesture()
-        self._called = self._by_owner = self._connected = False
-        self._woke_ms = self._unpaid_ms = 0
-        self._nonce = b""
+        self._called = self._for_owner = self._connected = False
+        self._woke_ms = self._untrusted_ms = 0
         self._keep(0)
 
     def watch(self, sample: "list[int]", rate_hz: int) -> None:
         if self._gesture.add(sample[0], sample[1], sample[2], rate_hz):
             self._called = True
 
-    def poll(self) -> None:
-        due = since(self._now_ms(), self._since_ms) >= self._allowed_ms
-        called, self._called = self._called, False
-        if not self.on and (due or called):
+    def check(self) -> bool:
+        """Turns it on for the owner, as the gesture does. False if it does not start."""
+        if not self.on:
             self._turn_on()
-        elif self.on and due and not called:
-            self.turn_off()
+        if self.on:
+            self._collar.board.light(True)
+            self._wait_for_owner()
+        return self.on
+
+    def poll(self) -> None:
+        if self._called:
+            self._called = False
+            self.check()
+        if not self.on and self._is_due():
+            self._turn_on()
         if not self.on:
             return
-        if called:
-            self._by_owner = True
-            self._collar.board.light(True)
-            self._keep(_OWNER_MS)
-        if self._radio.state == DROPPED:
-            self.turn_off()
-        elif self._radio.state == CONNECTED:
-            if not self._connected:
-                self._keep(_PROVE_MS)
+        state = self._radio.state
+        if state == CONNECTED and not self._connected:
             self._connected = True
+            self._keep(_PROVE_MS)
+        if self._connected:  # also after a drop, since a `bye` may have come first
+            self._count_untrusted_time()
             self.link.listen(self._serve)
+        if self._is_due() or (state == DROPPED and not self._air.trusted):
+            self.turn_off()
+        elif state == DROPPED:
+            self._forget_connection()
+            self._radio.advertise()
+            self._wait_for_owner()
 
     def _keep(self, for_ms: int) -> None:
         """It stays on, or off, for this long."""
         self._since_ms, self._allowed_ms = self._now_ms(), for_ms
 
+    def _is_due(self) -> bool:
+        return since(self._now_ms(), self._since_ms) >= self._allowed_ms
+
+    def _count_untrusted_time(self) -> None:
+        if not self._air.trusted:
+            self._untrusted_ms = since(self._now_ms(), self._woke_ms)
+
+    def _wait_for_owner(self) -> None:
+        self._for_owner = True
+        self._keep(_OWNER_MS)
+
     def _turn_on(self) -> None:
-        # Signed with the log's place, so that it is new even if the board's random numbers are not.
-        place = f"{self._now_ms()} {self._collar.log.next_sequence}".encode()
-        self._nonce = self._sign(b"N", urandom(16) + place)[:_NONCE_BYTES]
+        self._forget_connection()
         self._woke_ms = self._now_ms()
         self.on = True
         self.failed = not self._radio.on(f"ck-{self._collar.id:08x}")
@@ -90,44 +99,24 @@ class Warden:
             self.turn_off()
 
     def turn_off(self) -> None:
-        link, tracker = self.link, self._collar.tracker
-        self._end_unpaid_time()
-        self._keep(max(_USUAL_REST_MS, 0 if self._by_owner else _REST_FACTOR * self._unpaid_ms))
-        self.on = self._connected = self._by_owner = link.trusted = link.live = False
-        link.length = 0
+        self._count_untrusted_time()
+        self._keep(max(_USUAL_REST_MS, 0 if self._for_owner else _REST_FACTOR * self._untrusted_ms))
+        self.on = self._for_owner = False
+        self._forget_connection()
         self._radio.off()
         self._collar.board.light(False)
+
+    def _forget_connection(self) -> None:
+        link, tracker = self.link, self._collar.tracker
+        self._air.restart(f"{self._now_ms()} {self._collar.log.next_sequence}".encode())
+        self._connected = link.live = False
+        link.length = 0
         if tracker.mode and tracker.mode.client is link:
             tracker.begin()
 
-    def _end_unpaid_time(self) -> None:
-        if not self.link.trusted:
-            self._unpaid_ms = since(self._now_ms(), self._woke_ms)
-
-    def _sign(self, side: bytes, their_nonce: bytes) -> bytes:
-        """Each side signs both nonces, after a letter of its own so that neither can echo."""
-        return hmac(self._collar.key, side + self._nonce + their_nonce)
-
     def _serve(self, link: Link, words: "list[str]") -> None:
-        if link.trusted and words[0] != "prove":
-            self._keep(0 if words[0] == "bye" else _IDLE_MS)
-            self._collar.serve(link, words)
-        elif words[0] == "challenge":
-            link.send("challenge", self._nonce)
-        elif words[0] != "prove" or not self._prove(words):
-            link.send("error", "locked")
-
-    def _prove(self, words: "list[str]") -> bool:
-        try:
-            nonce, given = data(words, 1, _NONCE_BYTES), data(words, 2, 32)
-        except ValueError:
-            return False
-        # Hashed before they are compared, so that the time taken tells nothing.
-        right = sha256(given).digest() == sha256(self._sign(b"H", nonce)).digest()
-        if not right or len(nonce) != _NONCE_BYTES:
-            return False
-        self._end_unpaid_time()
-        self.link.trusted = True
-        self._keep(_PROVE_MS)
-        self.link.send("prove", self._sign(b"C", nonce))
-        return True
+        if not self._air.trusted:
+            self._air.answer_stranger(link, words)
+            return
+        self._keep(0 if words[0] == "bye" else _IDLE_MS)
+        self._collar.serve(link, words)

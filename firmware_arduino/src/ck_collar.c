@@ -7,19 +7,17 @@
 #define LONG_SLEEP_MS 250  // the smaller FIFO holds 2 s, and starting the radio takes half of that
 #define SHORT_SLEEP_MS 5
 #define LONGEST_HANG_MS 3600000ul
+#define LIVE_MS 60000ul  // after the last request, since a pulled cable says no `bye`
 
 ck_collar_t ck_collar;
 static ck_collar_t *const self = &ck_collar;
 
-static void write_to(ck_peer_t *peer, uint8_t byte) {
-  peer->packet[peer->packet_bytes++] = byte;
-  if (peer->packet_bytes < CK_PACKET_BYTES && byte != '\n') return;
-  peer->port->send(peer->packet, peer->packet_bytes);
-  peer->packet_bytes = 0;
+static void write_usb(uint8_t byte) {
+  self->usb_packet[self->usb_packet_bytes++] = byte;
+  if (self->usb_packet_bytes < CK_USB_PACKET_BYTES && byte != '\n') return;
+  self->board->usb.send(self->usb_packet, self->usb_packet_bytes);
+  self->usb_packet_bytes = 0;
 }
-
-static void write_usb(uint8_t byte) { write_to(&self->usb, byte); }
-static void write_air(uint8_t byte) { write_to(&self->air, byte); }
 
 void ck_collar_draw(void *bytes, uint8_t count) {
   uint32_t seed[] = {self->board->noise(), self->board->now_ms(), self->log.next_sequence,
@@ -47,8 +45,13 @@ static void prepare(int16_t *sample) {
   }
 }
 
+static bool is_live(ck_peer_t *peer) {
+  if (self->board->now_ms() - peer->asked_ms > LIVE_MS) peer->live = false;
+  return peer->live;
+}
+
 static void send_event(ck_peer_t *peer, uint8_t event, uint16_t confidence) {
-  if (!peer->live) return;
+  if (!is_live(peer)) return;
   ck_send_begin(&peer->link, "event");
   ck_send_number(&peer->link, event);
   ck_send_number(&peer->link, confidence);
@@ -59,7 +62,7 @@ static void count_event(uint8_t event, uint16_t confidence) {
   if (self->tracker.mode != CK_CLASSIFYING) return;  // replayed samples are not the animal's
   if (self->event_counts[event] < UINT8_MAX) self->event_counts[event]++;
   send_event(&self->usb, event, confidence);
-  send_event(&self->air, event, confidence);
+  send_event(&self->air.peer, event, confidence);
 }
 
 // After a reset the clock is still running, so the minutes go on from the last one in the log, and
@@ -80,15 +83,11 @@ static void resume_minutes(void) {
 
 void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identity,
                      const ck_model_t *model) {
-  static const ck_stream_t usb_stream = {NULL, write_usb}, air_stream = {NULL, write_air};
+  static const ck_stream_t usb_stream = {NULL, write_usb};
   memset(self, 0, sizeof *self);
   self->board = board;
   self->identity = identity;
   self->usb.link.stream = &usb_stream;
-  self->usb.port = &board->usb;
-  self->usb.trusted = true;  // whoever holds the collar could read its flash anyway
-  self->air.link.stream = &air_stream;
-  self->air.port = &board->radio;
 
   self->tracker.firmware = "nano33iot";
   self->tracker.collar_id = identity->id;
@@ -103,7 +102,7 @@ void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identi
   self->log.model_id = model ? model->id : 0;
   self->log.counters = (uint8_t)(self->minute.labels + (model ? model->events : 0));
   ck_log_load(&self->log, draw_id());
-  ck_radio_begin(!board->recall());
+  ck_radio_begin();
   resume_minutes();
 }
 
@@ -120,14 +119,29 @@ static void count_time(void) {
   }
 }
 
+static void listen_to_usb(void) {
+  int16_t byte;
+  for (uint16_t left = CK_BYTES_A_POLL; left && (byte = self->board->usb.read()) >= 0; left--) {
+    ck_collar_hear(&self->usb, (uint8_t)byte);
+  }
+}
+
+// While the radio is behind with a recording, the samples wait in the sensor's FIFO, which holds
+// some seconds of them.
+static bool samples_must_wait(void) {
+  return self->tracker.mode == CK_RECORDING && self->tracker.client == &self->air.peer.link &&
+         self->air.queued > CK_QUEUE_BYTES / 2;
+}
+
 uint16_t ck_collar_poll(void) {
   count_time();
-  ck_collar_listen(&self->usb);
+  listen_to_usb();
   ck_radio_poll();
-  while (ck_tracker_poll(&self->tracker, self->board->now_ms())) {
-    if (self->usb.live) ck_tracker_send_label(&self->tracker, &self->usb.link);
-    if (self->air.live) ck_tracker_send_label(&self->tracker, &self->air.link);
+  while (!samples_must_wait() && ck_tracker_poll(&self->tracker, self->board->now_ms())) {
+    if (is_live(&self->usb)) ck_tracker_send_label(&self->tracker, &self->usb.link);
+    if (is_live(&self->air.peer)) ck_tracker_send_label(&self->tracker, &self->air.peer.link);
   }
+  ck_air_send();
   bool attentive = self->radio.on || self->tracker.mode != CK_CLASSIFYING ||
                    self->tracker.sensor.health == CK_STARTING;
   return attentive ? SHORT_SLEEP_MS : LONG_SLEEP_MS;

@@ -7,7 +7,7 @@
 #include "ck_tracker.h"
 
 #define CK_KEY_BYTES 32
-#define CK_PACKET_BYTES 20  // all that BLE promises to carry
+#define CK_USB_PACKET_BYTES 63  // a full 64 would need an empty packet after it
 #define CK_GAIN_ONE 16384
 
 // `collarkit export` writes this from what the computer keeps for the collar.
@@ -20,24 +20,44 @@ typedef struct {
 } ck_identity_t;
 
 typedef struct {
-  int16_t (*read)(void);                             // the next byte, or -1
-  void (*send)(const uint8_t *bytes, uint8_t count);  // at most CK_PACKET_BYTES; may drop them
-} ck_port_t;
+  int16_t (*read)(void);  // the next byte, or -1
+  void (*send)(const uint8_t *bytes, uint8_t count);  // at most CK_USB_PACKET_BYTES; may drop them
+} ck_usb_port_t;
 
 typedef enum {
   CK_ADVERTISING,
   CK_CONNECTED,
-  CK_DROPPED,  // and it stays so until the radio is off, so that nobody inherits a connection
+  CK_DROPPED,  // and it stays so until `advertise` or `on`, so that nobody inherits a connection
 } ck_radio_state_t;
+
+typedef struct {
+  bool (*on)(const char *name);  // may take a second; false if the radio does not work
+  void (*off)(void);
+  ck_radio_state_t (*state)(void);
+  void (*advertise)(void);  // lets a computer connect again, after a drop
+  int16_t (*read)(void);    // the next byte, or -1
+  // Sends as many of the bytes as fit in one packet, and returns how many. It never waits for the
+  // link: while the radio has no room, it returns 0.
+  uint16_t (*send)(const uint8_t *bytes, uint16_t count);
+} ck_radio_port_t;
+
+// In the order that the protocol numbers them.
+typedef enum {
+  CK_UNKNOWN_RESET,
+  CK_POWER_ON_RESET,
+  CK_BROWN_OUT_RESET,
+  CK_BUTTON_RESET,
+  CK_WATCHDOG_RESET,
+  CK_SOFTWARE_RESET,  // as after an upload
+} ck_reset_t;
 
 // Any of these may hang. The board's watchdog then resets it, and the program begins again.
 typedef struct {
   const ck_bus_t *bus;
   ck_log_flash_t flash;
-  ck_port_t usb, radio;
-  bool (*radio_on)(const char *name);  // may take a second; false if the radio does not work
-  ck_radio_state_t (*radio_state)(void);
-  void (*radio_off)(void);
+  ck_usb_port_t usb;
+  ck_radio_port_t radio;
+  ck_reset_t (*reset_cause)(void);
   // A clock and one word that both go on through a reset, and start from 0 after a power cut.
   uint32_t (*now_ms)(void);
   uint32_t (*recall)(void);

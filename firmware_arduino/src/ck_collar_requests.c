@@ -3,8 +3,7 @@
 
 #include "ck_collar_state.h"
 
-#define MOST_BYTES_AT_ONCE 256  // a flood must not starve the sensor
-#define IDLE_MS 15000
+enum { RADIO_WORKS = 1, RADIO_FAILED };
 
 static const ck_collar_t *const self = &ck_collar;
 
@@ -41,33 +40,33 @@ static void minutes(ck_link_t *link) {
   ck_send_end(link);
 }
 
-static void serve(ck_peer_t *peer) {
+// Tries the parts that a computer cannot judge from the samples, for `collarkit doctor`.
+static void check(ck_link_t *link) {
+  bool flash_works = ck_log_test_flash(&ck_collar.log), radio_works = ck_radio_call();
+  ck_send_begin(link, "check");
+  ck_send_number(link, self->board->reset_cause());
+  ck_send_number(link, self->tracker.sensor.id);
+  ck_send_number(link, flash_works);
+  ck_send_number(link, radio_works ? RADIO_WORKS : RADIO_FAILED);
+  ck_send_end(link);
+}
+
+void ck_collar_hear(ck_peer_t *peer, uint8_t byte) {
   ck_link_t *link = &peer->link;
-  bool by_air = peer == &self->air;
-  if (by_air) ck_radio_keep(IDLE_MS);
+  if (ck_link_hear(link, byte) != CK_REQUEST) return;
+  peer->asked_ms = self->board->now_ms();
   if (ck_request_is(link, "status")) {
     status(link);
   } else if (ck_request_is(link, "minutes")) {
     minutes(link);
+  } else if (ck_request_is(link, "check")) {
+    check(link);
   } else if (ck_request_is(link, "live")) {
     peer->live = ck_serve_live(link);
   } else if (ck_request_is(link, "bye")) {
     peer->live = false;
-    if (by_air) ck_radio_keep(0);
+    if (peer == &self->air.peer) ck_radio_keep(0);
   } else {
-    ck_tracker_serve(&ck_collar.tracker, link, self->board->now_ms());
-  }
-}
-
-void ck_collar_listen(ck_peer_t *peer) {
-  int16_t byte;
-  for (uint16_t left = MOST_BYTES_AT_ONCE; left && (byte = peer->port->read()) >= 0; left--) {
-    if (ck_link_hear(&peer->link, (uint8_t)byte) != CK_REQUEST) continue;
-    bool proving = peer == &self->air && ck_request_is(&peer->link, "prove");
-    if (peer->trusted && !proving) {
-      serve(peer);
-    } else {
-      ck_radio_guard();
-    }
+    ck_tracker_serve(&ck_collar.tracker, link, peer->asked_ms);
   }
 }

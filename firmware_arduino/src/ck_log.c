@@ -132,6 +132,22 @@ static void erase_journal_row(ck_log_t *log) {
   log->flash->erase_row(log->journal_offset);
 }
 
+static void align_journal(ck_log_t *log, uint32_t bytes) {
+  log->journal_offset = (log->journal_offset + bytes - 1) / bytes * bytes % JOURNAL_BYTES;
+}
+
+// The word cannot pass for a minute, and the next minute erases the row again.
+bool ck_log_test_flash(ck_log_t *log) {
+  const uint32_t written = 0xA55A0FF0ul;
+  uint32_t erased, read;
+  align_journal(log, CK_LOG_ROW_BYTES);
+  erase_journal_row(log);
+  log->flash->read(log->journal_offset, &erased, 4);
+  log->flash->write(log->journal_offset, &written, 4);
+  log->flash->read(log->journal_offset, &read, 4);
+  return erased == UINT32_MAX && read == written;
+}
+
 void ck_log_add(ck_log_t *log, uint32_t boot_id, uint32_t uptime, const uint8_t *counters) {
   ck_block_t minute = {log->open.log_id, log->next_sequence, boot_id, uptime, mask_bytes(log), {0}};
   for (uint8_t i = 0; i < log->counters; i++) {
@@ -141,7 +157,7 @@ void ck_log_add(ck_log_t *log, uint32_t boot_id, uint32_t uptime, const uint8_t 
   }
   make_room(log, &minute);
   uint32_t room = stored_bytes(&minute) > SLOT_BYTES ? CK_LOG_PAGE_BYTES : SLOT_BYTES;
-  log->journal_offset = (log->journal_offset + room - 1) / room * room % JOURNAL_BYTES;
+  align_journal(log, room);
   if (log->journal_offset % CK_LOG_ROW_BYTES == 0) erase_journal_row(log);
   store(log, log->journal_offset, &minute);
   log->journal_offset += room;

@@ -52,6 +52,9 @@ void ck_log_add(ck_log_t *log, uint32_t boot_id, uint32_t uptime, const uint8_t 
 // The oldest minutes from this sequence number on. False if there are none.
 bool ck_log_read(const ck_log_t *log, uint32_t from, ck_block_t *block);
 
+// Erases the journal's next row, writes to it and reads that back. No minute is lost.
+bool ck_log_test_flash(ck_log_t *log);
+
 uint8_t ck_block_minutes(const ck_log_t *log, const ck_block_t *block);
 
 #endif

@@ -4,13 +4,10 @@
 
 #include <Arduino.h>
 
+#include "ck_log_guard.h"
 #include "collarkit.h"
 
-extern "C" uint8_t __etext, __data_start__, __data_end__;  // from the core's linker script
-
 namespace ck_samd21 {
-
-const uint32_t LOG_START = 0x40000 - CK_LOG_ROWS * CK_LOG_ROW_BYTES;  // the top of the flash
 
 static void connectClock(uint16_t peripheral, uint8_t generator) {
   GCLK->CLKCTRL.reg = peripheral | GCLK_CLKCTRL_GEN(generator) | GCLK_CLKCTRL_CLKEN;
@@ -87,8 +84,14 @@ static void feedWatchdog() {
   if (!WDT->STATUS.bit.SYNCBUSY) WDT->CLEAR.reg = WDT_CLEAR_CLEAR_KEY;
 }
 
-// A sketch that has grown into the log must not erase itself.
-static bool logIsClear() { return (uint32_t)(&__etext + (&__data_end__ - &__data_start__)) <= LOG_START; }
+static ck_reset_t resetCause() {
+  uint8_t cause = PM->RCAUSE.reg;
+  if (cause & PM_RCAUSE_POR) return CK_POWER_ON_RESET;
+  if (cause & (PM_RCAUSE_BOD12 | PM_RCAUSE_BOD33)) return CK_BROWN_OUT_RESET;
+  if (cause & PM_RCAUSE_WDT) return CK_WATCHDOG_RESET;
+  if (cause & PM_RCAUSE_SYST) return CK_SOFTWARE_RESET;
+  return cause & PM_RCAUSE_EXT ? CK_BUTTON_RESET : CK_UNKNOWN_RESET;
+}
 
 static void command(uint16_t code) {
   NVMCTRL->CTRLA.reg = NVMCTRL_CTRLA_CMDEX_KEY | code;
@@ -96,20 +99,18 @@ static void command(uint16_t code) {
 }
 
 static void readFlash(uint32_t offset, void *bytes, uint16_t count) {
-  memcpy(bytes, (const void *)(LOG_START + offset), count);
+  memcpy(bytes, (const void *)(CK_LOG_ADDRESS + offset), count);
 }
 
 static void eraseRow(uint32_t offset) {
-  if (!logIsClear()) return;
-  NVMCTRL->ADDR.reg = (LOG_START + offset) / 2;  // it counts 16-bit words
+  NVMCTRL->ADDR.reg = (CK_LOG_ADDRESS + offset) / 2;  // it counts 16-bit words
   command(NVMCTRL_CTRLA_CMD_ER);
   command(NVMCTRL_CTRLA_CMD_INVALL);
 }
 
 static void writeFlash(uint32_t offset, const void *bytes, uint8_t count) {
-  if (!logIsClear()) return;
   command(NVMCTRL_CTRLA_CMD_PBC);  // the rest of the page stays all ones, which changes nothing
-  volatile uint32_t *to = (volatile uint32_t *)(LOG_START + offset);
+  volatile uint32_t *to = (volatile uint32_t *)(CK_LOG_ADDRESS + offset);
   for (uint8_t at = 0; at < count; at += 4) {
     uint32_t word;
     memcpy(&word, (const uint8_t *)bytes + at, 4);

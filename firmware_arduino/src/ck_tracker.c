@@ -65,6 +65,7 @@ bool ck_tracker_poll(ck_tracker_t *tracker, uint32_t now_ms) {
   for (ck_reading_t reading; (reading = ck_sensor_poll(&tracker->sensor, now_ms, sample));) {
     if (tracker->mode == CK_RECORDING) {
       record(tracker, reading, sample);
+      if (!tracker->block_words) break;
     } else if (reading == CK_GAP) {
       lose_track(tracker);
     } else {

@@ -32,7 +32,8 @@ typedef struct {
 // Set firmware, collar_id and model first.
 void ck_tracker_begin(ck_tracker_t *tracker, const ck_bus_t *bus, const ck_driver_t *driver);
 
-// Call until false. Each true is a new window of the animal's, and a new `answer`.
+// Call until false. Each true is a new window of the animal's, and a new `answer`. While recording,
+// a call sends one block at most, so call it at least every 20 ms.
 bool ck_tracker_poll(ck_tracker_t *tracker, uint32_t now_ms);
 
 void ck_tracker_set_mode(ck_tracker_t *tracker, ck_mode_t mode, ck_link_t *client);

@@ -7,24 +7,46 @@
 #include "ck_bus_clear.h"
 #include "collarkit.h"
 
+#ifdef __AVR__
+
 static void ck_wire_begin() {
   ck_bus_clear();
   Wire.begin();
-#ifdef __AVR__
   Wire.setWireTimeout(10000, true);  // microseconds; otherwise a stuck bus stops the sketch for ever
+}
+
+static bool ck_wire_is_stuck() {
+  bool stuck = Wire.getWireTimeoutFlag();
+  Wire.clearWireTimeoutFlag();
+  return stuck;
+}
+
+#else
+
+static void ck_wire_begin() {
+  ck_bus_clear();
+  Wire.begin();
+  Wire.setClock(400000);
+}
+
+// After a glitch, a SAMD21 may believe that another master has the bus. Wire then reports each
+// transfer as unanswered, without trying it, until it is started again.
+static bool ck_wire_is_stuck() {
+#ifdef ARDUINO_ARCH_SAMD
+  return !PERIPH_WIRE.isBusIdleWIRE() && !PERIPH_WIRE.isBusOwnerWIRE();
+#else
+  return false;
 #endif
 }
 
-static ck_health_t ck_wire_outcome(bool answered) {
-#ifdef __AVR__
-  if (Wire.getWireTimeoutFlag()) {
-    Wire.clearWireTimeoutFlag();
-    Wire.end();
-    ck_wire_begin();
-    return CK_BUS_STUCK;
-  }
 #endif
-  return answered ? CK_HEALTHY : CK_ABSENT;
+
+static ck_health_t ck_wire_outcome(bool answered) {
+  if (answered) return CK_HEALTHY;
+  if (!ck_wire_is_stuck()) return CK_ABSENT;
+  Wire.end();
+  ck_wire_begin();
+  return CK_BUS_STUCK;
 }
 
 static ck_health_t ck_wire_read(uint8_t address, uint8_t reg, uint8_t *bytes, uint8_t count) {

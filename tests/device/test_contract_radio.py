@@ -92,9 +92,11 @@ def test_a_proof_is_good_once_and_a_connection_is_not_inherited(start):
     nonces.add(nonce := owner.request("challenge").data(0))
     proof = ("prove", bytes(12), hmac.digest(key, b"H" + nonce + bytes(12), "sha256"))
     owner.request(*proof)
+    unlock(owner, ARCHIE)
     owner.request("live", 1)
     for between in (collar.disconnect, collar.reset, getattr(collar, "upload", collar.reset)):
         between()
+        collar.run(0.1)
         stranger = Connection(Air(collar))
         nonces.add(stranger.request("challenge").data(0))
         for asked in (proof, ("hello",)):
@@ -124,6 +126,30 @@ def test_the_key_is_proved_through_lost_and_damaged_packets(start):
         except LinkLost:
             pass
     assert proved >= 9
+
+
+def test_after_the_owners_link_drops_it_advertises_at_once_for_half_a_minute(start):
+    collar = start()
+    by_air(collar).set_mode(Mode.RECORDING)
+    collar.disconnect()
+    collar.run(0.05)
+    assert collar.state.advertising
+    collar.run(25)
+    assert by_air(collar).hello().collar_id == ARCHIE.id
+    assert collar.seconds < 30
+    collar.disconnect()
+    collar.run(31)
+    rested_from_s = collar.seconds
+    collar.run(2000, until_advertising=True)
+    assert collar.seconds - rested_from_s == pytest.approx(290, abs=2)
+
+
+def test_a_visit_that_ends_well_turns_it_off_at_once(start):
+    collar = start()
+    with by_air(collar) as connection:
+        connection.hello()
+    collar.run(20)
+    assert collar.state.radio_us < 2e6
 
 
 @pytest.mark.parametrize("firmware", ["micropython"])  # the Nano's is among its hangs

@@ -10,8 +10,9 @@ import pytest
 
 from collarkit.diary.store import Diary
 from collarkit.emulation.direct import START_S
-from collarkit.emulation.nano import LSM6DS3, LSM6DSOX, Hang
+from collarkit.emulation.nano import LSM6DS3, LSM6DSOX, Hang, RadioLink
 from collarkit.inference.predict import predict
+from collarkit.link.connection import Mode
 from collarkit.link.minutes import ask_status
 from collarkit.link.verify import verify_on_board
 from collarkit.recordings.resample import Run
@@ -28,6 +29,7 @@ from support.collar import (
     fetch,
     query,
     start,
+    stream,
 )
 
 
@@ -65,8 +67,8 @@ def test_a_recording_in_the_registers_gives_predicts_labels(chip, cat_model, cat
     nano, recording = start(model=cat_model, chip=chip, sensor_clock_error=0.02), cat_recordings[0]
     nano.play(recording.values, recording.clock.rate_hz)
     windows, connection, same = predict(cat_model, recording), by_usb(nano), []
-    connection.request("live", 1)
     while nano.seconds < 235:
+        connection.send("live", 1)
         for event in connection.events(1):
             nearest = (windows["end_ms"] / 1000 + START_S - event.arrived_s).abs().argmin()
             same.append(cat_model.classes[event.number(0)] == windows["label"][nearest])
@@ -105,6 +107,51 @@ def test_after_an_upload_the_new_log_is_not_taken_for_the_old(diary):
     assert fetch(by_usb(nano), diary).minutes == 2
     starts = query(diary.path, "SELECT start_utc_s FROM minutes ORDER BY 1")
     assert np.ravel(starts) - START_S == pytest.approx([0, 60, 120, 180, 240], abs=1)
+
+
+def test_after_an_upload_the_radio_is_tried_at_once():
+    nano = start()
+    nano.run(60)
+    nano.hang(Hang.RADIO_BROKEN)
+    nano.upload()
+    nano.run(2)
+    assert ask_status(by_usb(nano)).radio_failed
+
+
+@pytest.mark.parametrize(
+    "link", [RadioLink(interval_ms=30, packets=2), RadioLink(mtu=23, interval_ms=15, packets=4)]
+)
+def test_recording_keeps_up_with_the_sensor(link):
+    nano = start()
+    streamed = stream(by_air(nano, link=link), 30)
+    assert (streamed.rate_hz, streamed.lost, streamed.gaps) == (pytest.approx(104, abs=2), 0, 0)
+
+
+def test_a_link_that_stalls_for_three_seconds_loses_no_sample():
+    nano = start(chip=LSM6DS3)
+    connection = by_air(nano, link=RadioLink(interval_ms=30, packets=2))
+    connection.set_mode(Mode.RECORDING)
+    nano.set_in_range(False)
+    nano.run(3)
+    nano.set_in_range(True)
+    streamed = stream(connection, 10)
+    assert (streamed.rate_hz, streamed.lost, streamed.gaps) == (pytest.approx(132, abs=4), 0, 0)
+
+
+def test_a_link_that_is_too_slow_costs_samples_but_no_reset():
+    nano = start()
+    streamed = stream(by_air(nano, link=RadioLink(mtu=23, interval_ms=50, packets=1)), 40)
+    assert (streamed.gaps > 0, nano.state.resets) == (True, 0)
+
+
+def test_walking_out_of_range_while_recording_costs_no_reset():
+    nano = start()
+    stream(by_air(nano), 2)
+    nano.set_in_range(False)
+    nano.run(5)
+    assert (nano.state.advertising, nano.state.resets) == (True, 0)
+    nano.set_in_range(True)
+    assert stream(by_air(nano), 10).rate_hz > 100
 
 
 HOURS = 3

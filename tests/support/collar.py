@@ -5,13 +5,15 @@ import tempfile
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from collarkit.emulation.direct import START_S, DirectTransport
 from collarkit.emulation.nano import Hardware, Nano
 from collarkit.emulation.nano_engines import ArmEngine, NativeEngine, build_arm, build_native
-from collarkit.link.connection import Connection
+from collarkit.link.capture import Capture
+from collarkit.link.connection import Connection, Mode
 from collarkit.link.keys import unlock
 from collarkit.link.minutes import collect
 from collarkit.link.transport import LinkLost
@@ -94,10 +96,10 @@ class Air:
 
     name = "the air"
 
-    def __init__(self, nano, damage=0.0, rng=None):
+    def __init__(self, nano, damage=0.0, rng=None, **link):
         self.nano, self.damage, self.rng = nano, damage, rng or np.random.default_rng(0)
         nano.run(2000, until_advertising=True)
-        assert nano.connect()
+        assert nano.connect(**link)
 
     def _carried(self, packet):
         chance = self.rng.random()
@@ -136,6 +138,28 @@ def by_air(nano, collar=ARCHIE, **options):
 def fetch(connection, diary):
     with connection:
         return collect(connection, connection.hello(), diary)
+
+
+class Streamed(NamedTuple):
+    rate_hz: float
+    lost: int
+    gaps: int
+
+
+def stream(connection, seconds):
+    """Records for this long, as `record` does."""
+    with tempfile.TemporaryDirectory() as folder:
+        capture, clock = Capture(Path(folder, "r.csv"), 104), connection.transport.now_s
+        begun_s, reminded_s = clock(), 0
+        while clock() < begun_s + seconds:
+            if clock() > reminded_s + 2:
+                reminded_s = clock()
+                connection.send("mode", Mode.RECORDING.value)
+            for event in connection.events(0.1):
+                if event.name == "samples":
+                    capture.add(event)
+        capture.finish()
+    return Streamed(capture.samples / seconds, capture.lost, capture.gaps)
 
 
 def query(diary, text):

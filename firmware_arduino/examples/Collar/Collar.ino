@@ -24,10 +24,8 @@ const ck_collar_board_t board = {
     &ck_wire,
     {ck_samd21::readFlash, ck_samd21::eraseRow, ck_samd21::writeFlash},
     {readUsb, sendUsb},
-    {ck_nina::read, ck_nina::send},
-    ck_nina::on,
-    ck_nina::state,
-    ck_nina::off,
+    {ck_nina::on, ck_nina::off, ck_nina::state, ck_nina::advertise, ck_nina::read, ck_nina::send},
+    ck_samd21::resetCause,
     ck_samd21::nowMs,
     ck_samd21::recall,
     ck_samd21::remember,
@@ -41,7 +39,6 @@ void setup() {
   pinMode(LED_BUILTIN, OUTPUT);
   Serial.begin(115200);
   ck_wire_begin();
-  Wire.setClock(400000);
   ck_collar_begin(&board, &ck_identity, CK_COLLAR_MODEL);
 }
 

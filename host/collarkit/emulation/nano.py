@@ -1,5 +1,6 @@
 """An emulated Nano 33 IoT: the collar's real logic, on modelled hardware."""
 
+import io
 import math
 import struct
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ LSM6DS3, LSM6DSOX = 0x69, 0x6C
 _USB, _AIR = 0, 1
 _Command = IntEnum(
     "_Command",
-    "START RUN STATE PLAY SEND RECEIVE CONNECT DISCONNECT POWER UPLOAD FAULT HANG CUT",
+    "START RUN STATE PLAY SEND RECEIVE CONNECT DISCONNECT RANGE POWER UPLOAD FAULT HANG CUT",
     start=0,
 )
 
@@ -28,6 +29,7 @@ class Hang(IntEnum):
     RADIO_START = 2
     RADIO_SEND = 3
     RADIO_BROKEN = 4  # not a hang: the radio reports that it cannot start
+    FLASH_WORN_OUT = 5  # nor is this: writes change nothing
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,15 @@ class Hardware:
     clock_error: float = 0  # 0.01 runs 1 % fast
     clock_start_ms: int = 0
     seed: int = 1
+
+
+@dataclass(frozen=True)
+class RadioLink:
+    """What the computer grants when it connects."""
+
+    mtu: int = 242
+    interval_ms: float = 15
+    packets: int = 4  # the most that get through in each interval
 
 
 class State(NamedTuple):
@@ -90,22 +101,24 @@ class Nano:
     def receive(self) -> bytes:
         return self.engine.command(_Command.RECEIVE, _USB, 0, b"")
 
-    def connect(self) -> bool:
-        advertising = self.state.advertising
-        self._tell(_Command.CONNECT)
+    def connect(self, link: RadioLink | None = None) -> bool:
+        advertising, link = self.state.advertising, link or RadioLink()
+        granted = (link.mtu - 3, round(1000 * link.interval_ms), link.packets)
+        self._tell(_Command.CONNECT, data=struct.pack("<3I", *granted))
         return bool(advertising)
+
+    def set_in_range(self, in_range: bool) -> None:
+        self._tell(_Command.RANGE, in_range)
 
     def disconnect(self) -> None:
         self._tell(_Command.DISCONNECT)
 
     def send_packet(self, packet: bytes) -> None:
-        self._tell(_Command.SEND, _AIR, packet[:20])  # a longer one is cut, as on the real radio
+        self._tell(_Command.SEND, _AIR, packet)
 
     def receive_packets(self) -> list[bytes]:
-        slots = self.engine.command(_Command.RECEIVE, _AIR, 0, b"")
-        return [
-            packet for (packet,) in struct.iter_unpack("21p", slots)
-        ]  # a length, then the bytes
+        queue = io.BytesIO(self.engine.command(_Command.RECEIVE, _AIR, 0, b""))
+        return [queue.read(length[0]) for length in iter(lambda: queue.read(1), b"")]
 
     def set_power(self, on: bool) -> None:
         self._tell(_Command.POWER, on)

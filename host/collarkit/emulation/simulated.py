@@ -151,7 +151,7 @@ class SimulatedCollar:
         self.board.connect(False)
 
     def send_packet(self, packet: bytes) -> None:
-        self.board.send(True, packet[:_PACKET_BYTES])
+        self.board.send(True, packet)
 
     def receive_packets(self) -> list[bytes]:
         data = self.board.receive(True)

@@ -78,7 +78,7 @@ class Logger:
 
     def _listen(self, collars: list[Collar]) -> None:
         from .ble import BleTransport, NotInRange  # slow to import
-        from .keys import WrongKey, unlock
+        from .keys import Untrusted, unlock
 
         wanted, deadline_s = list(collars), time.monotonic() + _LONGEST_WAIT_S
         self.say(
@@ -103,6 +103,6 @@ class Logger:
                     wanted = [c for c in wanted if not self.once or c is not radio.collar]
                 except NotInRange:
                     pass
-                except (LinkLost, WrongKey) as error:  # an impostor must not end the logging
+                except (LinkLost, Untrusted) as error:  # an impostor must not end the logging
                     self.watcher.lost(str(error))
                     self.say(str(error))

@@ -8,6 +8,7 @@ class _Central:
     active = broken = connected = False
     name = None  # while it advertises
     busy = 0  # notifications that will find no room
+    mtu = None  # until the computer has asked for one
 
     def __init__(self):
         self.packets, self.characteristics = [], {}
@@ -40,7 +41,7 @@ class Characteristic:
         if central.busy:
             central.busy -= 1
             raise OSError(errno.ENOMEM)
-        central.packets.append((self.uuid, data))
+        central.packets.append((self.uuid, data[: (central.mtu or 23) - 3]))  # cut with no error
 
 
 class BufferedCharacteristic(Characteristic):
@@ -64,6 +65,8 @@ def register_services(service):
 
 
 class _Connection:
+    mtu = property(lambda _: central.mtu)
+
     def is_connected(self):
         return central.connected
 

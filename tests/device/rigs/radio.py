@@ -19,25 +19,34 @@ async def until(condition):
     await asyncio.wait_for(poll(), 60)
 
 
-async def visit(radio):
-    assert radio.on("ck-0badcafe")
+async def visit(radio, mtu):
     await until(lambda: central.name == "ck-0badcafe")
     assert radio.state == ADVERTISING
     central.connect()
+    central.mtu = mtu
     await until(lambda: radio.state == CONNECTED)
     for at in range(0, len(LINE), 20):
         central.write(TO_COLLAR, LINE[at : at + 20])
     assert (radio.read(), radio.read()) == (LINE, b"")
-    central.busy, central.packets = 3, []
-    radio.write(LINE)
-    assert central.packets == [(FROM_COLLAR, LINE[at : at + 20]) for at in range(0, 70, 20)]
+    central.busy, central.packets = 5, []
+    for _ in range(5):
+        radio.write(LINE)  # each tries once, and does not wait
+    assert (central.busy, central.packets) == (0, [])
+    radio.read()
+    size, sent = (mtu or 23) - 3, 5 * LINE
+    assert central.packets == [(FROM_COLLAR, sent[at : at + size]) for at in range(0, 350, size)]
 
 
 async def main():
     radio = Ble()
-    await visit(radio)
+    assert radio.on("ck-0badcafe")
+    await visit(radio, None)
     central.busy = 10**6
-    radio.write(LINE)  # it gives up
+    radio.write(b"for the first computer only")
+    central.disconnect()
+    await until(lambda: radio.state == DROPPED)
+    radio.advertise()
+    await visit(radio, 185)
     central.disconnect()
     await until(lambda: radio.state == DROPPED)
     radio.off()
@@ -47,7 +56,8 @@ async def main():
     radio.off()
     await asyncio.sleep_ms(2)
 
-    await visit(radio)  # and the collar ends it
+    assert radio.on("ck-0badcafe")
+    await visit(radio, 247)  # and the collar ends it
     radio.off()
     await asyncio.sleep_ms(2)
     assert (central.active, central.connected, radio.state) == (False, False, DROPPED)

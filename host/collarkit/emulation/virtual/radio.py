@@ -26,6 +26,9 @@ class Radio:
     def off(self) -> None:
         self.state, self.powered = DROPPED, False
 
+    def advertise(self) -> None:
+        self.state, self.inward, self.outward = ADVERTISING, b"", b""
+
     def read(self) -> bytes:
         data, self.inward = self.inward[:256], self.inward[256:]
         return data

@@ -8,65 +8,71 @@
 #include "ck_identity.h"
 #include "imu.h"
 
-enum { START, RUN, STATE, PLAY, SEND, RECEIVE, CONNECT, DISCONNECT, POWER, UPLOAD, FAULT, HANG, CUT };
+enum {
+  START, RUN, STATE, PLAY, SEND, RECEIVE, CONNECT, DISCONNECT, RANGE, POWER, UPLOAD, FAULT, HANG, CUT
+};
 enum { USB, AIR };
-enum { HANG_NOWHERE, HANG_BUS, HANG_RADIO_START, HANG_RADIO_SEND, RADIO_BROKEN };
 
-#define QUEUE_BYTES 65536
 #define BUS_BYTE_US 23  // at 400 kHz
-#define RADIO_START_US 900000
-#define PACKET_US 2500
-#define HAND_OVER_US 400
-#define CREDITS 8
 #define WATCHDOG_US 8000000
 #define BOOT_US 500000
 
-typedef struct {
-  uint8_t bytes[QUEUE_BYTES];
-  uint32_t first, count;
-} queue_t;
-
 static imu_t *imu;
-static uint64_t now_us, wake_us, powered_us, radio_us, busy_us, air_free_us;
+static uint64_t now_us, wake_us, powered_us, radio_us, busy_us, fed_us;
 static int32_t clock_ppm;
 static uint32_t clock_start_ms, remembered, resets, random_state = 1;
-static bool powered = true, begun, radio_powered, lit;
-static int hang;
-static ck_radio_state_t radio_state;
-static char radio_name[12];
-static queue_t inward[2], outward[2];
+static bool powered = true, begun, lit;
+static ck_reset_t last_reset = CK_POWER_ON_RESET;
+static nano_queue_t usb_inward, usb_outward;
 static jmp_buf restart;
+
+nano_hang_t nano_hang;
 
 uint32_t nano_random(void) { return (random_state = random_state * 1664525u + 1013904223u) >> 8; }
 
 static void pass_us(uint64_t microseconds) {
   now_us += microseconds;
-  if (radio_powered) radio_us += microseconds;
+  if (nano_radio.powered) radio_us += microseconds;
+  nano_radio_advance(now_us);
+}
+
+static void stop(ck_reset_t cause) {
+  begun = lit = false;
+  last_reset = cause;
+  nano_radio_calls.off();
 }
 
 void nano_spend_us(uint32_t microseconds) {
   pass_us(microseconds);
   busy_us += microseconds;
+  if (now_us - fed_us < WATCHDOG_US) return;
+  stop(CK_WATCHDOG_RESET);
+  resets++;
+  longjmp(restart, 1);
+}
+
+void nano_hang_if(nano_hang_t place) {
+  if (nano_hang != place) return;
+  nano_hang = HANG_NOWHERE;
+  nano_spend_us(WATCHDOG_US);
 }
 
 static void sync_sensor(void) { imu_advance(imu, (double)now_us / 1e6); }
 
-static void push(queue_t *queue, const uint8_t *bytes, uint32_t count) {
-  for (; count && queue->count < QUEUE_BYTES; count--) {
-    queue->bytes[(queue->first + queue->count++) % QUEUE_BYTES] = *bytes++;
+void nano_push(nano_queue_t *queue, const uint8_t *bytes, uint32_t count) {
+  for (; count && queue->count < NANO_QUEUE_BYTES; count--) {
+    queue->bytes[(queue->first + queue->count++) % NANO_QUEUE_BYTES] = *bytes++;
   }
 }
 
-static int16_t pop(queue_t *queue) {
+int16_t nano_pop(nano_queue_t *queue) {
   if (!queue->count) return -1;
   queue->count--;
-  return queue->bytes[queue->first++ % QUEUE_BYTES];
+  return queue->bytes[queue->first++ % NANO_QUEUE_BYTES];
 }
 
-static void stop(void) { begun = radio_powered = lit = false; }
-
 static void set_power(bool on) {
-  stop();
+  stop(CK_POWER_ON_RESET);
   sync_sensor();
   imu_set_fault(imu, on ? IMU_WORKING : IMU_UNPOWERED);
   powered = on;
@@ -79,19 +85,11 @@ void nano_lose_power(void) {
   longjmp(restart, 1);
 }
 
-static void hang_if(int place) {
-  if (hang != place) return;
-  hang = HANG_NOWHERE;
-  nano_spend_us(WATCHDOG_US);
-  stop();
-  resets++;
-  longjmp(restart, 1);
-}
-
 static ck_health_t select_register(uint8_t address, uint8_t reg, uint32_t bytes) {
-  hang_if(HANG_BUS);
+  nano_hang_if(HANG_BUS);
   nano_spend_us(bytes * BUS_BYTE_US);
   sync_sensor();
+  if (imu->fault == IMU_BUS_SHORTED) return CK_BUS_STUCK;
   if (!imu_select(imu, address)) return CK_ABSENT;
   imu_write(imu, reg);
   return CK_HEALTHY;
@@ -109,43 +107,9 @@ static ck_health_t bus_write(uint8_t address, uint8_t reg, uint8_t value) {
   return health;
 }
 
-static int16_t usb_read(void) { return pop(&inward[USB]); }
-static int16_t air_read(void) { return pop(&inward[AIR]); }
-static void usb_send(const uint8_t *bytes, uint8_t count) { push(&outward[USB], bytes, count); }
-
-// The radio takes a few packets at once, and sends them in its own time.
-static void air_send(const uint8_t *bytes, uint8_t count) {
-  assert(radio_powered && count <= CK_PACKET_BYTES);
-  hang_if(HANG_RADIO_SEND);
-  nano_spend_us(HAND_OVER_US);
-  air_free_us = (air_free_us > now_us ? air_free_us : now_us) + PACKET_US;
-  if (air_free_us - now_us > CREDITS * PACKET_US) nano_spend_us(PACKET_US - HAND_OVER_US);
-  if (radio_state != CK_CONNECTED || outward[AIR].count + 1 + CK_PACKET_BYTES > QUEUE_BYTES) return;
-  uint8_t slot[1 + CK_PACKET_BYTES] = {count};
-  memcpy(slot + 1, bytes, count);
-  push(&outward[AIR], slot, sizeof slot);
-}
-
-// Bytes at the end of a queue that have not arrived yet.
-static uint32_t in_flight(int32_t way) {
-  if (way == USB || air_free_us <= now_us) return 0;
-  return (uint32_t)(air_free_us - now_us + PACKET_US - 1) / PACKET_US * (1 + CK_PACKET_BYTES);
-}
-
-static bool radio_on(const char *name) {
-  assert(!radio_powered);
-  radio_powered = true;
-  radio_state = CK_DROPPED;
-  hang_if(HANG_RADIO_START);
-  nano_spend_us(RADIO_START_US);
-  strncpy(radio_name, name, sizeof radio_name - 1);
-  inward[AIR].count = outward[AIR].count = 0;
-  radio_state = CK_ADVERTISING;
-  return hang != RADIO_BROKEN;
-}
-
-static ck_radio_state_t get_radio_state(void) { return radio_state; }
-static void radio_off(void) { radio_powered = false; }
+static int16_t usb_read(void) { return nano_pop(&usb_inward); }
+static void usb_send(const uint8_t *bytes, uint8_t count) { nano_push(&usb_outward, bytes, count); }
+static ck_reset_t reset_cause(void) { return last_reset; }
 static uint32_t recall(void) { return remembered; }
 static void remember(uint32_t word) { remembered = word; }
 static void light(bool on) { lit = on; }
@@ -158,13 +122,15 @@ static uint32_t now_ms(void) {
 static void step(void) {
   static const ck_bus_t bus = {bus_read, bus_write};
   static ck_collar_board_t board = {
-      &bus,   {NULL, NULL, NULL}, {usb_read, usb_send}, {air_read, air_send}, radio_on, get_radio_state,
-      radio_off, now_ms, recall, remember, nano_random, light,
+      .bus = &bus,      .usb = {usb_read, usb_send}, .reset_cause = reset_cause, .now_ms = now_ms,
+      .recall = recall, .remember = remember,        .noise = nano_random,       .light = light,
   };
   if (setjmp(restart)) return;
+  fed_us = now_us;
   if (!begun) {
     nano_spend_us(BOOT_US);
     board.flash = nano_flash_calls;
+    board.radio = nano_radio_calls;
     ck_collar_begin(&board, &ck_identity, CK_COLLAR_MODEL);
     begun = true;
   }
@@ -172,11 +138,11 @@ static void step(void) {
   wake_us = now_us + sleep_us;
 }
 
-static bool is_radio(ck_radio_state_t state) { return radio_powered && radio_state == state; }
+static bool is_radio(ck_radio_state_t state) { return nano_radio.powered && nano_radio.state == state; }
 
 static void run(uint64_t end_us, bool until_advertising) {
   while (now_us < end_us && !(until_advertising && is_radio(CK_ADVERTISING))) {
-    if (powered && (!begun || now_us >= wake_us || inward[USB].count)) {
+    if (powered && (!begun || now_us >= wake_us || usb_inward.count)) {
       step();
     } else {
       pass_us((powered && wake_us < end_us ? wake_us : end_us) - now_us);
@@ -201,15 +167,15 @@ static uint32_t report(uint8_t *bytes) {
   uint64_t state[] = {now_us, radio_us, busy_us, powered, is_radio(CK_ADVERTISING),
                       is_radio(CK_CONNECTED), lit, resets, nano_flash.bytes_written, most_erases};
   memcpy(bytes, state, sizeof state);
-  memcpy(bytes + sizeof state, radio_name, sizeof radio_name);
-  return sizeof state + sizeof radio_name;
+  memcpy(bytes + sizeof state, nano_radio.name, sizeof nano_radio.name);
+  return sizeof state + sizeof nano_radio.name;
 }
 
 uint8_t *nano_buffer(uint32_t size) {
   static uint8_t *buffer;
   static uint32_t room;
   if (!buffer || size > room) {
-    room = size > QUEUE_BYTES ? size : QUEUE_BYTES;
+    room = size > NANO_QUEUE_BYTES ? size : NANO_QUEUE_BYTES;
     free(buffer);
     buffer = malloc(room);
     if (!buffer) abort();
@@ -221,6 +187,7 @@ uint32_t nano_command(uint32_t command, int32_t a, int32_t b, uint32_t size) {
   uint8_t *bytes = nano_buffer(size);
   uint32_t count = 0;
   int32_t settings[4];
+  nano_queue_t *outward = a == USB ? &usb_outward : &nano_radio.delivered;
   switch (command) {
     case START:
       memcpy(settings, bytes, sizeof settings);
@@ -233,16 +200,20 @@ uint32_t nano_command(uint32_t command, int32_t a, int32_t b, uint32_t size) {
     case RUN: run(now_us + 1000ull * (uint32_t)a, b); return report(bytes);
     case STATE: return report(bytes);
     case PLAY: play(bytes, size, a); break;
-    case SEND: push(&inward[a], bytes, size); break;
+    case SEND: a == USB ? nano_push(&usb_inward, bytes, size) : nano_radio_hear(bytes, size); break;
     case RECEIVE:
-      while (outward[a].count > in_flight(a)) bytes[count++] = (uint8_t)pop(&outward[a]);
+      while (outward->count) bytes[count++] = (uint8_t)nano_pop(outward);
       break;
-    case CONNECT: radio_state = is_radio(CK_ADVERTISING) ? CK_CONNECTED : radio_state; break;
-    case DISCONNECT: radio_state = is_radio(CK_CONNECTED) ? CK_DROPPED : radio_state; break;
+    case CONNECT:
+      memcpy(settings, bytes, 3 * sizeof *settings);
+      nano_radio_connect((uint32_t)settings[0], (uint32_t)settings[1], (uint32_t)settings[2]);
+      break;
+    case DISCONNECT: nano_radio_disconnect(); break;
+    case RANGE: nano_radio.in_range = a; break;
     case POWER: set_power(a); break;
-    case UPLOAD: stop(), nano_flash_wipe(); break;
+    case UPLOAD: stop(CK_SOFTWARE_RESET), nano_flash_wipe(); break;
     case FAULT: sync_sensor(), imu_set_fault(imu, (imu_fault_t)a); break;
-    case HANG: hang = a; break;
+    case HANG: nano_hang = (nano_hang_t)a; break;
     case CUT: nano_flash.changes_to_cut = (uint32_t)a; break;
     default: abort();
   }
