@@ -10,7 +10,7 @@ from collarkit_codegen.toolchain import flash_image, static_size
 
 from ..arrays import Ints
 from .bench import bench
-from .replay import Outcome, build
+from .replay import Outcome, build, check_counted
 
 # As the Arduino core builds a sketch.
 _FLAGS = ("-mmcu=atmega328p", "-Os", "-flto", "-ffunction-sections", "-Wl,--gc-sections")
@@ -50,4 +50,6 @@ class Atmega:
         return Outcome(output[: job.written // 2], job.stack_bytes, failure, job.cycles)
 
     def count_cycles(self, words: Ints, output_words: int) -> int:
-        return self.run(words, output_words).cycles or 0
+        outcome = self.run(words, output_words)
+        check_counted(outcome)
+        return outcome.cycles or 0

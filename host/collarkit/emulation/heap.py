@@ -1,5 +1,6 @@
 """How much of a bounded heap the whole MicroPython collar holds, hour after hour."""
 
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,9 +51,11 @@ def live_in_heap(
     done = subprocess.run(
         [interpreter(), "-X", f"heapsize={heap_kb}K", "-c", call],
         cwd=folder,
-        env={"MICROPYPATH": ":lib"},  # as short as on a board, since each module keeps its path
+        # As short as on a board, since each module keeps its path.
+        env={"MICROPYPATH": f"{os.pathsep}lib"},
         capture_output=True,
-        text=True,
+        encoding="utf-8",
+        errors="replace",
         check=False,
     )
     if done.returncode:

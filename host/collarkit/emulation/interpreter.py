@@ -7,10 +7,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from collarkit_codegen.collar import Collar
 from collarkit_codegen.errors import CollarError
@@ -23,6 +25,12 @@ from .replay import Outcome
 
 VIRTUAL = Path(__file__).parent / "virtual"
 _ABOUT = "from sys import implementation as i; print(list(i.version[:3]) + [getattr(i, '_mpy', 0)])"
+
+# The interpreter cannot count its instructions, so the nearest measure is its own processor time,
+# which does not pass while other programs run. It has hung if it spends this much on one window,
+# where it needs a few milliseconds at most.
+PATIENCE_CPU_S = 5.0
+_CHECK_EVERY_S = 0.25
 
 
 @cache
@@ -53,7 +61,8 @@ class Interpreter:
         export_files(model, folder, collar, classroom=collar is None)
         shutil.copytree(VIRTUAL, folder / "lib" / VIRTUAL.name)
         compile_for(folder / "lib", mpy)
-        self.environment = {**os.environ, "MICROPYPATH": f"{folder}:{folder / 'lib'}:.frozen"}
+        search_path = os.pathsep.join([str(folder), str(folder / "lib"), ".frozen"])
+        self.environment = {**os.environ, "MICROPYPATH": search_path}
 
     def replay(self, runs: Sequence[Ints]) -> Outcome:
         """There is a gap after each run. Its `stack_bytes` are the heap that the pipeline holds."""
@@ -63,18 +72,36 @@ class Interpreter:
             answers.touch()
             command = [interpreter(), "-m", "virtual.replay", str(given), str(answers)]
             command += [str(len(run)) for run in runs]
-            try:
-                done = subprocess.run(
-                    command,
-                    env=self.environment,
-                    capture_output=True,
-                    text=True,
-                    timeout=30 + sum(map(len, runs)) / 500,
-                    check=False,
-                )
-            except subprocess.TimeoutExpired:
-                return Outcome(np.fromfile(answers, "<i2"), 0, "it hung")
-            words, said = np.fromfile(answers, "<i2"), (done.stdout + done.stderr).splitlines()
-        if done.returncode:
-            return Outcome(words, 0, f"it crashed ({said[-1] if said else done.returncode})")
+            with subprocess.Popen(
+                command,
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            ) as process:
+                try:
+                    said = _lines_unless_hung(process, answers)
+                finally:
+                    process.kill()
+            words = np.fromfile(answers, "<i2")
+        if said is None:
+            return Outcome(words, 0, "it hung")
+        if process.returncode:
+            return Outcome(words, 0, f"it crashed ({said[-1] if said else process.returncode})")
         return Outcome(words, int(said[0]))
+
+
+def _lines_unless_hung(process: subprocess.Popen[str], answers: Path) -> list[str] | None:
+    """Waits for as long as the answers keep coming, and returns what the process printed."""
+    usage, answered_bytes, answered_cpu_s = psutil.Process(process.pid), 0, 0.0
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=_CHECK_EVERY_S)[0].splitlines()
+        with suppress(psutil.NoSuchProcess):  # it has ended just now
+            cpu_s = usage.cpu_times().user
+            if (size := answers.stat().st_size) > answered_bytes:
+                answered_bytes, answered_cpu_s = size, cpu_s
+            elif cpu_s - answered_cpu_s > PATIENCE_CPU_S:
+                return None

@@ -10,6 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
+from collarkit_codegen.errors import CollarError
 from collarkit_codegen.toolchain import run_tool
 
 from ..arrays import Ints
@@ -29,6 +30,15 @@ class Outcome:
     stack_bytes: int
     failure: str | None = None  # why it stopped early
     cycles: int | None = None
+
+
+def check_counted(outcome: Outcome) -> None:
+    """The cycles of a run that stopped early would pass for those of a cheap model."""
+    if outcome.failure:
+        raise CollarError(
+            f"The cycles could not be counted, as {outcome.failure}. Report it, with the model "
+            "file."
+        )
 
 
 class Processor(Protocol):

@@ -111,17 +111,22 @@ def _verify_in_interpreter(model: Model, runs: list[tuple[Path, Run]]) -> Verdic
 
 
 def _cycles_per_second(model: Model, processor: Processor, run: Run) -> int:
-    """Over a stretch from the middle, leaving out the cycles that fill the first window."""
-    window, step = model.sampling.window_samples, model.sampling.step_samples
-    steps = min(_TIMED_WINDOWS, (len(run.t_ms) - window) // step)
-    stretch = run.samples[(len(run.t_ms) - window - steps * step) // 2 :]
+    """Over a stretch from the middle, leaving out the cycles that fill each model's first window.
+
+    The run is at the sensor's rate, which beside an event model is faster than the main model's.
+    """
+    sensor, step = model.sensor, model.sensor.step_samples
+    beside = [other.sampling.window_samples for other in model.beside]
+    filling = max([sensor.window_samples, *(n for n in beside if n + step <= len(run.t_ms))])
+    steps = min(_TIMED_WINDOWS, (len(run.t_ms) - filling) // step)
+    stretch = run.samples[(len(run.t_ms) - filling - steps * step) // 2 :]
 
     def cycles(samples: int) -> int:
-        room = (steps + 1) * (len(model.features) + 2)
+        room = expected_rows(model, stretch[:samples]).size
         return processor.count_cycles(sample_words([stretch[:samples]]), room)
 
-    each = (cycles(window + steps * step) - cycles(window)) / steps if steps else cycles(window)
-    return round(each * model.sampling.rate_hz / step)
+    each = (cycles(filling + steps * step) - cycles(filling)) / steps if steps else cycles(filling)
+    return round(each * sensor.rate_hz / step)
 
 
 def _uno_sketch_size(model: Model, sketch: Path, run: Run) -> Size:

@@ -6,14 +6,25 @@ from pathlib import Path
 import numpy as np
 
 from collarkit_codegen.boards import Board
+from collarkit_codegen.errors import CollarError
 from collarkit_codegen.model import Model
 
 from ..emulation.replay import Outcome
 from ..emulation.verify import Verdict, judge
 from ..recordings.resample import Run
-from .connection import Connection, Mode
+from .connection import Connection, Message, Mode, Refused
 
 _BLOCK_WORDS = 24
+
+
+def _feed(connection: Connection, number: int, block: bytes) -> Message:
+    try:
+        return connection.request("feed", number, block, echoes=1)
+    except Refused as error:
+        raise CollarError(
+            "The board left the replay, as it does if it resets or hears nothing for 10 s. Check "
+            "its cable, keep the computer awake, and try again."
+        ) from error
 
 
 def verify_on_board(
@@ -36,7 +47,7 @@ def verify_on_board(
             stop = min(sent + _BLOCK_WORDS // sampling.axes, window_end)
             number += 1
             block = run.samples[sent:stop].astype("<i2").tobytes()
-            reply = connection.request("feed", number, block, echoes=1)
+            reply = _feed(connection, number, block)
             if len(reply.fields) > 1:
                 features = np.frombuffer(reply.data(3, multiple_of=2), "<i2").tolist()
                 words += [*features, reply.number(1), reply.number(2)]

@@ -1,16 +1,17 @@
 // The emulator loads the program, maps both streams into memory and calls `start`.
 #include "replay.h"
 
-static const int16_t *input;
+// The emulator watches this move, to tell a long run from one that has hung.
+const int16_t *replay_next_word;
 static int16_t *output;
 
-int16_t replay_read(void) { return *input++; }
+int16_t replay_read(void) { return *replay_next_word++; }
 
 void replay_write(int16_t word) { *output++ = word; }
 
 // Returns the end of the output.
 int16_t *start(const int16_t *from, int16_t *to) {
-  input = from;
+  replay_next_word = from;
   output = to;
   replay();
   return output;
