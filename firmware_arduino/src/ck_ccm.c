@@ -57,7 +57,8 @@ static void aes(const uint8_t *key, uint8_t *block) {
     for (unsigned i = 0; i < BLOCK_BYTES && round < ROUNDS; i += 4) mix_column(state + i);
     round_key[0] ^= constant;
     for (unsigned i = 0; i < BLOCK_BYTES; i++) {
-      round_key[i] ^= i < 4 ? s_box[round_key[12 + (i + 1) % 4]] : round_key[i - 4];
+      uint8_t earlier = i < 4 ? s_box[round_key[12 + (i + 1) % 4]] : round_key[i - 4];
+      round_key[i] ^= earlier;
       block[i] = state[i] ^ round_key[i];
     }
   }
@@ -117,6 +118,6 @@ bool ck_ccm_decrypt(const uint8_t *key, const uint8_t *nonce, uint8_t *message,
 
 bool ck_same_secret(const uint8_t *one, const uint8_t *other, uint8_t count) {
   uint8_t difference = 0;
-  while (count--) difference |= *one++ ^ *other++;
+  while (count--) difference = (uint8_t)(difference | (*one++ ^ *other++));
   return !difference;
 }

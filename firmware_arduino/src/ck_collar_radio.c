@@ -66,7 +66,7 @@ static void wait_for_owner(void) {
 
 bool ck_radio_call(void) {
   if (!radio->on) turn_on();
-  if (!radio->on) return false;
+  if (radio->failed) return false;
   self->board->light(true);
   wait_for_owner();
   return true;

@@ -39,7 +39,7 @@ uint8_t ck_session_hear(ck_session_t *session, uint8_t byte, const uint8_t **tex
 void ck_session_say(ck_session_t *session, uint8_t byte) {
   uint8_t *record = session->outward, text_bytes = ++session->outward_text_bytes;
   record[CK_NUMBER_BYTES + text_bytes - 1] = byte;
-  if (byte != '\n' && text_bytes < CK_SESSION_TEXT_BYTES) return;
+  if (byte != '\n' && text_bytes < CK_OUTWARD_TEXT_BYTES) return;
   uint8_t nonce[CK_CCM_NONCE_BYTES] = {0};
   session->outward_text_bytes = 0;
   session->sent++;

@@ -6,19 +6,19 @@
 #define CK_SESSION_H
 
 #include "ck_ccm.h"
-#include "ck_link.h"
 
 #define CK_NUMBER_BYTES 4
 #define CK_RECORD_BYTES(text_bytes) (CK_NUMBER_BYTES + (text_bytes) + CK_CCM_TAG_BYTES)
-#define CK_SESSION_TEXT_BYTES 200  // the most that one outgoing record carries
+#define CK_INWARD_TEXT_BYTES 100  // the most that one record carries, each way
+#define CK_OUTWARD_TEXT_BYTES 200
 
 // Zero it, and set the keys and `write`.
 typedef struct {
   uint8_t keys[2 * CK_CCM_KEY_BYTES];  // for what is received, then for what is sent
   void (*write)(uint8_t byte);
   uint32_t received, sent;  // the number of the last record, each way
-  uint8_t inward[CK_RECORD_BYTES(CK_LINE_BYTES + 2)], inward_bytes;
-  uint8_t outward[CK_RECORD_BYTES(CK_SESSION_TEXT_BYTES)], outward_text_bytes;
+  uint8_t inward[CK_RECORD_BYTES(CK_INWARD_TEXT_BYTES)], inward_bytes;
+  uint8_t outward[CK_RECORD_BYTES(CK_OUTWARD_TEXT_BYTES)], outward_text_bytes;
   bool escaped;
 } ck_session_t;
 

@@ -183,3 +183,14 @@ def test_trouble_cannot_raise_that(trouble):
     nano.run(900, until_advertising=True)
     assert 0 < duty(nano) <= 0.02
     assert ask_status(by_usb(nano)).radio_failed == (trouble == "no radio")
+
+
+def test_trying_the_flash_at_any_moment_costs_no_minute(diary):
+    nano, rng = start("fast"), np.random.default_rng(0)
+    for _ in range(200):
+        nano.run(60 * rng.integers(6) + 5)
+        assert by_usb(nano).request("check").number(2) == 1
+        logged = ask_status(by_usb(nano)).next_sequence
+        nano.reset()
+        assert ask_status(by_usb(nano)).next_sequence == logged
+    assert fetch(by_usb(nano), diary).minutes == logged > 400

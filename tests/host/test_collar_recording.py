@@ -40,7 +40,7 @@ def test_samples_are_timed_within_20_ms_over_30_minutes(tmp_path):
     # A triangle wave of 100 deg/s each second, so that a sample tells when it was taken.
     begun_s = START_S + nano.seconds
     nano.play(np.array([[0, 0, 1, 0, 0, 0], [0, 0, 1, 1000, 0, 0]]), 0.1)
-    connection = Connection(Bursty(nano, damage=0.002))
+    connection = Connection(Bursty(nano, damage=0.01))
     unlock(connection, ARCHIE)
     capture = Capture(tmp_path / "r.csv", 104)
     Recorder(None, capture, Plan(1800), Quiet()).run(connection)

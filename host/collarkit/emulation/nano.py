@@ -16,7 +16,7 @@ LSM6DS3, LSM6DSOX = 0x69, 0x6C
 _USB, _AIR = 0, 1
 _Command = IntEnum(
     "_Command",
-    "START RUN STATE PLAY SEND RECEIVE CONNECT DISCONNECT RANGE POWER UPLOAD FAULT HANG CUT",
+    "START RUN STATE PLAY SEND RECEIVE CONNECT DISCONNECT RANGE POWER UPLOAD FAULT HANG CUT WEAR",
     start=0,
 )
 
@@ -29,7 +29,6 @@ class Hang(IntEnum):
     RADIO_START = 2
     RADIO_SEND = 3
     RADIO_BROKEN = 4  # not a hang: the radio reports that it cannot start
-    FLASH_WORN_OUT = 5  # nor is this: writes change nothing
 
 
 @dataclass(frozen=True)
@@ -136,6 +135,9 @@ class Nano:
     def cut_power_at_flash_change(self, changes: int) -> None:
         """During the write or erase with this number, counting from 1."""
         self._tell(_Command.CUT, changes)
+
+    def wear_out_flash(self) -> None:
+        self._tell(_Command.WEAR)
 
     def reset(self) -> None:
         self.set_power(False)

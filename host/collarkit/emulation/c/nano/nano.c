@@ -9,7 +9,8 @@
 #include "imu.h"
 
 enum {
-  START, RUN, STATE, PLAY, SEND, RECEIVE, CONNECT, DISCONNECT, RANGE, POWER, UPLOAD, FAULT, HANG, CUT
+  START, RUN, STATE, PLAY, SEND, RECEIVE, CONNECT, DISCONNECT, RANGE, POWER, UPLOAD, FAULT, HANG,
+  CUT, WEAR
 };
 enum { USB, AIR };
 
@@ -215,6 +216,7 @@ uint32_t nano_command(uint32_t command, int32_t a, int32_t b, uint32_t size) {
     case FAULT: sync_sensor(), imu_set_fault(imu, (imu_fault_t)a); break;
     case HANG: nano_hang = (nano_hang_t)a; break;
     case CUT: nano_flash.changes_to_cut = (uint32_t)a; break;
+    case WEAR: nano_flash.worn_out = true; break;
     default: abort();
   }
   return count;

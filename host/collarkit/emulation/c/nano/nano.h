@@ -26,9 +26,7 @@ typedef struct {
 void nano_push(nano_queue_t *queue, const uint8_t *bytes, uint32_t count);
 int16_t nano_pop(nano_queue_t *queue);  // -1 if it is empty
 
-typedef enum {
-  HANG_NOWHERE, HANG_BUS, HANG_RADIO_START, HANG_RADIO_SEND, RADIO_BROKEN, FLASH_WORN_OUT
-} nano_hang_t;
+typedef enum { HANG_NOWHERE, HANG_BUS, HANG_RADIO_START, HANG_RADIO_SEND, RADIO_BROKEN } nano_hang_t;
 
 extern nano_hang_t nano_hang;
 void nano_hang_if(nano_hang_t place);
@@ -54,6 +52,7 @@ typedef struct {
   uint8_t writes[CK_LOG_ROWS];  // since the row was erased
   uint32_t bytes_written;
   uint32_t changes_to_cut;  // the power fails during this many writes or erases from now
+  bool worn_out;            // writes change nothing
 } nano_flash_t;
 
 extern nano_flash_t nano_flash;

@@ -37,7 +37,7 @@ static void write(uint32_t offset, const void *bytes, uint8_t count) {
   uint8_t *writes = &nano_flash.writes[offset / CK_LOG_ROW_BYTES];
   assert(offset % 4 == 0 && count % 4 == 0 && offset < sizeof nano_flash.cells);
   assert(offset % CK_LOG_PAGE_BYTES + count <= CK_LOG_PAGE_BYTES && *writes < 8);
-  if (nano_hang == FLASH_WORN_OUT) return;
+  if (nano_flash.worn_out) return;
   bool cut = is_cut();
   uint32_t way = cut ? nano_random() % 4 : 3;
   for (uint8_t i = 0; i < count; i++) {
