@@ -1,5 +1,7 @@
 import json
 import os
+import signal
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +13,12 @@ from collarkit.simulation.cat import simulate_cat
 from collarkit.training.train import Options, train
 from collarkit_codegen.boards import UNO
 from collarkit_codegen.model_file import load_model, save_model
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, and its children inherit that. Tests
+    # stop commands as Ctrl-C does, so handle it here, and each child starts with the default.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
@@ -115,17 +123,12 @@ def cat_model_file(cat_model, tmp_path_factory):
 
 @pytest.fixture
 def arduino_cli(tmp_path, monkeypatch):
-    """A stand-in, since no package provides the real one. Returns the file that lists its calls.
-
-    It fails with the text in SAY, if there is any, and keeps the last identity that it compiled.
-    """
+    """Puts the stand-in on the PATH. Returns the file that lists its calls."""
     script = tmp_path / "bin" / "arduino-cli"
     script.parent.mkdir()
-    script.write_text(
-        f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\nfor sketch; do :; done\n'
-        f'cp "$sketch/src/ck_identity.c" {tmp_path} 2>/dev/null\n'
-        'echo "$SAY"\nexit ${SAY:+1}0\n'
-    )
+    stand_in = Path(__file__).parent / "support" / "arduino_cli.py"
+    script.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{stand_in}" "$@"\n')
     script.chmod(0o755)
     monkeypatch.setenv("PATH", f"{script.parent}:{os.environ['PATH']}")
+    monkeypatch.setenv("CALLS", str(tmp_path / "calls"))
     return tmp_path / "calls"

@@ -37,8 +37,10 @@ def install_hint(packages: str) -> str:
     return f"On Debian or Ubuntu, run `sudo apt install {packages}`."
 
 
-def run_tool(tool: str, arguments: Sequence[str | Path]) -> str:
-    """Returns all that the tool printed."""
+def run_tool(tool: str, arguments: Sequence[str | Path], *, show: bool = False) -> str:
+    """Returns all that the tool printed. With `show`, the user sees its standard output as it
+    comes, and only its standard error is returned.
+    """
     if not shutil.which(tool):
         raise CollarError(
             f"{tool} is not installed. {install_hint(_DEBIAN_PACKAGES.get(tool, tool))}"
@@ -46,15 +48,16 @@ def run_tool(tool: str, arguments: Sequence[str | Path]) -> str:
     done = subprocess.run(
         [tool, *arguments],
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
+        stdout=None if show else subprocess.PIPE,
+        stderr=subprocess.PIPE if show else subprocess.STDOUT,
+        encoding="utf-8",
         errors="replace",
         check=False,
     )
+    output = done.stderr if show else done.stdout
     if done.returncode:
-        raise ToolFailed(tool, done.stdout)
-    return done.stdout
+        raise ToolFailed(tool, output)
+    return output
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,25 @@
-"""export, flash, log, record and verify for the Nano 33 IoT, as a user runs them."""
+"""export, flash, log, record and verify for the Nano 33 IoT, through the command line.
 
-import asyncio
+The collar is the modelled one, and arduino-cli and bleak are stand-ins. So these tests show what we
+ask of those two, and not that a real upload or a real connection works.
+"""
+
 import os
 import re
 import signal
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import bleak
 import pytest
 
 from collarkit.home import home
-from collarkit.link import ble, collars
+from collarkit.link import collars
 from collarkit.recordings.recording import read_recording
 from collarkit_codegen.collar import Calibration
 from collarkit_codegen.model_file import load_model, save_model
+from support.bleak import stand_in_for_bleak
 from support.collar import ARCHIE, MOTION_HZ, SIMPLE, bouts, diary_totals, query, start
 from support.diaries import wait_for
 from support.emulator import emulate
@@ -115,15 +118,14 @@ def test_log_verify_and_record_on_emulated_collars(collarkit, simple):
         assert read_recording(Path("killed.csv")).seconds > 1.5
 
 
-def test_flash_collects_the_log_first_and_only_compiles_and_uploads(
-    collarkit, simple, arduino_cli, monkeypatch
-):
+def test_flash_collects_the_log_before_it_asks_for_the_upload(collarkit, simple, arduino_cli):
     collars.save_collar(ARCHIE)
     with emulate(simple, *NANO, "--speed", 3000, "--collar", ARCHIE.name) as nano:
         nano.expect("on for 1 h")
         words = ("flash", simple, *NANO, "--port", nano.port)
         Path("bad").write_text("not a diary" * 100)
-        assert "diary" in collarkit.fails(*words, "--diary", "bad")
+        refused = collarkit.run(*words, "--diary", "bad")
+        assert (refused.status, "diary" in refused.err) == (1, True)
         assert "upload" not in arduino_cli.read_text()
 
         said = collarkit(*words).out
@@ -133,7 +135,7 @@ def test_flash_collects_the_log_first_and_only_compiles_and_uploads(
         calls = re.sub(r"/\S+", "PATH", arduino_cli.read_text()).splitlines()
         assert calls[-2:] == [
             "compile --profile nano33iot --build-path PATH PATH",
-            "upload --profile nano33iot --port PATH --verify --input-dir PATH PATH",
+            "upload --profile nano33iot --port PATH --verify --format json --input-dir PATH PATH",
         ]
         # The stand-in uploads nothing, so a different model is found not to have arrived.
         save_model(SIMPLE.model_copy(update={"events": []}), Path("new.json"))
@@ -141,6 +143,18 @@ def test_flash_collects_the_log_first_and_only_compiles_and_uploads(
             "The board runs model"
             in collarkit.run("flash", "new.json", *NANO, "--port", nano.port).err
         )
+
+
+@pytest.mark.usefixtures("arduino_cli")
+def test_flash_follows_the_board_to_the_port_that_arduino_cli_reports(
+    collarkit, simple, monkeypatch
+):
+    collars.save_collar(ARCHIE)
+    named = (*NANO, "--collar", ARCHIE.name)
+    with emulate(*named) as before, emulate(simple, *named) as after:
+        monkeypatch.setenv("NEW_PORT", after.port)
+        said = collarkit("flash", simple, *NANO, "--port", before.port).out
+    assert f"on {after.port} now runs model {SIMPLE.id}" in said
 
 
 def test_without_arduino_cli_it_names_what_to_install(collarkit, monkeypatch):
@@ -151,56 +165,16 @@ def test_without_arduino_cli_it_names_what_to_install(collarkit, monkeypatch):
 
 @pytest.fixture
 def bluetooth(monkeypatch):
-    """bleak's scanner and client, with the emulated collar on the other side."""
     nano = start()
     nano.play(bouts(("walking", 10)), MOTION_HZ)
     nano.run(200)
-
-    async def find(wanted, timeout):
-        nano.run(400, until_advertising=True)
-        for name in (None, "someone else's", nano.state.radio_name.decode()):
-            if wanted("device", SimpleNamespace(local_name=name)):
-                return "device"
-        return None
-
-    class Client:
-        def __init__(self, device):
-            self.pump = None
-
-        @property
-        def is_connected(self):
-            return nano.state.connected
-
-        async def connect(self):
-            assert nano.connect()
-
-        async def start_notify(self, uuid, callback):
-            async def pump():
-                while True:
-                    await asyncio.sleep(0.01)
-                    nano.run(0.01)
-                    for packet in nano.receive_packets():
-                        callback(uuid, bytearray(packet))
-
-            assert uuid == ble.FROM_COLLAR
-            self.pump = asyncio.create_task(pump())
-
-        async def write_gatt_char(self, uuid, data, response):
-            assert (uuid, len(data) <= 20) == (ble.TO_COLLAR, True)
-            nano.send_packet(data)
-
-        async def disconnect(self):
-            self.pump.cancel()
-            nano.disconnect()
-
-    monkeypatch.setattr(bleak.BleakScanner, "find_device_by_filter", find)
-    monkeypatch.setattr(bleak, "BleakClient", Client)
+    stand_in_for_bleak(monkeypatch, nano)
     monkeypatch.setattr("collarkit.link.usb.board_ports", list)
     collars.save_collar(ARCHIE)
 
 
 @pytest.mark.usefixtures("bluetooth")
-def test_log_and_record_over_the_radio(collarkit):
+def test_log_and_record_through_a_stand_in_for_bleak(collarkit):
     assert f"{ARCHIE.name}: 4 new minutes" in collarkit("log", "--once").out
     assert diary_totals(home() / "diary.sqlite")["walking"] > 230
     collarkit("record", "--collar", ARCHIE.name, "--seconds", 1, "-o", "r.csv")

@@ -97,16 +97,29 @@ def test_with_no_toolchain_it_points_to_the_ide(collarkit, monkeypatch):
     assert "`collarkit export --board uno -o Collar`, open Collar/Collar.ino" in said
 
 
-def test_arduino_cli_is_used_where_present(arduino_cli, tmp_path, monkeypatch):
-    sketch = tmp_path / "A/A.ino"
+def test_the_arguments_that_arduino_cli_is_given(arduino_cli, tmp_path):
+    sketch, folders = tmp_path / "A/A.ino", f"{tmp_path}/b {tmp_path}/A"
     build.upload(sketch, build.build_sketch(sketch, UNO, tmp_path / "b"), UNO, "COM3")
     assert arduino_cli.read_text().splitlines() == [
-        f"compile --fqbn arduino:avr:uno --build-path {tmp_path}/b {tmp_path}/A",
-        f"upload --fqbn arduino:avr:uno --port COM3 --verify --input-dir {tmp_path}/b {tmp_path}/A",
+        f"compile --fqbn arduino:avr:uno --build-path {folders}",
+        f"upload --fqbn arduino:avr:uno --port COM3 --verify --format json --input-dir {folders}",
     ]
-    monkeypatch.setenv("SAY", "Platform 'arduino:avr' not found: platform not installed")
+
+
+@pytest.mark.usefixtures("arduino_cli")
+def test_what_a_stand_in_for_arduino_cli_prints_is_shown_or_explained(tmp_path, monkeypatch, capfd):
+    sketch, folder = tmp_path / "A/A.ino", tmp_path / "b"
+    program = build.build_sketch(sketch, UNO, folder)
+    assert capfd.readouterr().out == ""  # `verify --json` builds too
+    build.build_sketch(sketch, UNO, folder, show=True)
+    assert "Downloading platform" in capfd.readouterr().out
+
+    monkeypatch.setenv("FAIL_COMPILE", "Platform 'arduino:avr' not found: platform not installed")
     with pytest.raises(CollarError, match="arduino-cli core install arduino:avr"):
-        build.build_sketch(tmp_path / "A/A.ino", UNO, tmp_path / "b")
+        build.build_sketch(sketch, UNO, folder, show=True)
+    monkeypatch.setenv("FAIL_UPLOAD", "No device found on COM3")
+    with pytest.raises(CollarError, match=r"\(arduino-cli failed: No device found on COM3\)"):
+        build.upload(sketch, program, UNO, "COM3")
 
 
 @pytest.mark.parametrize(

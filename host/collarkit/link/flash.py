@@ -16,9 +16,12 @@ from ..diary.store import Diary
 from . import collars
 from .connection import Connection, Hello, OtherVersion, Silent
 from .minutes import ask_status, collect
-from .transport import LinkLost
 from .usb import UsbTransport
 
+UPDATE_NINA = (
+    "Update its NINA firmware to 3.0.0 or later, under Tools > Firmware Updater in the Arduino "
+    "IDE. That replaces the sketch, so then run `collarkit flash` again."
+)
 _COMING_BACK_S = 15
 
 
@@ -47,12 +50,14 @@ def choose_collar(present_id: str | None, name: str | None) -> Collar:
 
 
 def _reconnect(port: str) -> Connection:
-    """A board with its own USB leaves the bus for a moment as it restarts."""
+    """A board with its own USB leaves the bus for a moment as it restarts. On Linux, its port
+    then belongs to root for a moment more.
+    """
     deadline_s = time.monotonic() + _COMING_BACK_S
     while True:
         try:
             return Connection(UsbTransport(port))
-        except LinkLost:
+        except CollarError:
             if time.monotonic() > deadline_s:
                 raise
             time.sleep(0.5)
@@ -80,18 +85,16 @@ def flash(
     collar = choose_collar(present_id, collar_name) if board.has_log else None
     with tempfile.TemporaryDirectory() as scratch:
         sketch = export_sketch(model, board, Path(scratch) / "Collar", compiler, collar)
-        program = build.build_sketch(sketch, board, Path(scratch) / "build")
+        say("Building the firmware. The first time, that may need a download of several minutes.")
+        program = build.build_sketch(sketch, board, Path(scratch) / "build", show=True)
         # After the build, which is slow, so that as little as possible comes in after it.
         if present:
             collect_first(port, diary_path(), say)
         if collar:
             collars.save_collar(collar)
-        build.upload(sketch, program, board, port)
+        port = build.upload(sketch, program, board, port)
     if confirm(model, board, port, collar, say):
-        say(
-            "Its radio did not start. Update the NINA firmware to 3.0.0 or later, in the "
-            "Arduino IDE."
-        )
+        say(f"Its radio did not start. {UPDATE_NINA}")
 
 
 def confirm(
