@@ -17,7 +17,7 @@ from .toolchain import run_tool
 PACKAGE = Path(str(resources.files("collarkit_device")))
 PROGRAMS = PACKAGE / "programs"
 MAINS = ("collar.py", "classroom.py", "lesson.py")
-OLDEST_VERSION = (1, 20)
+OLDEST_VERSION = (1, 20)  # that can run a model, as `verify` does. A board needs a later one
 
 # As `sys.implementation._mpy` numbers them. The first is a build that makes no machine code.
 ARCHITECTURES = (

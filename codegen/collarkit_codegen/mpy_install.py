@@ -10,7 +10,11 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from .errors import CollarError
-from .mpy_export import MAINS, PROGRAMS, check_version
+from .mpy_export import MAINS, PROGRAMS
+
+# Earlier ones can hang for good when the USB cable is pulled. Before 1.24, an ESP32 also corrupts
+# its heap when Bluetooth goes off.
+OLDEST_ON_A_BOARD = (1, 27)
 
 PROBE_S = 40
 _COPY_S = 600
@@ -77,7 +81,12 @@ def probe(port: str) -> Found:
         raise CollarError(
             f"The board on {port} makes no sense. Reset it, and try again."
         ) from error
-    check_version(found.version, f"The board on {port}")
+    if found.version < OLDEST_ON_A_BOARD:
+        have, need = (".".join(map(str, one)) for one in (found.version, OLDEST_ON_A_BOARD))
+        raise CollarError(
+            f"The board on {port} has MicroPython {have}, so nothing was copied. Update it to "
+            f"{need} or later, from micropython.org/download."
+        )
     return found
 
 

@@ -30,8 +30,9 @@ SAMPLE = const(1)
 GAP = const(2)  # samples were lost, so restart the window
 
 _FIND = const(0)
-_CONFIGURE = const(1)
-_RUN = const(3)
+_JUST_RESET = const(1)
+_CONFIGURE = const(2)
+_RUN = const(4)
 
 _LSM6_ID = const(0x0F)  # the registers in which they name themselves
 _MPU_ID = const(0x75)
@@ -130,6 +131,9 @@ class Sensor:
         return found
 
     def _start(self, now_ms: int) -> int:
+        if self._phase == _JUST_RESET:
+            # The wait starts now, since the driver was loaded first, and that can be slow.
+            self._acted_ms, self._phase = now_ms, _CONFIGURE
         if since(now_ms, self._acted_ms) < _SETTLE_MS:
             return _NOTHING_NEW
         self._acted_ms = now_ms

@@ -45,10 +45,7 @@ def _size(path: str) -> int:
 
 
 def _mount_image() -> None:
-    try:
-        import vfs
-    except ImportError:  # before MicroPython 1.23
-        vfs = os  # type: ignore[misc]
+    import vfs
 
     if _size(_IMAGE) != _BLOCKS * _BLOCK_BYTES:
         with open(_IMAGE, "wb") as file:

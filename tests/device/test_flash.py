@@ -1,11 +1,12 @@
 """export and flash as a user runs them: real mpremote, over a pseudo-terminal, to the real
-interpreter.
+interpreter and its own prompt.
 """
 
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,14 +14,14 @@ import pytest
 from collarkit.emulation.interpreter import about
 from collarkit.emulation.simulated import SimulatedCollar
 from collarkit.link import collars, connection
-from collarkit.link.connection import Connection
+from collarkit.link.connection import Connection, Stopped
 from collarkit.link.usb import UsbTransport
 from collarkit_codegen import mpy_export, mpy_install
 from collarkit_codegen.collar import Collar
 from collarkit_codegen.model_file import save_model
 from support.collar import ARCHIE, SIMPLE, query
 from support.emulator import emulate
-from support.micropython import repl_board
+from support.micropython import read_until, repl_board
 from support.models import tree_model
 from support.recordings import save, shaking
 
@@ -36,16 +37,8 @@ def models(collarkit):
     DISK.mkdir()
 
 
-@pytest.fixture
-def flash_blank(collarkit, monkeypatch):
-    """Flashes a board that is not running our firmware, without waiting long for its hello."""
-
-    def flash(port, *words, command=collarkit):
-        with monkeypatch.context() as patch:
-            patch.setattr("collarkit.link.flash_micropython._present_micropython", lambda _: None)
-            return command("flash", *words, *PYTHON, "--port", port)
-
-    return flash
+def flash(port):
+    return ("flash", *PYTHON, "--port", port)
 
 
 def mpremote(port, *words):
@@ -58,7 +51,7 @@ def hello(port):
         return link.hello()
 
 
-def test_a_board_from_new_to_its_second_model(collarkit, flash_blank):
+def test_a_board_from_new_to_its_second_model(collarkit):
     (DISK / "main.py").write_text("print('mine')\n")
     (DISK / "main.kept1.py").write_text("print('an earlier one')\n")
     (DISK / "lib/collarkit_device").mkdir(parents=True)
@@ -70,7 +63,7 @@ def test_a_board_from_new_to_its_second_model(collarkit, flash_blank):
     SimulatedCollar.of(SIMPLE, ARCHIE, DISK / "collar_data").run(190)
 
     with repl_board(DISK.resolve()) as port:
-        said = flash_blank(port, "other.json", "--collar", ARCHIE.name).out
+        said = collarkit(*flash(port), "other.json", "--collar", ARCHIE.name).out
         assert f"runs model {OTHER.id}, as {ARCHIE.name}. Its sensor is working" in said
         assert "kept there, as main.kept2.py" in said
         assert "no radio" in said
@@ -87,7 +80,7 @@ def test_a_board_from_new_to_its_second_model(collarkit, flash_blank):
         (DISK / "collar_settings.py").write_text(settings)
 
         # It lies at the prompt now, and is still known.
-        said = flash_blank(port, "simple.json").out
+        said = collarkit(*flash(port), "simple.json").out
         assert (f"as {ARCHIE.name}." in said, "kept there" in said) == (True, False)
         assert (DISK / "collar_settings.py").read_text() == settings
         assert len(list(DISK.glob("collar_data/log*"))) == 1
@@ -100,31 +93,58 @@ def test_a_board_from_new_to_its_second_model(collarkit, flash_blank):
 
         # A flash that is refused leaves it running.
         name = "x" * 60
-        said = collarkit.run("flash", *PYTHON, "--port", port, "--collar", name, "--diary", "d")
+        said = collarkit.run(*flash(port), "--collar", name, "--diary", "d")
         assert ("new minute" in said.out, "--collar cannot be" in said.err) == (True, True)
         assert hello(port).model_id == SIMPLE.id
 
 
-def test_another_version_gets_source_and_the_lesson_runs(flash_blank):
+def test_another_version_gets_source_and_the_lesson_runs(collarkit):
     with repl_board(DISK.resolve(), about()[1] + 1) as port:
-        said = flash_blank(port, "--classroom").out
+        said = collarkit(*flash(port), "--classroom").out
         assert ("it has source" in said, "now runs the lesson" in said) == (True, True)
         assert not list(DISK.rglob("*.mpy"))
         assert hello(port).firmware == "micropython-lesson"
     assert collars.known_collars() == []
 
 
-def test_pins_that_the_board_lacks_are_named(collarkit, flash_blank):
+def test_pins_that_the_board_lacks_are_named(collarkit):
     (DISK / "collar_settings.py").write_text("I2C_BUS, SDA, SCL, LIGHT = 0, 21, 22, 2\n")
     with repl_board(DISK.resolve()) as port:
-        said = flash_blank(port, "simple.json", command=collarkit.fails)
+        said = collarkit.fails(*flash(port), "simple.json")
     assert "collar_settings.py does not suit this board: bad SCL pin" in said
 
 
-def test_an_old_micropython_is_refused_untouched(collarkit, flash_blank):
-    with repl_board(DISK.resolve(), about()[1], 19) as port:
-        assert "1.19.0. Update it to 1.20" in flash_blank(port, command=collarkit.fails)
+def test_an_old_micropython_is_refused_untouched(collarkit):
+    with repl_board(DISK.resolve(), minor_version=26) as port:
+        said = collarkit.fails(*flash(port))
+    assert "1.26.0, so nothing was copied. Update it to 1.27" in said
     assert list(DISK.iterdir()) == []
+    assert collars.known_collars() == []
+
+
+@pytest.mark.parametrize("words", [("hello",), ("live", 1), ("mode", 1), ("minutes", 0)])
+def test_the_prompts_echo_is_never_taken_for_a_reply(words):
+    with repl_board(DISK.resolve()) as port, Connection(UsbTransport(port)) as link:
+        for _ in range(2):
+            with pytest.raises(Stopped):
+                link.request(*words, tries=60)
+
+
+def test_commands_say_that_the_firmware_is_stopped(collarkit):
+    recording = save(shaking([("", 10, 0.3)]), Path("walk.csv"))
+    commands = [
+        ("log", "--once", "--diary", "d"),
+        ("record", "--seconds", 1, "-o", "raw.csv"),
+        ("verify", "simple.json", recording, *PYTHON),
+    ]
+    with repl_board(DISK.resolve()) as port:
+        for words in commands:
+            said = collarkit.fails(*words, "--port", port)
+            assert "the firmware is stopped. Reset the board" in said
+        # Our requests have left no unfinished statement at the prompt.
+        with closing(UsbTransport(port)) as transport:
+            transport.write(b"6 * 7\r")
+            read_until(transport, b"42")
 
 
 def test_a_port_with_no_micropython_is_named(collarkit, monkeypatch):
@@ -132,7 +152,7 @@ def test_a_port_with_no_micropython_is_named(collarkit, monkeypatch):
     monkeypatch.setattr(connection, "_RETRY_S", 0.05)
     monkeypatch.setattr(connection, "_GREETING_S", 0.05)
     ours, theirs = os.openpty()
-    said = collarkit.fails("flash", *PYTHON, "--port", os.ttyname(theirs))
+    said = collarkit.fails(*flash(os.ttyname(theirs)))
     os.close(ours), os.close(theirs)
     assert "MicroPython does not answer" in said
 

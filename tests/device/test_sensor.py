@@ -97,6 +97,18 @@ def assert_reads_pose(samples, scale=1):
     assert np.all(np.abs(samples - expected) <= 6 + 0.001 * np.abs(expected))
 
 
+def test_a_chip_gets_its_time_to_reset_though_finding_it_was_slow(chips):
+    rig = Rig(chips, CHIPS["mpu6050"])
+
+    def open_slowly():
+        rig.ms += 200  # as when the driver is loaded on a board
+        return rig.bus
+
+    rig.sensor = Sensor(open_slowly, rig.sensor.sampling)
+    assert_reads_pose(rig.run(2))
+    assert rig.gaps == 0
+
+
 @pytest.mark.parametrize("chip", CHIPS.values(), ids=CHIPS)
 @pytest.mark.parametrize("axes", [3, 6])
 def test_each_rate_is_within_5_percent(chips, chip, axes):

@@ -1,16 +1,19 @@
 """The MicroPython firmware under the real interpreter."""
 
 import ast
-import os
+import select
 import subprocess
 import tempfile
-import tty
+import threading
+import time
 import weakref
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from collarkit.emulation.interpreter import VIRTUAL, Interpreter, interpreter
+from collarkit.emulation.interpreter import VIRTUAL, Interpreter, about, interpreter
+from collarkit.emulation.pseudo_port import PseudoPort
 from collarkit.emulation.simulated import SimulatedCollar, motion_bytes
 from collarkit_codegen.model import Model
 
@@ -40,25 +43,66 @@ def run_rig(python, name, *arguments, options=()):
     return done.stdout
 
 
+def _boot(command, port, done, raw):
+    """Runs the interpreter until a soft reset ends it. Returns whether that came from the raw REPL.
+
+    A board then starts again by itself, and in the raw REPL it does not run main.py.
+    """
+    with subprocess.Popen(
+        [*command, str(int(not raw))],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env={"MICROPYPATH": f".frozen:{RIGS}:{VIRTUAL.parent}"},
+        bufsize=0,
+    ) as process:
+        process.stdin.write(b"\x01" * raw)
+        last = b""
+        while not done.is_set():
+            with suppress(BrokenPipeError):
+                process.stdin.write(port.read())
+            said = b""
+            if select.select([process.stdout], [], [], 0.001)[0]:
+                if not (said := process.stdout.read(4096)):
+                    break
+                last = (last + said)[-4:]
+            port.write(said)
+        process.kill()
+    return last == b"OK\r\n"
+
+
 @contextmanager
-def repl_board(disk, *about, before=""):
+def repl_board(disk, mpy=None, minor_version=29, before=""):
     """A board with this folder as its file system, and no radio. Yields its port.
 
-    `before` is run first, with the stand-ins for a board's modules in reach.
+    `before` is run at each start, with the stand-ins for a board's modules in reach.
     """
     disk.mkdir(exist_ok=True)
-    ours, theirs = os.openpty()
-    tty.setraw(theirs)
-    script = f"{before}\nexec(open({str(RIGS / 'repl.py')!r}).read())"
-    command = [interpreter(), "-c", script, disk, *map(str, about)]
-    paths = {"MICROPYPATH": f".frozen:{RIGS}:{VIRTUAL.parent}"}
-    with subprocess.Popen(command, stdin=ours, stdout=ours, env=paths) as process:
+    script = f"{before}\nexec(open({str(RIGS / 'boot.py')!r}).read())"
+    command = [interpreter(), "-i", "-c", script, disk, str(mpy or about()[1]), str(minor_version)]
+    port, done = PseudoPort(), threading.Event()
+
+    def serve():
+        raw = False
+        while not done.is_set():
+            raw = _boot(command, port, done, raw)
+            port.write(b"MPY: soft reboot\r\n")
+
+    with ThreadPoolExecutor(1) as pool:
+        serving = pool.submit(serve)
         try:
-            yield os.ttyname(theirs)
+            yield port.name
         finally:
-            process.kill()
-            os.close(ours)
-            os.close(theirs)
+            done.set()
+    serving.result()
+
+
+def read_until(transport, wanted):
+    said, deadline = b"", time.monotonic() + 120
+    while wanted not in said:
+        assert time.monotonic() < deadline, said
+        said += transport.read(1)
+    return said
 
 
 class _Remote:

@@ -14,22 +14,27 @@ class PseudoPort:
         self.name = os.ttyname(theirs)
         os.close(theirs)  # so that we can tell when a program has it open
         os.set_blocking(self._ours, False)
-        self._poll = select.poll()
-        self._poll.register(self._ours, select.POLLIN)
-        self._unsent = b""
+        self._unsent = self._unread = b""
 
     def is_open(self) -> bool:
-        return not any(events & select.POLLHUP for _, events in self._poll.poll(0))
+        """Found out by reading, because on macOS `poll` does not support devices."""
+        try:
+            self._unread = self._unread or os.read(self._ours, 4096)
+        except BlockingIOError:  # it is open, and nothing is waiting
+            return True
+        except OSError:  # Linux says so when nobody has it open, where macOS gives no bytes
+            return False
+        return bool(self._unread)
 
     def wait(self, seconds: float) -> None:
         """Ends early when a byte arrives."""
-        select.select([self._ours] if self.is_open() else [], [], [], seconds)
+        watched = [self._ours] if self.is_open() else []
+        select.select(watched, [], [], 0 if self._unread else seconds)
 
     def read(self) -> bytes:
-        try:
-            return os.read(self._ours, 4096)
-        except OSError:  # nothing is waiting, or nobody has it open
-            return b""
+        self.is_open()
+        data, self._unread = self._unread, b""
+        return data
 
     def write(self, data: bytes) -> None:
         """Like a wire, it drops what nobody reads."""
@@ -38,5 +43,5 @@ class PseudoPort:
             self._unsent = self._unsent[os.write(self._ours, self._unsent) :]
 
     def discard(self) -> None:
-        self._unsent = b""
+        self._unsent = self._unread = b""
         termios.tcflush(self._ours, termios.TCIOFLUSH)

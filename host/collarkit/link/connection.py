@@ -20,6 +20,12 @@ _EVENTS = ("samples", "label", "event", "passed")
 _LONGEST_LINE = 2000
 _GREETING_S = 6  # an UNO resets when its port opens, and speaks about 1.4 s later
 _RETRY_S = 1.0
+_SETTLING_S = 5  # a MicroPython board is slow while it loads its code
+
+# MicroPython's prompt echoes what it is sent, checksum and all, and some replies are the same as
+# their requests. So a request starts with spaces, which firmware ignores and never puts before a
+# line of its own. They also stop the prompt from taking "@" for a decorator, and waiting for more.
+_REQUEST_MARK = b"   "
 
 HEALTH = (
     "working",
@@ -47,6 +53,14 @@ class Garbled(LinkLost):
 
 class Silent(LinkLost):
     """Nothing answers, as when a board has other firmware."""
+
+
+class Stopped(Silent):
+    def __init__(self, port: str) -> None:
+        super().__init__(
+            f"The board on {port} is at MicroPython's prompt, so the firmware is stopped. Reset "
+            "the board to start it. If it has no firmware yet, run `collarkit flash`."
+        )
 
 
 class OtherVersion(CollarError):
@@ -127,7 +141,7 @@ class Connection:
         self.transport.close()
 
     def send(self, name: str, *fields: Field) -> None:
-        self.transport.write(protocol.encode(name, *fields))
+        self.transport.write(_REQUEST_MARK + protocol.encode(name, *fields))
 
     def request(self, name: str, *fields: Field, echoes: int = 0, tries: int = 8) -> Message:
         """Every request is safe to repeat. The reply starts with `echoes` of the same fields."""
@@ -181,7 +195,7 @@ class Connection:
 
     def settled_hello(self) -> Hello:
         """Gives a board that has just started a moment to find its sensor."""
-        deadline_s = self.transport.now_s() + 2
+        deadline_s = self.transport.now_s() + _SETTLING_S
         while (hello := self.hello()).health == "starting" and self.transport.now_s() < deadline_s:
             self._receive(0.1)
         return hello
@@ -199,7 +213,12 @@ class Connection:
     def _receive(self, timeout_s: float) -> None:
         data = self.transport.read(timeout_s)
         now_s = self.transport.now_s()
-        *lines, rest = (self._unfinished + data).split(b"\n")
+        heard = self._unfinished + data
+        if b"%s@%d " % (_REQUEST_MARK, protocol.VERSION) in heard:
+            self._unfinished = b""
+            self.transport.write(b"\r")  # before 1.28, only this ends the prompt's line
+            raise Stopped(self.transport.name)
+        *lines, rest = heard.split(b"\n")
         # A line is timed by its first byte, which leaves out the time that it takes to send.
         began_s = now_s if b"@" in data.partition(b"\n")[0] else self._began_s
         self._unfinished = rest[-_LONGEST_LINE:]

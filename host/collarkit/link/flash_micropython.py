@@ -1,7 +1,6 @@
 """Putting the firmware on a MicroPython board, and starting it."""
 
 import tempfile
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,6 @@ from collarkit_codegen.boards import MICROPYTHON
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.model import Model
 from collarkit_codegen.mpy_export import compile_for, export_files
-from collarkit_device import protocol
 
 from . import collars
 from .connection import Connection, Hello, OtherVersion, Silent
@@ -67,12 +65,12 @@ def flash_micropython(
 
 def _start_main(port: str) -> None:
     """From the REPL. Waits until it answers, or is back at the prompt with an error."""
-    with Connection(transport := UsbTransport(port)):
+    with Connection(transport := UsbTransport(port)) as connection:
         transport.write(_SOFT_RESET)
-        said, deadline_s = b"", time.monotonic() + _STARTING_S
-        while time.monotonic() < deadline_s:
+        said, deadline_s = b"", transport.now_s() + _STARTING_S
+        while transport.now_s() < deadline_s:
             said += (heard := transport.read(0.5))
-            run, at_prompt, _ = said.partition(b"soft reboot")[2].partition(b"\nMicroPython v")
+            run, at_prompt, _ = said.partition(b"soft reboot")[2].partition(b"\nMicroPython ")
             if b" hello micropython" in run:
                 return
             if at_prompt:
@@ -82,4 +80,4 @@ def _start_main(port: str) -> None:
                     "its pins, run `mpremote edit collar_settings.py`, and reset it."
                 )
             if not heard:
-                transport.write(protocol.encode("hello"))
+                connection.send("hello")

@@ -1,7 +1,9 @@
 """USB serial ports: finding a board's, and opening it."""
 
 import errno
+import sys
 import time
+from contextlib import suppress
 
 import serial
 from serial.tools import list_ports
@@ -13,6 +15,7 @@ from .transport import LinkLost
 
 BAUD = 115200
 _POLL_S = 0.02
+_SILICON_LABS = 0x10C4  # the maker of the CP210x, the serial chip on many ESP32 boards
 
 
 def board_ports(board: Board | None = None) -> list[str]:
@@ -33,11 +36,30 @@ def find_port(board: Board | None = None) -> str:
     return ports[0]
 
 
+def _opens_with_a_reset(port: str) -> bool:
+    """On Windows, a CP210x's driver may raise RTS before DTR."""
+    return sys.platform == "win32" and any(
+        found.vid == _SILICON_LABS and found.device == port.upper()
+        for found in list_ports.comports()
+    )
+
+
 class UsbTransport:
+    """An ESP32 board is held in reset while RTS is on and DTR is off. So, as in mpremote, DTR goes
+    on first and off last. A reset would cost the minutes in its log their time.
+    """
+
     def __init__(self, port: str) -> None:
         self.name = port
+        self._port = serial.Serial(None, BAUD, timeout=_POLL_S, write_timeout=5, exclusive=True)
+        self._port.port = port
         try:
-            self._port = serial.Serial(port, BAUD, timeout=_POLL_S, write_timeout=5, exclusive=True)
+            if by_hand := _opens_with_a_reset(port):
+                self._port.rts = self._port.dtr = False
+            self._port.open()
+            if by_hand:
+                self._port.dtr = True
+                self._port.rts = True
         except (OSError, ValueError) as error:
             raise _cannot_open(port, error) from error
 
@@ -61,6 +83,9 @@ class UsbTransport:
         return time.time()
 
     def close(self) -> None:
+        with suppress(OSError):  # the board has gone, or the port has no such lines
+            self._port.rts = False
+            self._port.dtr = False
         self._port.close()
 
     def _lost(self) -> LinkLost:
@@ -75,8 +100,10 @@ def _cannot_open(port: str, error: Exception) -> CollarError:
             f"{port} is busy. Close the Serial Monitor, or whatever other program is using it."
         )
     if number in (errno.EACCES, errno.EPERM):
-        return CollarError(
-            f"You have no permission to use {port}. Run `sudo usermod -aG dialout $USER`, then "
-            "log out and in again."
+        cure = (
+            "Run `sudo usermod -aG dialout $USER`, then log out and in again."
+            if sys.platform == "linux"
+            else "Check --port, and who owns that file."
         )
+        return CollarError(f"You have no permission to use {port}. {cure}")
     return LinkLost(f"{port} is not a serial port, or is not there. Check the cable and --port.")

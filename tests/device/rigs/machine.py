@@ -43,12 +43,57 @@ class PWM:
         sounds.append(duty_u16)
 
 
+# The registers and the numbers are those of the Pico SDK's hardware_watchdog and hardware/regs.
 PWRON_RESET, WDT_RESET = 1, 3
-mem32 = {0x4005801C: 0, 0x40064008: 0x100}
+CTRL, REASON, SCRATCH4, CHIP_RESET = 0x40058000, 0x40058008, 0x4005801C, 0x40064008
+CLEARING, ENABLE, FRAME_NUMBER = 0x3000, 1 << 30, 0x50110048
+registers = {CTRL: 0, REASON: 0, SCRATCH4: 0, CHIP_RESET: 1 << 8, FRAME_NUMBER: 0}
+plugged = True
+
+
+class Memory:
+    def __getitem__(self, address):
+        if plugged:
+            registers[FRAME_NUMBER] = time.ticks_ms() & 0x7FF
+        return registers[address]
+
+    def __setitem__(self, address, value):
+        if address == CTRL + CLEARING:
+            registers[CTRL] &= ~value
+        else:
+            assert address in registers
+            registers[address] = value
+
+
+mem32 = Memory()
+
+
+def WDT(number, timeout):
+    assert (number, timeout <= 8388) == (0, True)
+    registers.update({CTRL: ENABLE, SCRATCH4: 0x6AB73121})
+
+
+def watchdog_runs():
+    return bool(registers[CTRL] & ENABLE)
 
 
 def reset_cause():
-    return PWRON_RESET
+    return WDT_RESET if registers[REASON] else PWRON_RESET
+
+
+# These three only leave the registers as such a reset would.
+
+
+def reset():
+    registers.update({CTRL: 0, REASON: 2, SCRATCH4: 0})
+
+
+def time_out():
+    registers.update({CTRL: 0, REASON: 1})
+
+
+def press_run():
+    registers.update({CTRL: 0, REASON: 0, SCRATCH4: 0, CHIP_RESET: 1 << 16})
 
 
 def unique_id():
