@@ -13,7 +13,7 @@ from .viper import const
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import TypeAlias
+    from typing import BinaryIO, TypeAlias
 
     from .classifier import Model
 
@@ -42,37 +42,45 @@ def _record(kind: int, content: bytes) -> bytes:
     return record + pack("<H", crc32(record, _VERSION) & 0xFFFF)
 
 
-class _Reader:
-    """Walks through one file, up to any damage. Its fields describe the minute last given."""
+def _next_record(file: "BinaryIO") -> "tuple[int, bytes]":
+    """Its kind and its content. The kind is 0 at the end of the file, and at any damage."""
+    if len(head := file.read(2)) == 2:
+        content, check = file.read(head[1]), file.read(2)
+        expected = crc32(content, crc32(head, _VERSION)) & 0xFFFF
+        if len(check) == 2 and check[0] | check[1] << 8 == expected:
+            return head[0], content
+    return 0, b""
+
+
+class _Place:
+    """A place in one file. Its fields describe `minute`, the last one that it has come to."""
 
     def __init__(self, path: str) -> None:
-        self.file = open(path, "rb")  # noqa: SIM115
+        self.path, self.minute = path, b""
         self.sequence = int(path[-8:], 16) - 1
         self.whole_bytes = self.boot = self.uptime = self.model_id = self.classes = 0
         self.names: list[bytes] = []
 
-    def minute(self) -> bytes:
-        """Empty at the end."""
-        self.follows = True
-        while len(head := self.file.read(2)) == 2:
-            content = self.file.read(head[1])
-            if head + content + self.file.read(2) != _record(head[0], content):
-                break
+    def advance(self, file: "BinaryIO") -> bool:
+        """To the next minute. False if there is none."""
+        while True:
+            kind, content = _next_record(file)
+            if not kind:
+                return False
             self.whole_bytes += len(content) + 4
-            if head[0] == _MINUTE:
+            if kind == _MINUTE:
                 self.sequence += 1
                 self.uptime += 1
-                return content
-            self.follows = False
-            if head[0] == _MODEL:
+                self.minute = content
+                return True
+            if kind == _MODEL:
                 self.model_id, self.classes = unpack("<IB", content)
                 self.names = []
-            elif head[0] == _NAME:
+            elif kind == _NAME:
                 self.names.append(content)
             else:
                 self.boot, self.uptime = unpack("<II", content)
                 self.uptime -= 1
-        return b""
 
 
 class Log:
@@ -83,6 +91,7 @@ class Log:
         self._path = ""  # of the file that takes the next minute, if there is one
         self._bytes = self._model_id = 0
         self._clock = (0, 0)  # that minute's, if it follows the last
+        self._place: _Place | None = None  # at the first minute of the last reply
         if newest := max(self._names(), default=""):
             self._carry_on(self._folder + newest)
 
@@ -96,16 +105,16 @@ class Log:
                 yield name
 
     def _carry_on(self, path: str) -> None:
-        reader = _Reader(path)
-        with reader.file:
-            while reader.minute():
+        end = _Place(path)
+        with open(path, "rb") as file:
+            while end.advance(file):
                 pass
-        damaged = os.stat(path)[6] - reader.whole_bytes
+        damaged = os.stat(path)[6] - end.whole_bytes
         self.id = int(path[-17:-9], 16)
         # A computer may hold what has since been damaged, so those numbers are never used again.
-        self.next_sequence = reader.sequence + 1 - -damaged // _SHORTEST_MINUTE
+        self.next_sequence = end.sequence + 1 - -damaged // _SHORTEST_MINUTE
         if not damaged:
-            self._path, self._bytes, self._model_id = path, reader.whole_bytes, reader.model_id
+            self._path, self._bytes, self._model_id = path, end.whole_bytes, end.model_id
 
     def add(self, model: "Model", boot: int, uptime: int, counters: "list[int]") -> None:
         """A full disk costs the oldest minutes; or, with none left, this one and an OSError."""
@@ -150,27 +159,38 @@ class Log:
         """An earlier collar's files go first. Our newest stays, since it holds the log's place."""
         if sum([1 for own in (True, False) for _ in self._names(own)]) <= keeping:
             return False
+        self._place = None  # it may be in that file
         os.remove(self._folder + (min(self._names(False), default="") or min(self._names())))
         return True
 
     def read(self, sequence: int) -> "Found | None":
-        """The oldest minutes from this one on, as a reply's fields; their classes; their names."""
+        """The oldest minutes from this one on, as a reply's fields; their classes; their names.
+
+        Walking to the end of a file takes a Pico a large part of a second. But a computer asks
+        for what follows the last reply, or for that reply again, so the walk carries on from there.
+        """
+        place, self._place = self._place, None
+        # A reply holds fewer minutes than bytes.
+        near = place and 0 <= sequence - place.sequence <= _REPLY_BYTES
+        if place and near and (found := self._read(place, sequence)):
+            return found
         wanted = f"{self._prefix}{self.id:08x}-{sequence:08x}"
         name = max((name for name in self._names() if name <= wanted), default="")
-        found = name and self._read(name, sequence)
-        while not found:
+        while not (found := self._read(_Place(self._folder + name), sequence) if name else None):
             if not (name := min((later for later in self._names() if later > name), default="")):
-                return None
-            found = self._read(name, sequence)
+                break
         return found
 
-    def _read(self, name: str, sequence: int) -> "Found | None":
-        reader = _Reader(self._folder + name)
-        with reader.file:
-            while (block := reader.minute()) and reader.sequence < sequence:
-                pass
-            head = (self.id, reader.sequence, reader.boot, reader.uptime, reader.model_id)
-            classes, names = reader.classes, reader.names
-            while 0 < len(block) < _REPLY_BYTES and (minute := reader.minute()) and reader.follows:
-                block += minute
-        return (head + (block,), classes, names) if block else None
+    def _read(self, place: _Place, sequence: int) -> "Found | None":
+        with open(place.path, "rb") as file:
+            file.seek(place.whole_bytes)
+            while place.sequence < sequence or not place.minute:
+                if not place.advance(file):
+                    return None
+            block = place.minute
+            # A reply has one clock and one model, so it ends at any other kind of record.
+            while len(block) < _REPLY_BYTES and (record := _next_record(file))[0] == _MINUTE:
+                block += record[1]
+        self._place = place
+        head = (self.id, place.sequence, place.boot, place.uptime, place.model_id)
+        return head + (block,), place.classes, place.names

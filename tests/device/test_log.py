@@ -1,6 +1,7 @@
 """The log's bounds, and what it does with damage, a full disk, and other models and collars."""
 
 import errno
+import io
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -41,6 +42,31 @@ def test_it_is_bounded_and_holds_five_days_of_a_busy_model(tmp_path):
     own = Log(str(tmp_path), 1)
     assert own.next_sequence == 7 * 1440
     assert own.read(0)[0][1] < 2 * 1440
+
+
+def test_collecting_reads_each_record_twice_at_most(tmp_path, monkeypatch):
+    class Counted(io.FileIO):
+        def read(self, count):
+            counts.append(len(data := super().read(count)))
+            return data
+
+    fill(own := Log(str(tmp_path), 1), 500)
+    counts = []
+    monkeypatch.setattr(log, "open", Counted, raising=False)
+    assert held(own) == list(range(500))
+    assert sum(counts) < 2.1 * sum(file.stat().st_size for file in tmp_path.iterdir())
+
+
+def test_a_reply_does_not_depend_on_what_was_asked_before(tmp_path, monkeypatch):
+    monkeypatch.setattr(log, "FILES", 3)
+    other = SimpleNamespace(id=6, labels=NAMES[::-1], names=(*NAMES[::-1], "jump"))
+    own, rng, asked = Log(str(tmp_path), 1), np.random.default_rng(0), 0
+    for step in range(400):
+        for _ in range(rng.integers(4)):
+            own.add((BUSY, other)[step // 30 % 2], step // 7, own.next_sequence, BUSY_MINUTE)
+        if step % 50 < 25:  # and otherwise the file that it was reading goes meanwhile
+            asked = max(0, asked + int(rng.integers(-3, 9)))
+        assert own.read(asked) == Log(str(tmp_path), 1).read(asked)
 
 
 def test_restarts_do_not_use_it_up(tmp_path):
