@@ -9,13 +9,13 @@ from hashlib import sha256
 from os import urandom
 
 from .link import data
+from .session import Session
 from .viper import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .hardware import Radio
     from .link import Link
-    from .session import Session
 
 RADIO_VERSION = 2
 NONCE_BYTES = const(12)
@@ -29,14 +29,11 @@ def hmac(key: bytes, message: bytes) -> bytes:
 
 
 class Air:
-    """A port over the radio, which encrypts once the computer is trusted."""
+    """A port over one connection, which encrypts once the computer is trusted."""
 
-    def __init__(self, radio: "Radio", key: bytes) -> None:
+    def __init__(self, radio: "Radio", key: bytes, moment: bytes) -> None:
+        """`moment` keeps the nonce new if `urandom` is poor."""
         self._radio, self._key = radio, key
-        self.restart(b"")
-
-    def restart(self, moment: bytes) -> None:
-        """Forgets the connection. `moment` keeps the next nonce new if `urandom` is poor."""
         self.trusted = False
         self._session: Session | None = None
         self._nonce = hmac(self._key, b"N" + urandom(16) + moment)[:NONCE_BYTES]
@@ -74,8 +71,6 @@ class Air:
         right = sha256(given).digest() == sha256(self._sign(b"H", nonce)).digest()
         if not right or len(nonce) != NONCE_BYTES:
             return b""
-        from .session import Session  # a collar that nobody calls is spared the memory
-
         keys = self._sign(b"K", nonce)
         self._session = Session(keys[:16], keys[16:])
         return self._sign(b"C", nonce)

@@ -46,7 +46,7 @@ class Collar:
         if self.tracker.classifier:
             self.tracker.classifier.on_event = self._count_event
         self.log = Log(board.folder, self.id)
-        self.usb = Link(board.usb, True)  # whoever holds the collar could read its files anyway
+        self.usb = Link(board.usb)  # it needs no key: whoever holds the collar can read its files
         self._links = [self.usb]
         self._warden: Warden | None = None
         self._boot, self._uptime, self.heard_ms = new_id(), 0, board.now_ms()

@@ -17,13 +17,16 @@ class Port(Protocol):
         """What has come, at most 256 bytes, without waiting."""
 
     def write(self, data: bytes, /) -> None:
-        """May drop it."""
+        """Drops what it cannot send within a moment."""
 
 class Radio(Port, Protocol):
-    state: int  # radio.ADVERTISING, CONNECTED, or DROPPED until it is off
+    state: int  # radio.ADVERTISING, CONNECTED, or DROPPED
 
     def on(self, name: str, /) -> bool:
         """May take seconds. False if the radio does not work."""
+
+    def advertise(self) -> None:
+        """Again, after a link has been dropped."""
 
     def off(self) -> None: ...
 

@@ -13,9 +13,8 @@ _LINE_BYTES = const(88)  # the longest request, without its line ending
 
 
 class Link:
-    def __init__(self, port: "Port", trusted: bool) -> None:
+    def __init__(self, port: "Port") -> None:
         self.port = port
-        self.trusted = trusted
         self.live = False
         self.asked_ms = 0  # when its last request was served
         self.length = 0  # of the line that is coming in

@@ -5,7 +5,6 @@ for each second that it was on with no authenticated computer, so not even a str
 connecting can raise its share above 1 in 60.
 """
 
-from .air import Air
 from .arithmetic import since
 from .gesture import Gesture
 from .link import Link
@@ -13,6 +12,7 @@ from .viper import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from .air import Air
     from .collar import Collar
     from .hardware import Radio
 
@@ -30,12 +30,12 @@ _IDLE_MS = const(15000)  # after a trusted computer's last request
 
 class Warden:
     def __init__(self, collar: "Collar", radio: "Radio") -> None:
-        self._air = Air(radio, collar.key)
-        self.link = Link(self._air, False)
+        self.link = Link(radio)
+        self._air: Air | None = None  # while there is a connection
         self.on = self.failed = False
         self._collar, self._radio, self._now_ms = collar, radio, collar.board.now_ms
         self._gesture = Gesture()
-        self._called = self._for_owner = self._connected = False
+        self._called = self._for_owner = False
         self._woke_ms = self._untrusted_ms = 0
         self._keep(0)
 
@@ -61,13 +61,12 @@ class Warden:
         if not self.on:
             return
         state = self._radio.state
-        if state == CONNECTED and not self._connected:
-            self._connected = True
-            self._keep(_PROVE_MS)
-        if self._connected:  # also after a drop, since a `bye` may have come first
+        if state == CONNECTED and not self._air:
+            self._begin_connection()
+        if self._air:  # also after a drop, since a `bye` may have come first
             self._count_untrusted_time()
             self.link.listen(self._serve)
-        if self._is_due() or (state == DROPPED and not self._air.trusted):
+        if self._is_due() or (state == DROPPED and not self._is_trusted()):
             self.turn_off()
         elif state == DROPPED:
             self._forget_connection()
@@ -81,8 +80,11 @@ class Warden:
     def _is_due(self) -> bool:
         return since(self._now_ms(), self._since_ms) >= self._allowed_ms
 
+    def _is_trusted(self) -> bool:
+        return bool(self._air and self._air.trusted)
+
     def _count_untrusted_time(self) -> None:
-        if not self._air.trusted:
+        if not self._is_trusted():
             self._untrusted_ms = since(self._now_ms(), self._woke_ms)
 
     def _wait_for_owner(self) -> None:
@@ -90,7 +92,6 @@ class Warden:
         self._keep(_OWNER_MS)
 
     def _turn_on(self) -> None:
-        self._forget_connection()
         self._woke_ms = self._now_ms()
         self.on = True
         self.failed = not self._radio.on(f"ck-{self._collar.id:08x}")
@@ -106,16 +107,21 @@ class Warden:
         self._radio.off()
         self._collar.board.light(False)
 
+    def _begin_connection(self) -> None:
+        from .air import Air  # a collar that nobody calls is spared the memory
+
+        moment = f"{self._now_ms()} {self._collar.log.next_sequence}".encode()
+        self.link.port = self._air = Air(self._radio, self._collar.key, moment)
+        self._keep(_PROVE_MS)
+
     def _forget_connection(self) -> None:
         link, tracker = self.link, self._collar.tracker
-        self._air.restart(f"{self._now_ms()} {self._collar.log.next_sequence}".encode())
-        self._connected = link.live = False
-        link.length = 0
+        self._air, link.live, link.length = None, False, 0
         if tracker.mode and tracker.mode.client is link:
             tracker.begin()
 
     def _serve(self, link: Link, words: "list[str]") -> None:
-        if not self._air.trusted:
+        if self._air and not self._air.trusted:
             self._air.answer_stranger(link, words)
             return
         self._keep(0 if words[0] == "bye" else _IDLE_MS)

@@ -8,9 +8,9 @@ from collarkit.emulation.simulated import load_program
 from collarkit.training.train import Options, train
 from collarkit_codegen.boards import MICROPYTHON
 from collarkit_codegen.mpy_export import export_files
+from collarkit_device.air import hmac
 from collarkit_device.classifier import Classifier
 from collarkit_device.classroom import decimal
-from collarkit_device.radio import hmac
 from collarkit_device.today import Today
 from support.collar import SIMPLE, bouts
 from support.models import tree_model

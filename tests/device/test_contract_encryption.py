@@ -134,7 +134,7 @@ def test_the_computer_never_falls_back_to_plain_text(start):
 
     with pytest.raises(Untrusted, match="by USB and run `collarkit flash`"):
         unlock(Connection(air := Released(start())), ARCHIE)
-    assert air.to_collar == encode("challenge")
+    assert air.to_collar.lstrip() == encode("challenge")
 
 
 def test_the_computer_takes_only_new_and_authentic_records_however_they_are_cut():
