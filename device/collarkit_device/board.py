@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-import select
+import io
 import sys
 from binascii import crc32
 from time import sleep_us, ticks_ms  # type: ignore[attr-defined]
@@ -12,6 +12,7 @@ from machine import I2C, Pin, unique_id
 from .arithmetic import since
 from .processor import this_processor
 from .storage import open_folder
+from .usb import Usb
 from .viper import const
 
 TYPE_CHECKING = False
@@ -23,24 +24,6 @@ if TYPE_CHECKING:
 
 _BOUNCE_MS = const(50)
 _LOADING_S = const(5)
-
-
-class _Usb:
-    """The REPL's own port. A Ctrl-C never comes this far: it raises KeyboardInterrupt."""
-
-    def __init__(self) -> None:
-        self._poll = select.poll()
-        self._poll.register(sys.stdin, select.POLLIN)
-        self._from, self._to = sys.stdin.buffer, sys.stdout.buffer
-
-    def read(self) -> bytes:
-        data = b""
-        while len(data) < 256 and self._poll.poll(0):
-            data += self._from.read(1)
-        return data
-
-    def write(self, data: bytes) -> None:
-        self._to.write(data)
 
 
 class _Panel:
@@ -78,7 +61,7 @@ class Board:
         self.processor = this_processor()
         self.reset_cause = self.processor.reset_cause()
         self.folder = open_folder()
-        self.usb = _Usb()
+        self.usb = Usb(self.processor.usb_unplugged)
         try:
             self._light = None if settings.LIGHT is None else Pin(settings.LIGHT, Pin.OUT)
             self.open_bus()
@@ -115,17 +98,17 @@ class Board:
             self._light.value(on)
 
 
-async def serve(collar: "hardware.Program") -> None:
-    """Polls it for ever, beside any other asyncio tasks.
-
-    There is no watchdog, since one cannot be stopped again, and would reset the board under the
-    REPL and mpremote. Every wait has a limit instead, and an error costs a few unknown seconds.
-    """
+async def _serve(collar: "hardware.Program", board: Board) -> None:
+    """Polls it for ever, beside any other asyncio tasks. An error costs a few unknown seconds."""
     while True:
+        board.processor.feed_watchdog()
         try:
             sleep_ms = collar.poll()
         except Exception as error:
-            sys.print_exception(error)  # type: ignore[attr-defined]
+            # Not straight to the console, which would wait for a computer that may be gone.
+            text = io.StringIO()
+            sys.print_exception(error, text)  # type: ignore[attr-defined]
+            board.usb.write(text.getvalue().replace("\n", "\r\n").encode())
             collar.stop()
             sleep_ms = 1000
         await asyncio.sleep_ms(sleep_ms)  # type: ignore[attr-defined]
@@ -137,18 +120,19 @@ async def _loaded() -> None:
 
 
 def run(build: "Callable[[Board], hardware.Program]") -> None:
-    """Until Ctrl-C, which leaves the radio off and the board at the REPL."""
+    """Until Ctrl-C, which leaves the radio and the watchdog off, and the board at its prompt."""
     import collar_settings  # type: ignore[import-not-found]
 
+    board, collar = Board(collar_settings), None
     # Garbage is collected often until the code and its buffers are in place. They then lie
     # together, and leave the rest of a small heap in one piece.
     gc.threshold(512)  # type: ignore[attr-defined]
-    collar = None
     try:
-        collar = build(Board(collar_settings))
+        collar = build(board)
         asyncio.create_task(_loaded())
-        asyncio.run(serve(collar))
+        asyncio.run(_serve(collar, board))
     finally:
+        board.processor.stop_watchdog()
         gc.threshold(-1)  # type: ignore[attr-defined]
         if collar:
             collar.stop()

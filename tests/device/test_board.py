@@ -1,8 +1,10 @@
 """What touches a real board's modules, under the real interpreter with stand-ins for those."""
 
+import re
 import socket
-import time
+import urllib.error
 import urllib.request
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,7 @@ from collarkit.link.usb import UsbTransport
 from collarkit_codegen.mpy_export import export_files
 from collarkit_device.today import Today
 from support.collar import ARCHIE, MOTION_HZ, SIMPLE, bouts
-from support.micropython import exported, repl_board, run_rig
+from support.micropython import exported, read_until, repl_board, run_rig
 
 ODD = SIMPLE.model_copy(update={"classes": [*SIMPLE.classes[:2], "<b>&{0}", "jump"]})
 
@@ -37,12 +39,20 @@ def test_a_power_cut_at_any_change_to_flash_loses_a_minute_at_most(file_system):
     assert most_erases <= 250  # FAT by itself would erase its directory 2,000 times
 
 
-def read_until(port, wanted):
-    said, deadline = b"", time.monotonic() + 120
-    while wanted not in said:
-        assert time.monotonic() < deadline, said
-        said += port.read(1)
-    return said
+@pytest.mark.parametrize(
+    ("processor", "fault", "most_ms"),
+    [("RP2040", "unplugged", 70), ("RP2040", "unread", 50), ("ESP32S2", "unplugged", 500)],
+)
+def test_a_computer_that_has_gone_does_not_hold_up_the_collar(processor, fault, most_ms, tmp_path):
+    said = run_rig(exported(SIMPLE, ARCHIE), "cable.py", tmp_path, processor, fault)
+    waited_ms, answers_again = said.split()
+    assert int(waited_ms) <= most_ms
+    assert answers_again == "True"
+
+
+def test_an_rp2040_tells_its_resets_apart():
+    # The power, the pin, `machine.reset`, the watchdog, and Ctrl-C before a soft reset.
+    assert run_rig(exported(SIMPLE, ARCHIE), "resets.py").split() == ["1", "3", "5", "4", "5"]
 
 
 def example(tmp_path, name, *changes, model=SIMPLE):
@@ -67,6 +77,18 @@ def test_the_sound_example_beeps_once_and_ctrl_c_gets_in(tmp_path):
         transport.close()
 
 
+def test_the_watchdog_runs_with_the_collar_and_stops_at_ctrl_c(tmp_path):
+    report = "print('watchdog', __import__('machine').watchdog_runs(), end='.')"
+    change = ("collar.on_event = on_event", f"collar.on_label = lambda *_: {report}")
+    disk = example(tmp_path, "jump_sound.py", change)
+    with repl_board(disk) as port, closing(UsbTransport(port)) as transport:
+        read_until(transport, b"watchdog True.")
+        transport.write(b"\x03")
+        read_until(transport, b">>> ")
+        transport.write(report.encode() + b"\r")
+        read_until(transport, b"watchdog False.")
+
+
 def test_an_error_in_a_makers_code_does_not_stop_the_collar(tmp_path):
     fault = ("collar.on_event = on_event", "collar.on_label = lambda *_: 1 // 0")
     disk = example(tmp_path, "jump_sound.py", fault)
@@ -75,20 +97,56 @@ def test_an_error_in_a_makers_code_does_not_stop_the_collar(tmp_path):
         assert connection.hello().model_id == SIMPLE.id
 
 
-def test_the_page_example_serves_todays_totals(tmp_path):
+@pytest.fixture
+def page_disk(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         number = spare.getsockname()[1]
-    disk = example(tmp_path, "today_page.py", ("PORT = 80", f"PORT = {number}"), model=ODD)
+    changes = [("PORT = 80", f"PORT = {number}"), ("JOINING_S = 20", "JOINING_S = 1")]
+    disk = example(tmp_path, "today_page.py", *changes, model=ODD)
     Path(disk / "examples/today_page.html").rename(disk / "today_page.html")
     (disk / "collar_data").mkdir()
     Today(str(disk / "collar_data"), load_program(disk / "lib/collar_model.py").model).add(
         [0, 0, 180, 0, 0, 0, 0, 4]
     )
-    with repl_board(disk, before="import network, ntptime") as port:
-        with Connection(UsbTransport(port)) as connection:
-            connection.request("hello", tries=60)
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"http://127.0.0.1:{number}/", timeout=60) as reply:
-            page = reply.read().decode()
+    # It starts with no network, so that nothing is said before a test is listening.
+    (disk / "no_network").touch()
+    return disk
+
+
+def page_address(disk, connection):
+    """Brings the network up. The board gives the address once its server has started."""
+    connection.request("hello", tries=60)
+    (disk / "no_network").unlink()
+    said = b""
+    while not (found := re.search(rb"are at (http://127.0.0.1:\d+/\w+)\r", said)):
+        said += read_until(connection.transport, b"\n")
+        assert b"Traceback" not in said
+    return found[1].decode()
+
+
+def get(address):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(address, timeout=60) as reply:
+        return reply.read().decode()
+
+
+def test_the_page_example_gives_todays_totals_only_at_its_secret_address(page_disk):
+    board = repl_board(page_disk, before="import network, ntptime")
+    with board as port, Connection(UsbTransport(port)) as connection:
+        address = page_address(page_disk, connection)
+        page = get(address)
+        for wrong in (address.rpartition("/")[0], address[:-1], address + "0"):
+            with pytest.raises(urllib.error.HTTPError, match="404"):
+                get(wrong)
     assert "<th>&lt;b>&amp;{0}</th><td>3 min</td>" in page
     assert "<th>jump</th><td>4</td>" in page
+
+
+def test_the_page_example_comes_back_with_the_network(page_disk):
+    board = repl_board(page_disk, before="import network, ntptime")
+    with board as port, Connection(UsbTransport(port)) as connection:
+        address = page_address(page_disk, connection)
+        (page_disk / "no_network").touch()
+        assert b"Traceback" not in read_until(connection.transport, b"Wi-Fi is lost")
+        assert page_address(page_disk, connection) == address
+        assert "3 min" in get(address)

@@ -1,9 +1,11 @@
 # A collar on a Wi-Fi board that also serves today's totals. Open the address that it prints.
 #
-# Anyone on your network can read the page. Wi-Fi stays on, so a battery lasts hours, not days.
+# The address ends in a secret, and without that the page is not given. It is not encrypted, so use
+# a network with a password. Wi-Fi stays on, so a battery lasts hours, not days.
 # Copy today_page.html to the board too.
 import asyncio
 import time
+from hashlib import sha256
 
 import network
 import ntptime
@@ -12,11 +14,16 @@ from collar_model import model
 from collarkit_device.board import run
 from collarkit_device.collar import Collar
 from collarkit_device.hardware import Board
+from collarkit_device.processor import this_processor
 from collarkit_device.today import Today
 
 NETWORK, PASSWORD = "your network", "its password"
 HOURS_FROM_UTC = 0
 PORT = 80
+JOINING_S = 20  # it then tries again
+
+# It comes from the collar's key, so a bookmark keeps working. It does not give the key away.
+SECRET = sha256(b"today page" + identity.key).digest()[:10].hex()
 
 
 def date() -> int:
@@ -33,37 +40,70 @@ def page(today: Today) -> str:
     return head + "".join([row.format(name, value) for name, value in cells]) + foot
 
 
-async def serve_page(today: Today) -> None:
+def response(request: bytes, today: Today) -> bytes:
+    wanted = f"GET /{SECRET} ".encode()
+    # Hashed before they are compared, so that the time taken tells nothing.
+    if sha256(request[: len(wanted)]).digest() != sha256(wanted).digest():
+        return b"HTTP/1.0 404 Not Found\r\n\r\n"
+    return b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + page(today).encode()
+
+
+async def join(wifi: "network.WLAN") -> None:
+    """For as long as it takes: the router may be off, or the animal in the garden."""
+    while not wifi.isconnected():
+        try:
+            wifi.disconnect()  # an ESP32 refuses to connect while it is still trying
+            wifi.connect(NETWORK, PASSWORD)
+        except OSError:
+            pass
+        for _ in range(JOINING_S):
+            await asyncio.sleep(1)
+            if wifi.isconnected():
+                break
+
+
+async def keep_time(collar: Collar, wifi: "network.WLAN") -> None:
+    while True:
+        while not wifi.isconnected():
+            await asyncio.sleep(1)
+        # Looking up the time server can block for a long while. The collar's next poll starts
+        # the watchdog again.
+        this_processor().stop_watchdog()
+        try:
+            ntptime.settime()
+        except OSError:
+            collar.say("No time server answers. Until one has, a day is 24 powered hours.")
+        await asyncio.sleep(86400 if date() else 600)
+
+
+async def serve_page(collar: Collar, today: Today) -> None:
     async def reply(reader: "asyncio.StreamReader", writer: "asyncio.StreamWriter") -> None:
         try:
-            await asyncio.wait_for(reader.read(1024), 5)
-            writer.write(
-                b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + page(today).encode()
-            )
+            writer.write(response(await asyncio.wait_for(reader.read(1024), 5), today))
             await asyncio.wait_for(writer.drain(), 5)
+        except (OSError, asyncio.TimeoutError):  # noqa: UP041
+            pass  # the browser has gone
         finally:
             await writer.wait_closed()
 
     wifi = network.WLAN(network.STA_IF)
     wifi.active(True)
-    wifi.connect(NETWORK, PASSWORD)
-    while not wifi.isconnected():
-        await asyncio.sleep(1)
-    await asyncio.start_server(reply, wifi.ifconfig()[0], PORT)
-    print(f"Today's totals are at http://{wifi.ifconfig()[0]}:{PORT}/")
+    asyncio.create_task(keep_time(collar, wifi))
     while True:
-        try:
-            ntptime.settime()
-        except OSError:
-            print("The time is not known yet, so a day is 24 powered hours.")
-        await asyncio.sleep(86400 if date() else 600)
+        await join(wifi)
+        address = wifi.ifconfig()[0]  # the router may give it another each time
+        async with await asyncio.start_server(reply, address, PORT):
+            collar.say(f"Today's totals are at http://{address}:{PORT}/{SECRET}")
+            while wifi.isconnected() and wifi.ifconfig()[0] == address:
+                await asyncio.sleep(1)
+        collar.say("Wi-Fi is lost. Trying again.")
 
 
 def build(board: Board) -> Collar:
     collar = Collar(board, identity, model, radio=False)  # Wi-Fi may need the same chip
     today = Today(board.folder, model)
     collar.on_minute = lambda counters: today.add(counters, date())
-    asyncio.create_task(serve_page(today))
+    asyncio.create_task(serve_page(collar, today))
     return collar
 
 
