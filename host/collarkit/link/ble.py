@@ -27,6 +27,22 @@ class NotInRange(LinkLost):
     """No wanted collar had its radio on."""
 
 
+class NoBluetooth(CollarError):
+    def __init__(self, reason: Exception) -> None:
+        super().__init__(
+            f"Bluetooth cannot be used ({reason}). Turn it on, and let this terminal use it; or "
+            "plug the collar in by USB."
+        )
+
+
+def check_adapter() -> None:
+    """Scans for a moment, since nothing less shows that we are allowed to."""
+    try:
+        asyncio.run(bleak.BleakScanner.find_device_by_filter(lambda *_: True, timeout=0.5))
+    except _FAILURES as error:
+        raise NoBluetooth(error) from error
+
+
 class BleTransport:
     """Connects to the first of these collars that it hears."""
 
@@ -49,9 +65,7 @@ class BleTransport:
         try:
             device = await bleak.BleakScanner.find_device_by_filter(self._is_wanted, timeout=scan_s)
         except _FAILURES as error:
-            raise CollarError(
-                f"Bluetooth cannot be used ({error}). Turn it on, or plug the collar in by USB."
-            ) from error
+            raise NoBluetooth(error) from error
         if not device:
             raise NotInRange("No collar was heard. Bring it near, and turn it over three times.")
         client = bleak.BleakClient(device)

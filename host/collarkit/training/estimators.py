@@ -1,6 +1,7 @@
 """The six kinds of estimator, each as large as a flash budget allows."""
 
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -101,14 +102,7 @@ def _estimator(kind: Kind, shape: Shape, examples: int, features: int) -> Any:  
             subsample=min(0.8, _ROWS_FOR_A_TREE / examples),
             **grown,
         )
-    try:
-        from lightgbm import LGBMClassifier
-    except OSError as error:
-        raise CollarError(
-            "LightGBM cannot load OpenMP. Run `sudo apt install libgomp1` or, on macOS, "
-            "`brew install libomp`; or choose --model boosting."
-        ) from error
-    return LGBMClassifier(
+    return load_lightgbm().LGBMClassifier(
         n_estimators=shape.rounds,
         num_leaves=shape.leaves,
         learning_rate=rate,
@@ -126,3 +120,14 @@ def _estimator(kind: Kind, shape: Shape, examples: int, features: int) -> Any:  
         random_state=0,
         max_depth=MAX_DEPTH,
     )
+
+
+def load_lightgbm() -> ModuleType:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise CollarError(
+            "LightGBM cannot load OpenMP. Run `sudo apt install libgomp1` or, on macOS, "
+            "`brew install libomp`; or choose --model boosting."
+        ) from error
+    return lightgbm

@@ -1,0 +1,1 @@
+"""Checks of this computer and of a real board, for `collarkit doctor`."""

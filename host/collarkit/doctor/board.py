@@ -1,0 +1,169 @@
+"""Checks of a board on a port. No finding quotes a collar's key or name."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from collarkit_codegen.boards import BOARDS, NANO_33_IOT, Board
+from collarkit_codegen.collar import Calibration, Collar
+from collarkit_codegen.errors import CollarError
+
+from ..link.collars import collar_with_id
+from ..link.connection import Connection, Garbled, Hello
+from ..link.flash import UPDATE_NINA
+from ..link.keys import Untrusted, unlock
+from ..link.minutes import Status, ask_status
+from ..link.transport import LinkLost
+from ..link.usb import UsbTransport
+from .finding import Finding, Outcome, judged
+from .sensor import check_sensor
+
+_SCAN_S = 20
+_CLOCK_TOLERANCE = 0.03  # with no crystal, a Nano's is off by up to 1.4 %
+_LSM6_CHIPS = {0x69: "LSM6DS3", 0x6C: "LSM6DSOX"}
+_MPU_6050, _MPU_RATE_HZ, _LSM6_RATE_HZ = 0x68, 100, 104
+_REPORT = "If it happens again, report it with this output."
+
+_SENSOR_CURES = {
+    "starting": "It should be ready within a second. Check its power.",
+    "missing": "Check its power, and that SDA and SCL are on the right pins and not swapped.",
+    "not a known chip": "Use an MPU-6050, an LSM6DS3 or an LSM6DSOX.",
+    "asleep": "Its power has dipped. Check its wires.",
+    "stuck on one reading": "Unplug the board for ten seconds; if it is the same, replace it.",
+    "on a stuck bus": "Something holds SDA or SCL low. Look for a short circuit.",
+}
+
+# In the protocol's order: what caused the last reset, and the cure if that is a fault.
+_RESETS = (
+    ("The board does not say what caused it.", ""),
+    ("The power came on.", ""),
+    ("The supply's voltage fell too low.", "Charge the battery, and check the wiring."),
+    ("The reset button, or its pin.", ""),
+    ("The firmware hung, and the watchdog restarted it.", _REPORT),
+    ("An upload, or a restart by software.", ""),
+)
+
+
+class _Radio(IntEnum):
+    NONE = 0
+    WORKS = 1
+    FAILED = 2
+
+
+@dataclass(frozen=True)
+class _SelfTest:
+    """The reply to `check`."""
+
+    reset: int
+    chip_id: int
+    flash_works: bool
+    radio: _Radio
+
+
+def check_port(port: str) -> Iterator[Finding]:
+    try:
+        with Connection(UsbTransport(port)) as connection:
+            yield from _findings(connection)
+    except CollarError as error:
+        yield Finding("Link", Outcome.FAILED, str(error))
+
+
+def _findings(connection: Connection) -> Iterator[Finding]:
+    hello = connection.settled_hello()
+    board, collar = BOARDS[hello.board], collar_with_id(hello.collar_id)
+    model = f"model {hello.model_id}" if int(hello.model_id, 16) else "no model"
+    yield Finding("Firmware", Outcome.OK, f"{hello.firmware}, with {model}.")
+    tested = _self_test(connection) if board.has_log else None
+    chip_id = tested.chip_id if tested else None
+    yield _chip(hello, board, chip_id)
+    if tested:
+        cause, cure = _RESETS[tested.reset]
+        yield judged("Last reset", cause, not cure, cure)
+        yield _flash(tested.flash_works, board)
+        yield from _radio(tested.radio, board, collar)
+    before = ask_status(connection) if tested else None
+    if hello.health == "working":
+        nominal_hz = _LSM6_RATE_HZ if chip_id in _LSM6_CHIPS else _MPU_RATE_HZ
+        calibration = collar.calibration if collar else Calibration()
+        yield from check_sensor(connection, nominal_hz, calibration)
+        if before:
+            yield _clock(before, ask_status(connection))
+
+
+def _self_test(connection: Connection) -> _SelfTest:
+    reset, chip_id, flash_works, radio = map(connection.request("check").number, range(4))
+    if reset >= len(_RESETS) or radio >= len(_Radio):
+        raise Garbled("check")
+    return _SelfTest(reset, chip_id, bool(flash_works), _Radio(radio))
+
+
+def _chip(hello: Hello, board: Board, chip_id: int | None) -> Finding:
+    """An UNO does not tell its chip's id."""
+    working = hello.health == "working"
+    name = "The sensor"
+    if working and chip_id:
+        relative = "MPU-6050" if chip_id == _MPU_6050 else "relative of the MPU-6050"
+        name = f"The {_LSM6_CHIPS.get(chip_id, relative)}"
+    found = f"{name}{f' (id {chip_id:#04x})' if chip_id else ''} is {hello.health}."
+    if hello.overflows:
+        found += f" Overflows of its FIFO since it was last set up: {hello.overflows:,}."
+    built_in = f"It is part of the board: take everything off A4 and A5, and unplug it. {_REPORT}"
+    cure = built_in if board is NANO_33_IOT else _SENSOR_CURES.get(hello.health, "")
+    return judged("Sensor", found, working, cure)
+
+
+def _flash(works: bool, board: Board) -> Finding:
+    found = f"A test write {'was' if works else 'could not be'} read back."
+    first = "Flash it again" if board is NANO_33_IOT else "Delete some of its files"
+    cure = f"It cannot keep a log. {first}; if it is the same, its flash is worn out."
+    return judged("Flash", found, works, cure)
+
+
+def _radio(radio: _Radio, board: Board, collar: Collar | None) -> Iterator[Finding]:
+    if radio is _Radio.NONE:
+        text = "It runs with none. A collar with Bluetooth needs `mpremote mip install aioble`."
+        yield Finding("Radio", Outcome.SKIPPED, text)
+    elif radio is _Radio.FAILED:
+        update = "Update its MicroPython, and its radio's own firmware."
+        cure = UPDATE_NINA if board is NANO_33_IOT else update
+        yield Finding("Radio", Outcome.FAILED, f"It does not start. {cure}")
+    else:
+        yield Finding("Radio", Outcome.OK, "It starts.")
+        yield Finding("Radio link", *_visit(collar))
+
+
+def _visit(collar: Collar | None) -> tuple[Outcome, str]:
+    """`check` has just turned the radio on, for half a minute."""
+    from ..link import ble  # slow to import
+
+    if not collar:
+        return Outcome.SKIPPED, "This computer lacks its key. `collarkit flash` gives it a new one."
+    try:
+        with Connection(ble.BleTransport([collar], _SCAN_S)) as connection:
+            unlock(connection, collar)
+            connection.hello()
+    except ble.NoBluetooth as error:
+        return Outcome.SKIPPED, str(error)
+    except ble.NotInRange:
+        return Outcome.FAILED, (
+            "This computer did not hear it. Stop any `collarkit log` that may have taken the "
+            "connection, keep metal away from its aerial, and try again."
+        )
+    except Untrusted:
+        return Outcome.FAILED, "It does not share this computer's key. Run `collarkit flash`."
+    except LinkLost:
+        return Outcome.FAILED, f"The link was lost. Turn Bluetooth off and on again. {_REPORT}"
+    return Outcome.OK, "This computer connected, proved the key, and had an encrypted reply."
+
+
+def _clock(before: Status, after: Status) -> Finding:
+    """This is the clock that counts the minutes, not the sensor's."""
+    if after.boot != before.boot:
+        return Finding("Clock", Outcome.FAILED, "The board restarted. Check its power and cable.")
+    error = (after.uptime_s - before.uptime_s) / (after.utc_s - before.utc_s) - 1
+    return judged(
+        "Clock",
+        f"{error:+.1%} from this computer's.",
+        abs(error) <= _CLOCK_TOLERANCE,
+        f"Its minutes would be the wrong length. Try again when this computer is idle. {_REPORT}",
+    )
