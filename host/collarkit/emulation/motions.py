@@ -1,5 +1,6 @@
 """Movements for an emulated sensor to play."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..simulation.cat import simulate_cat
 
 _LESSON = ("resting", "walking", "playing")
 _CAT_HZ = 104
+_SMOOTH_HZ = 100
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,20 @@ class Motion:
     name: str
     values: Floats
     rate_hz: float
+
+
+def smooth(name: str, values: Floats, rate_hz: float) -> Motion:
+    """Adds rows to a slow recording, along the same cubic spline that resampling uses.
+
+    A modelled sensor joins rows with straight lines. At 16.5 Hz, that alone would take a quarter
+    off a 5 Hz gait, and a running dog would seem to walk.
+    """
+    if (factor := math.ceil(_SMOOTH_HZ / max(1, round(rate_hz)))) > 1:
+        from scipy.ndimage import zoom  # slow to import
+
+        columns = [zoom(axis, factor, mode="grid-wrap", grid_mode=True) for axis in values.T]
+        values = np.column_stack(columns)
+    return Motion(name, values, rate_hz * factor)
 
 
 def motions(recording: Recording | None) -> list[Motion]:
@@ -30,7 +46,8 @@ def motions(recording: Recording | None) -> list[Motion]:
         whole = Motion("a simulated cat", cat.iloc[:, 1:7].to_numpy(), _CAT_HZ)
         labels = cat["label"].to_numpy()
         names = [*_LESSON, *sorted(set(labels) - set(_LESSON))]
-    return [whole, *(Motion(name, whole.values[labels == name], whole.rate_hz) for name in names)]
+    parts = [(name, whole.values[labels == name]) for name in names]
+    return [smooth(*part, whole.rate_hz) for part in [(whole.name, whole.values), *parts]]
 
 
 def six_axes(motion: Floats) -> Floats:
