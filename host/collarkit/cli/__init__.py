@@ -1,6 +1,7 @@
 """The command line. Each command imports the heavy libraries only when it runs."""
 
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -40,12 +41,18 @@ def run(arguments: list[str] | None = None) -> int:
     except CollarError as error:
         message, status = str(error), 1
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
+        # Of a failed rename's two paths, the first is our draft, and the second is the user's.
+        place = f"{path}: " if (path := error.filename2 or error.filename) else ""
         reason = os.strerror(error.errno) if error.errno else error
-        message, status = f"{place}{reason}. Check the path, its permissions and the disk.", 1
+        cure = "Check the path, its permissions and the disk, and that no program has it open."
+        message, status = f"{place}{reason}. {cure}", 1
     click.echo(f"collarkit: {message}", err=True)
     return status
 
 
 def main() -> None:
+    # A name may hold letters that the output's encoding lacks, as in a pipe on Windows. They are
+    # escaped, which standard error does already.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run())

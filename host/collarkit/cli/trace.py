@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..live.terminal import erasing
+
 if TYPE_CHECKING:
     from ..arrays import Ints
     from ..link.capture import Capture
@@ -19,17 +21,17 @@ _EVERY_S = 0.1
 
 class Trace:
     def __init__(self) -> None:
-        self._clear = "\r\x1b[K" if sys.stdout.isatty() else ""
+        self._is_terminal = sys.stdout.isatty()
         self._history: deque[tuple[float, int, str]] = deque(maxlen=40)
         self._peak_g = 0.0
 
     def say(self, text: str) -> None:
-        click.echo(self._clear + text)
+        click.echo(erasing() + text)
 
     def show(self, capture: Capture, block: Ints, now_s: float) -> None:
         away_g = (abs(math.hypot(*sample) / 1000 - 1) for sample in block[:, :3].tolist())
         self._peak_g = max(self._peak_g, *away_g)
-        if not self._clear or (self._history and now_s - self._history[-1][0] < _EVERY_S):
+        if not self._is_terminal or (self._history and now_s - self._history[-1][0] < _EVERY_S):
             return
         # Each bar is twice the movement of the one below, from 0.03 g.
         height = min(int(math.log2(max(self._peak_g * 64, 1))), len(_BARS) - 1)
@@ -39,4 +41,4 @@ class Trace:
         rate_hz = (capture.samples - then_samples) / max(now_s - then_s, _EVERY_S)
         bars = "".join(bar for *_, bar in self._history)
         figures = f"{rate_hz:3.0f} Hz, {capture.lost} lost, {capture.gaps} gaps"
-        click.echo(f"{self._clear}{figures} {bars}", nl=False)
+        click.echo(f"{erasing()}{figures} {bars}", nl=False)

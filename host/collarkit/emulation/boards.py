@@ -13,9 +13,9 @@ from collarkit_codegen.model import Model
 from collarkit_codegen.toolchain import flash_image
 
 from . import optiboot
+from .emulated import Emulated
 from .nano import Hardware, Nano
 from .nano_engines import NativeEngine, build_native
-from .serve import Emulated
 from .simulated import SimulatedCollar
 from .uno import Uno
 

@@ -1,7 +1,7 @@
 """An emulated board as a transport, on the board's own time, so that nothing ever waits."""
 
 from ..link.transport import LinkLost
-from .serve import Emulated
+from .emulated import Emulated
 
 START_S = 1_800_000_000  # 08:00:00 UTC, on 15 January 2027
 

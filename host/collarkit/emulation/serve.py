@@ -2,38 +2,15 @@
 
 import math
 import time
-from typing import Protocol
 
-from ..arrays import Floats
 from .console import Console
+from .emulated import Emulated
 from .motions import Motion
 from .pseudo_port import PseudoPort
 
 _SLICE_S = 0.005
 _TAP_S = 0.1
 _ATTENTION_S = 3
-
-
-class Emulated(Protocol):
-    @property
-    def leds(self) -> tuple[bool, ...]: ...
-
-    @property
-    def seconds(self) -> float: ...
-
-    def run(self, seconds: float) -> bool: ...
-
-    def play(self, motion: Floats, rate_hz: float) -> None: ...
-
-    def send(self, data: bytes) -> None: ...
-
-    def receive(self) -> bytes: ...
-
-    def press(self, down: bool) -> None: ...
-
-    def reset(self) -> None: ...
-
-    def port_opened(self) -> None: ...
 
 
 class Server:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from collarkit_codegen.collar import Collar
 
 _RETRY_S = 2
+_WAIT_S = 0.2
 _SCAN_S = 10
 _LONGEST_WAIT_S = 660  # two of a collar's wakings
 
@@ -46,7 +47,10 @@ class Logger:
             try:
                 futures += [pool.submit(job) for job in jobs]
                 # With `once`, one board's failure must not cost the others their turn.
-                wait(futures) if self.once else wait(futures, return_when=FIRST_EXCEPTION)
+                # It waits in short spells, since on Windows Ctrl-C cannot end a wait.
+                while (progress := wait(futures, _WAIT_S)).not_done:
+                    if not self.once and any(job.exception() for job in progress.done):
+                        break
             except KeyboardInterrupt:
                 self.say("")
             finally:

@@ -47,6 +47,7 @@ def read_action(name: str | None, command: str) -> Action:
         raise CollarError(
             f"The command has {min(signs)}, but no shell runs it. Put it in a script."
         )
-    if not words or not shutil.which(words[0]):
+    if not words or not (program := shutil.which(words[0])):
         raise CollarError(f"There is no program to run in {command!r}. Check its name and path.")
-    return Action(name, words)
+    # On Windows, `which` finds `beep.bat` for `beep`, but only the full name can be run.
+    return Action(name, [program, *words[1:]])

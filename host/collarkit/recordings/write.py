@@ -14,9 +14,9 @@ def spreadsheet_text(text: str) -> str:
 
 
 def write_csv(frame: pd.DataFrame, path: Path | None) -> None:
-    """With no path, to standard output."""
+    """With no path, to standard output. It is the same UTF-8 there, whatever the locale."""
     if path is None:
-        frame.to_csv(sys.stdout, index=False, lineterminator="\n")
+        frame.to_csv(sys.stdout.buffer, index=False, lineterminator="\n")
         return
     with new_file(path) as draft:
         frame.to_csv(draft, index=False, lineterminator="\n")

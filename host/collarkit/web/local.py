@@ -57,7 +57,9 @@ class _Guard:
 
 def local_app(package: str) -> Flask:
     """Serves the package's `static` folder, and the `index.html` in it as the page."""
-    mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise
+    # Windows takes these from its registry, where they may be wrong, and browsers then refuse them.
+    for suffix, kind in {".html": "html", ".css": "css", ".js": "javascript"}.items():
+        mimetypes.add_type(f"text/{kind}", suffix)
     app = Flask(package)
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
 

@@ -1,6 +1,8 @@
 """What the page needs to know of a video or a sound file. The browser plays the file itself."""
 
 import shlex
+import subprocess
+import sys
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,7 +70,8 @@ class Media:
         path = self.path.absolute()
         codecs = ["-c:v", "libx264", "-pix_fmt", "yuv420p", "-c:a", "aac"] if video else []
         target = path.with_name(f"{path.stem}-converted{'.mp4' if video else '.flac'}")
-        return shlex.join(["ffmpeg", "-i", str(path), *codecs, str(target)])
+        join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+        return join(["ffmpeg", "-i", str(path), *codecs, str(target)])
 
     def sound(self) -> Sound:
         """Decoded when first asked for, so that the page opens at once."""
