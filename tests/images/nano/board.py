@@ -1,0 +1,128 @@
+"""The whole board. It has the same methods as the modelled one in collarkit.emulation.nano."""
+
+import struct
+from typing import NamedTuple
+
+from collarkit.emulation.nano import LSM6DS3, RadioLink
+from collarkit_codegen.collar import Collar
+
+from .bluetooth import Bluetooth
+from .chip import Chip
+from .i2c import I2c, Sensor
+from .nina import Nina
+from .system import Adc, Cause, Fixed, Flash, Pins, Rtc, Watchdog
+from .usb import Usb
+
+_NINA_RESET, _NINA_SELECT, _NINA_BUSY = 8, 14, 28  # pins of port A
+_LONGEST_SLEEP_MS = 25  # at once, which makes a sleeping collar quick to emulate
+_PATIENCE_S = 20
+
+
+class State(NamedTuple):
+    advertising: bool
+    connected: bool
+    resets: int  # by the watchdog
+
+
+def collar_in(image):
+    """The identity that was compiled into it."""
+    collar_id, name_at, key = struct.unpack_from(
+        "<II32s", image.flash, image.symbols["ck_identity"]
+    )
+    name = image.flash[name_at:].partition(b"\0")[0].decode()
+    return Collar(name=name, id=f"{collar_id:08x}", key=key.hex())
+
+
+class RealNano:
+    def __init__(self, image, sensor=LSM6DS3, new_radio_firmware=True):
+        self.chip, self.collar = Chip(image), collar_in(image)
+        self.bluetooth = Bluetooth(self.chip)
+        self._sensor, self._flash = Sensor(self.chip, sensor), Flash(self.chip)
+        self._new_radio_firmware, self._resets = new_radio_firmware, 0
+        self.reset()
+
+    def reset(self, cause=Cause.POWER_ON):
+        chip = self.chip
+        if cause in (Cause.POWER_ON, Cause.BROWN_OUT):
+            self._rtc = Rtc(chip)
+        self.bluetooth.stop()
+        self.nina = nina = Nina(chip, self.bluetooth, self._new_radio_firmware)
+        self.i2c, self._usb, self._watchdog = I2c(chip, self._sensor), Usb(chip), Watchdog(chip)
+        listeners = {_NINA_RESET: nina.set_reset_pin, _NINA_SELECT: nina.set_select_pin}
+        peripherals = {
+            0x4000_0400: Fixed(chip, {0x38: cause}),  # the power manager
+            0x4000_0800: Fixed(chip, {0x0C: 0xFFFF}),  # the oscillators, all ready
+            0x4000_0C00: Fixed(chip, {0x00: 0, 0x01: 0}),  # the clock generators, never busy
+            0x4000_1000: self._watchdog,
+            0x4000_1400: self._rtc,
+            0x4100_4000: self._flash,
+            0x4100_4400: Pins(chip, listeners, {_NINA_BUSY: nina.busy_pin}),
+            0x4100_5000: self._usb,
+            0x4200_1000: nina,
+            0x4200_1800: self.i2c,
+            0x4200_4000: Adc(chip),
+        }
+        chip.reset(peripherals, self._flash)
+
+    def upload(self):
+        """The same image again. The bootloader erases the log, and then resets by software."""
+        self._flash = Flash(self.chip)
+        self.reset(Cause.SOFTWARE)
+
+    @property
+    def seconds(self):
+        return self.chip.now_us / 1e6
+
+    @property
+    def state(self):
+        return State(self.bluetooth.advertising, self.bluetooth.connected, self._resets)
+
+    def run(self, seconds, *, until_advertising=False):
+        self._run_until(lambda: until_advertising and self.bluetooth.advertising, seconds)
+        return True
+
+    def _run_until(self, is_done, seconds):
+        end_s = self.seconds + seconds
+        while self.seconds < end_s and not is_done():
+            left_ms = int(1000 * (end_s - self.seconds)) + 1
+            is_busy = self.nina.powered or self._usb.unsent
+            self.chip.step(1 if is_busy else min(left_ms, _LONGEST_SLEEP_MS))
+            self._usb.poll()
+            self.bluetooth.poll()
+            if self._watchdog.has_run_out:
+                self._resets += 1
+                self.reset(Cause.WATCHDOG)
+
+    def _finish(self, work):
+        task = self.bluetooth.loop.create_task(work)
+        self.bluetooth.poll()
+        self._run_until(task.done, _PATIENCE_S)
+        task.result()
+
+    def play(self, motion, rate_hz):
+        self._sensor.play(motion, rate_hz)
+
+    def send(self, data):
+        self._usb.unsent += data
+
+    def receive(self):
+        data, self._usb.received = bytes(self._usb.received), bytearray()
+        return data
+
+    def connect(self, link=None):
+        if advertising := self.bluetooth.advertising:
+            self._finish(self.bluetooth.connect(link or RadioLink()))
+        return advertising
+
+    def disconnect(self):
+        self._finish(self.bluetooth.disconnect())
+
+    def set_in_range(self, in_range):
+        self.bluetooth.in_range = in_range
+
+    def send_packet(self, packet):
+        self._finish(self.bluetooth.write(packet))
+
+    def receive_packets(self):
+        packets, self.bluetooth.notifications = self.bluetooth.notifications, []
+        return packets

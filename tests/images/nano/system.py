@@ -1,0 +1,165 @@
+"""The SAMD21's clocks, watchdog, flash and pins. Offsets are from its data sheet."""
+
+import random
+from collections import Counter
+from enum import IntEnum
+
+from collarkit.emulation.cortex import FLASH_BYTES
+
+from .chip import LOG, Registers
+
+
+class Cause(IntEnum):
+    """The bits of PM.RCAUSE."""
+
+    POWER_ON = 0x01
+    BROWN_OUT = 0x04
+    BUTTON = 0x10
+    WATCHDOG = 0x20
+    SOFTWARE = 0x40
+
+
+class Fixed(Registers):
+    """Some of its registers always read the same, such as flags that say that it is ready."""
+
+    def __init__(self, chip, values):
+        super().__init__(chip)
+        self._values = values
+
+    def read(self, offset, size):
+        return self._values[offset] if offset in self._values else super().read(offset, size)
+
+
+class Adc(Fixed):
+    INTFLAG, RESULT = 0x18, 0x1A
+
+    def __init__(self, chip):
+        super().__init__(chip, {self.INTFLAG: 1})
+        self._noise = random.Random(chip.now_us)
+
+    def read(self, offset, size):
+        is_result = offset == self.RESULT
+        return self._noise.randrange(300, 330) if is_result else super().read(offset, size)
+
+
+class Rtc(Registers):
+    """Only a power cut resets it. It counts at 1,024 Hz, as the firmware sets it up to."""
+
+    CTRL, READREQ, STATUS, COUNT = 0x00, 0x02, 0x0A, 0x10
+    RESET, ENABLE, CONTINUOUS, SYNCBUSY = 0x01, 0x02, 0x4000, 0x80
+
+    def read(self, offset, size):
+        if offset == self.COUNT and self._is_enabled():
+            return int((self.chip.now_us - self._started_us) * 1024 / 1e6) & 0xFFFFFFFF
+        if offset == self.STATUS:
+            return self.SYNCBUSY if super().read(self.READREQ, 2) & self.CONTINUOUS else 0
+        return super().read(offset, size)
+
+    def write(self, offset, size, value):
+        if offset == self.CTRL and value & self.RESET:
+            self.__init__(self.chip)
+            return
+        if not self._is_enabled():
+            self._started_us = self.chip.now_us
+        super().write(offset, size, value)
+
+    def _is_enabled(self):
+        return super().read(self.CTRL, 2) & self.ENABLE
+
+
+class Watchdog(Registers):
+    CTRL, CONFIG, CLEAR = 0x00, 0x01, 0x08
+    ENABLE, KEY = 0x02, 0xA5
+    _fed_us = None
+
+    def write(self, offset, size, value):
+        super().write(offset, size, value)
+        assert offset != self.CLEAR or value == self.KEY
+        if self.read(self.CTRL, 1) & self.ENABLE:
+            self._fed_us = self.chip.now_us
+            self._period_us = 1e6 * (8 << self.read(self.CONFIG, 1)) / 1024
+
+    @property
+    def has_run_out(self):
+        return self._fed_us is not None and self.chip.now_us - self._fed_us > self._period_us
+
+
+class Flash(Registers):
+    """The flash controller, and the rows that hold the log. Breaking a rule fails the test."""
+
+    CTRLA, CTRLB, INTFLAG, ADDR = 0x00, 0x04, 0x14, 0x1C
+    ERASE_ROW, WRITE_PAGE, CLEAR_PAGE_BUFFER = 0x02, 0x04, 0x44
+    MANUAL_WRITE = 0x80
+    ROW, PAGE = 256, 64
+
+    def __init__(self, chip):
+        super().__init__(chip)
+        self._cells = bytearray(b"\xff" * (FLASH_BYTES - LOG))
+        self._page = bytearray(b"\xff" * self.PAGE)
+        self._writes = Counter()  # to each row, since it was erased
+
+    def read_cells(self, _core, offset, size, _data):
+        return int.from_bytes(self._cells[offset : offset + size], "little")
+
+    def fill_page(self, _core, offset, size, value, _data):
+        assert size > 1, "The page buffer takes no single bytes."
+        assert self.read(self.CTRLB, 1) & self.MANUAL_WRITE
+        self._page[offset % self.PAGE : offset % self.PAGE + size] = value.to_bytes(size, "little")
+        super().write(self.ADDR, 4, (LOG + offset) // 2)
+
+    def read(self, offset, size):
+        return 1 if offset == self.INTFLAG else super().read(offset, size)
+
+    def write(self, offset, size, value):
+        super().write(offset, size, value)
+        if offset == self.CTRLA:
+            assert value >> 8 == 0xA5, "A command needs its key."
+            self._run(value & 0x7F, 2 * self.read(self.ADDR, 4) - LOG)
+
+    def _run(self, command, at):
+        row, page = at - at % self.ROW, at - at % self.PAGE
+        if command in (self.ERASE_ROW, self.WRITE_PAGE):
+            assert at >= 0, "The sketch changed its own code."
+        if command == self.ERASE_ROW:
+            self._cells[row : row + self.ROW], self._writes[row] = b"\xff" * self.ROW, 0
+            self.chip.now_us += 6000
+        if command == self.WRITE_PAGE:
+            for index, byte in enumerate(self._page):
+                self._cells[page + index] &= byte
+            self._writes[row] += 1
+            assert self._writes[row] <= 8, "A row takes eight writes between erases."
+            self.chip.now_us += 2500
+        if command in (self.WRITE_PAGE, self.CLEAR_PAGE_BUFFER):
+            self._page[:] = b"\xff" * self.PAGE
+
+
+class Pins(Registers):
+    """Both ports, as one row of bits: PA0 is 0, and PB0 is 32. An input is high by default."""
+
+    OUT, OUTCLR, OUTSET, IN = 0x10, 0x14, 0x18, 0x20
+    PORT_BYTES = 0x80
+
+    def __init__(self, chip, listeners, inputs):
+        """By pin: functions that hear each level that is written, and that give an input's."""
+        super().__init__(chip)
+        self._listeners, self._inputs, self.outputs = listeners, inputs, 0
+
+    def read(self, offset, size):
+        port, register = divmod(offset, self.PORT_BYTES)
+        if register == self.IN:
+            low = sum(1 << pin for pin, level in self._inputs.items() if not level())
+            return ~low >> 32 * port & 0xFFFFFFFF
+        if register == self.OUT:
+            return self.outputs >> 32 * port & 0xFFFFFFFF
+        return super().read(offset, size)
+
+    def write(self, offset, size, value):
+        port, register = divmod(offset, self.PORT_BYTES)
+        if register not in (self.OUTCLR, self.OUTSET):
+            super().write(offset, size, value)
+            return
+        pins, high = value << 32 * port, register == self.OUTSET
+        self.outputs = self.outputs | pins if high else self.outputs & ~pins
+        for pin, listener in self._listeners.items():
+            if pins >> pin & 1:
+                listener(high)
