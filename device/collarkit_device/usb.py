@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _PATIENCE_MS = const(20)  # for room, in the whole of one write
 _STUCK_MS = const(400)
+_PART_BYTES = const(128)  # half of the FIFO, so a cable that is pulled during a part costs no wait
 
 
 class Usb:
@@ -44,19 +45,24 @@ class Usb:
         return data
 
     def write(self, data: bytes) -> None:
-        if self._stuck or (not self._just_heard and self._unplugged()):
-            return
+        for start in range(0, len(data), _PART_BYTES):
+            gone = self._stuck or (not self._just_heard and self._unplugged())
+            if gone or not self._write_part(data, start):
+                return
+        self._patience_ms = _PATIENCE_MS
+
+    def _write_part(self, data: bytes, start: int) -> bool:
         # These are looked up once, since the loop runs for every byte.
         has_room, write = self._writable.poll, self._to.write
-        for at in range(len(data)):
+        for at in range(start, min(start + _PART_BYTES, len(data))):
             if not has_room(0) and not self._wait_for_room():
-                return
+                return False
             began_ms = ticks_ms()
             write(data, at, 1)  # type: ignore[call-overload]
             if ticks_diff(ticks_ms(), began_ms) >= _STUCK_MS:
                 self._stuck = True
-                return
-        self._patience_ms = _PATIENCE_MS
+                return False
+        return True
 
     def _wait_for_room(self) -> bool:
         """Patience that is used up comes back only when a whole write has gone through."""

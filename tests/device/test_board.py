@@ -41,7 +41,7 @@ def test_a_power_cut_at_any_change_to_flash_loses_a_minute_at_most(file_system):
 
 @pytest.mark.parametrize(
     ("processor", "fault", "most_ms"),
-    [("RP2040", "unplugged", 70), ("RP2040", "unread", 50), ("ESP32S2", "unplugged", 500)],
+    [("RP2040", "unplugged", 70), ("RP2040", "unread", 60), ("ESP32S2", "unplugged", 500)],
 )
 def test_a_computer_that_has_gone_does_not_hold_up_the_collar(processor, fault, most_ms, tmp_path):
     said = run_rig(exported(SIMPLE, ARCHIE), "cable.py", tmp_path, processor, fault)

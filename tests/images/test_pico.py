@@ -74,13 +74,14 @@ def test_a_flashed_board_starts_by_itself_with_no_fault(pico, played):
 def test_a_recording_in_the_sensor_gives_the_right_minutes_in_the_report(pico, played, collarkit):
     pico.plugged = False
     pico.run(STARTED_S)
-    print(f"The processor was awake for {pico.busy_share(60 * played.minutes):.1%} of the time.")
+    awake = pico.busy_share(60 * played.minutes)
     pico.plugged = True
     with serial_port(pico) as port:
         said = collarkit("log", "--once", "--port", port).out
     assert f"{played.minutes} new minutes" in said
     assert (by_usb(pico).hello().overflows, pico.resets) == (0, 0)
     played.check_report(collarkit, pico)
+    print(f"The processor was awake for {awake:.1%} of the time.")
 
 
 def test_its_answers_equal_the_computers(pico, played, collarkit):

@@ -2,7 +2,9 @@
 
 usage: cable.py FOLDER PROCESSOR unplugged|unread
 
-Prints the milliseconds that it waited in writes during the next half minute, and then whether it
+It goes part of the way through a line that is longer than the port's FIFO.
+
+Prints the milliseconds that it waited in writes from then, for half a minute, and then whether it
 answers when the computer is back.
 """
 
@@ -40,6 +42,8 @@ class Port:
         data = data[at:][:count]
         if self.computer == "reading":
             self.queued, self.outward = 0, self.outward + data
+            if b"!" in data:
+                self.computer, machine.plugged = fault, fault != "unplugged"
             return len(data)
         taken = min(len(data), 256 - self.queued)
         self.queued += taken
@@ -107,8 +111,9 @@ def run(seconds):
 port.inward = encode("live", 1)
 run(5)
 assert port.outward.count(b" label ") >= 2
-port.computer, machine.plugged = fault, fault != "unplugged"
-print(run(30))
+began_ms = time.ticks_ms()
+collar.say("Goodbye!" + "." * 400)
+print(time.ticks_ms() - began_ms + run(30))
 port.computer, machine.plugged, port.outward = "reading", True, b""
 port.inward = encode("hello")
 run(3)

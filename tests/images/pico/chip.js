@@ -48,7 +48,10 @@ class Chip extends RP2040 {
 
     this.watchdog = this.peripherals[WATCHDOG];
     this.wantsReset = false;
-    this.watchdog.onWatchdogTrigger = () => (this.wantsReset = true);
+    this.watchdog.onWatchdogTrigger = () => {
+      this.wantsReset = true;
+      this.watchdog.alarm.enable = false; // or it would ring for ever, with no time passing
+    };
     this.peripherals[RING_OSCILLATOR] = new RingOscillator(this, "ROSC");
     this.peripherals[CHIP_RESET] = new ChipReset(this, "CHIP_RESET");
 

@@ -6,6 +6,7 @@ const USB = 0x50110; // its key in rp2040js's table of peripherals
 const FRAME_NUMBER = 0x48;
 const STATUS = 0x50;
 const SUSPENDED = 1 << 4;
+const FRAME_STARTED = 1 << 17; // an interrupt, which reading the frame's number clears
 const DTR_AND_RTS = 3;
 
 class Usb extends RPUSBController {
@@ -39,6 +40,9 @@ class Usb extends RPUSBController {
   // Call about every millisecond. `open` is whether a program has the port open.
   serve(open) {
     if (!this.ready) return;
+    // MicroPython counts frames after the port opens, and then sends what was left in its FIFO.
+    this.intRaw |= FRAME_STARTED;
+    this.checkInterrupts();
     if (open !== this.open) {
       this.open = open;
       this.serial.cdcSetControlLineState(open ? DTR_AND_RTS : 0);
@@ -57,8 +61,10 @@ class Usb extends RPUSBController {
   }
 
   readUint32(offset) {
-    if (offset === FRAME_NUMBER && this.serial) {
-      this.sofFrameNumber = Math.floor(this.rp2040.clock.nanos / 1e6);
+    if (offset === FRAME_NUMBER) {
+      if (this.serial) this.sofFrameNumber = Math.floor(this.rp2040.clock.nanos / 1e6);
+      this.intRaw &= ~FRAME_STARTED;
+      this.checkInterrupts();
     }
     return super.readUint32(offset);
   }
