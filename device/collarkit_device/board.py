@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from . import hardware
 
 _BOUNCE_MS = const(50)
-_LOADING_S = const(5)
+_LOADING_S = const(1)  # by then the sensor's driver is loaded. A recording could not keep up before
 
 
 class _Panel:

@@ -137,6 +137,13 @@ def test_each_fault_fails_its_own_check_and_no_other(examine, hardware, harm, su
     assert cure in failed[subject]
 
 
+def test_samples_that_are_lost_on_the_way_fail_the_rate(examine):
+    nano = start()
+    receive = nano.receive
+    nano.receive = lambda: receive() * (not 5 < nano.seconds < 5.2)
+    assert "broke off 1 time in 10 s" in failures(examine(nano))["Rate"]
+
+
 def test_gravity_is_judged_after_calibration(examine):
     nano = start()
     nano.play(np.array([[0, 0, 1.3]]), 1)

@@ -71,6 +71,14 @@ def test_a_flashed_board_starts_by_itself_with_no_fault(pico, played):
     assert check(pico) == [POWER_ON, 0x68, 1, 0]
 
 
+def test_doctor_finds_nothing_wrong_as_soon_as_it_answers(flashed, collarkit, tmp_path):
+    with Pico(flashed, tmp_path) as pico:
+        pico.run(1)
+        with serial_port(pico) as port:
+            said = collarkit("doctor", "--port", port).out
+    assert said.count("\nok ") == 8
+
+
 def test_a_recording_in_the_sensor_gives_the_right_minutes_in_the_report(pico, played, collarkit):
     pico.plugged = False
     pico.run(STARTED_S)

@@ -51,7 +51,7 @@ def _record(connection: Connection) -> list[Message]:
 def _rate(blocks: list[Message], nominal_hz: float) -> Finding:
     runs, firsts, waiting = np.array([list(map(block.number, range(3))) for block in blocks]).T
     ends = firsts + [len(block.samples()) for block in blocks]
-    if breaks := np.count_nonzero((runs[1:] != runs[:-1]) | (firsts[1:] != ends[:-1])):
+    if breaks := int(np.count_nonzero((runs[1:] != runs[:-1]) | (firsts[1:] != ends[:-1]))):
         return Finding(
             "Rate",
             Outcome.FAILED,

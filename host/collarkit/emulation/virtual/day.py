@@ -50,7 +50,7 @@ def run(fifo_path: str, entries_hz: int, folder: str, hours: int) -> None:
         board = _Board(fifo, entries_hz, folder)
         gc.threshold(512)  # type: ignore[attr-defined]  # as `board.run` does
         collar = build(board)
-        while board.ms < 5000:
+        while board.ms < 1000:
             board.ms += collar.poll()
         gc.threshold(-1)  # type: ignore[attr-defined]
         for hour in range(1, hours + 1):
