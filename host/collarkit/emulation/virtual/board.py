@@ -1,6 +1,7 @@
 """A modelled board on a clock of its own: sensor, USB, radio, LEDs, button and power switch."""
 
 from .imu import Imu
+from .port import Port
 from .radio import ADVERTISING, CONNECTED, Radio
 
 TYPE_CHECKING = False
@@ -9,21 +10,7 @@ if TYPE_CHECKING:
 
     from collarkit_device.hardware import Program
 
-_QUEUE_BYTES = 65536
 _POWER_ON = 1
-
-
-class _Port:
-    def __init__(self) -> None:
-        self.inward = self.outward = b""
-
-    def read(self) -> bytes:
-        data, self.inward = self.inward[:256], self.inward[256:]
-        return data
-
-    def write(self, data: bytes) -> None:
-        if len(self.outward) < _QUEUE_BYTES:
-            self.outward += data
 
 
 class VirtualBoard:
@@ -42,7 +29,7 @@ class VirtualBoard:
         self._build, self.folder, self.serial_number = build, folder, serial_number
         self._pace, self._clock_start_ms = 1 + clock_error, clock_start_ms
         self.imu = Imu(self.seconds, sensor_clock_error)
-        self.usb, self.radio = _Port(), Radio(self.pass_ms)
+        self.usb, self.radio = Port(), Radio(self.pass_ms)
         self.collar: Program | None = None
         self.reset_cause = _POWER_ON
         self._ms = self._radio_ms = self._wake_ms = self._powered_ms = self._leds = 0

@@ -1,4 +1,6 @@
-"""A modelled radio. What the computer sends waits in `inward`, and the collar's in `outward`."""
+"""A modelled radio."""
+
+from .port import Port
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -6,14 +8,13 @@ if TYPE_CHECKING:
 
 ADVERTISING, CONNECTED, DROPPED = 0, 1, 2
 _START_MS = 900
-_QUEUE_BYTES = 65536
 
 
-class Radio:
+class Radio(Port):
     def __init__(self, pass_ms: "Callable[[int], None]") -> None:
         """`pass_ms` moves the board's clock on, for a call that blocks."""
+        super().__init__()
         self._pass_ms = pass_ms
-        self.inward = self.outward = b""
         self.state, self.name, self.powered, self.broken = DROPPED, "", False, False
 
     def on(self, name: str) -> bool:
@@ -28,11 +29,3 @@ class Radio:
 
     def advertise(self) -> None:
         self.state, self.inward, self.outward = ADVERTISING, b"", b""
-
-    def read(self) -> bytes:
-        data, self.inward = self.inward[:256], self.inward[256:]
-        return data
-
-    def write(self, data: bytes) -> None:
-        if len(self.outward) < _QUEUE_BYTES:
-            self.outward += data
