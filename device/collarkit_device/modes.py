@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _RECORDING = const(1)
 _REPLAYING = const(2)
 _LEASE_MS = const(10000)  # a computer that falls silent must not leave the animal unwatched
+_TURN_MS = const(200)  # of sending samples, before requests are heard again
 _BLOCK_BYTES = const(48)  # of samples, in one line
 
 
@@ -35,7 +36,10 @@ class Mode:
         if since(now_ms, self.asked_ms) > _LEASE_MS:
             tracker.begin()
             return
-        while self.recording and (reading := sensor.poll(now_ms)):
+        # Sending is slow, so the sensor is told the time afresh, and can notice an overflow.
+        while self.recording and since(later_ms := tracker.board.now_ms(), now_ms) < _TURN_MS:
+            if not (reading := sensor.poll(later_ms)):
+                break
             if reading != GAP:
                 self._block += pack("<6h", *sensor.sample)
             if self._block and (reading == GAP or len(self._block) == _BLOCK_BYTES):

@@ -160,9 +160,8 @@ class Sensor:
         self._heard_ms = now_ms
 
     def _read(self, now_ms: int) -> int:
-        if not self.waiting:
-            if since(now_ms, self._acted_ms) < _POLL_MS:
-                return _NOTHING_NEW
+        # Frames are counted again even if some are unread, since the FIFO may have overflowed.
+        if since(now_ms, self._acted_ms) >= _POLL_MS:
             self._acted_ms = now_ms
             self.waiting = self._chip.count_frames()
             if self.waiting:

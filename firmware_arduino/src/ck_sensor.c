@@ -118,8 +118,8 @@ static bool is_new(ck_sensor_t *sensor, const int16_t *frame) {
 
 CK_NOINLINE ck_reading_t ck_sensor_poll(ck_sensor_t *sensor, uint32_t now_ms, int16_t *sample) {
   if (sensor->phase != RUN) return start(sensor, now_ms);
-  if (!sensor->waiting) {
-    if (now_ms - sensor->acted_ms < POLL_MS) return CK_NOTHING_NEW;
+  // Frames are counted again even if some are unread, since the FIFO may have overflowed meanwhile.
+  if (now_ms - sensor->acted_ms >= POLL_MS) {
     sensor->acted_ms = now_ms;
     sensor->waiting = sensor->driver->count_frames(sensor);
     if (sensor->bus_health) return fail(sensor, sensor->bus_health);

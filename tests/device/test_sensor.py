@@ -163,6 +163,18 @@ def test_a_dip_in_power_or_a_long_wait_is_a_gap(chips, chip):
     assert rig.gaps == 2
 
 
+@pytest.mark.parametrize("chip", CHIPS.values(), ids=CHIPS)
+def test_a_long_wait_between_two_samples_is_a_gap_and_keeps_the_axes_in_step(chips, chip):
+    rig = Rig(chips, chip)
+    rig.run(1)
+    rig.ms += 300
+    assert rig.sensor.poll(rig.ms)
+    assert rig.sensor.waiting
+    rig.ms += 30_000  # in a maker's callback
+    assert_reads_pose(rig.run(1))
+    assert (rig.gaps, rig.sensor.overflows) == (1, 1)
+
+
 def test_nothing_is_written_to_another_chip(chips):
     rig = Rig(chips, (0x12, 0x68))
     assert (len(rig.run(2)), HEALTH[rig.sensor.health], rig.bus.writes) == (0, HEALTH[3], 0)

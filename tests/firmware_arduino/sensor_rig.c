@@ -3,6 +3,7 @@
 //
 // usage: sensor_rig ID ADDRESS AXES RATE_HZ RANGE_G RANGE_DPS FAULT, with motion on standard input.
 // The fault lasts from 2 s to 4 s; fault 9 is a processor too busy to poll from 2 s to 32 s.
+// Fault 10 is the same, but begins with frames that have been counted and not yet read.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -42,8 +43,9 @@ int main(int count, char **words) {
   ck_sensor_t sensor;
   ck_sensor_begin(&sensor, &bus, given[2] >= 0x6A ? &ck_lsm6 : &ck_mpu6050, &sampling);
 
-  for (uint32_t now_ms = 0; now_ms < (given[7] == 9 ? 38000u : 8000u); now_ms++) {
-    if (given[7] == 9 && now_ms == 2000) now_ms = 32000;
+  for (uint32_t now_ms = 0; now_ms < (given[7] >= 9 ? 38000u : 8000u); now_ms++) {
+    if (given[7] == 10 && now_ms == 1700) now_ms = 1999;
+    if (given[7] >= 9 && now_ms == 2000) now_ms = 32000;
     imu_advance(imu, now_ms / 1000.0);
     if (now_ms == 2000 || now_ms == 4000) imu_set_fault(imu, (imu_fault_t)(now_ms == 2000 ? given[7] : 0));
     int16_t sample[CK_MAX_AXES];
@@ -53,6 +55,7 @@ int main(int count, char **words) {
         printf(" %d", sample[axis]);
       }
       puts(reading == CK_GAP ? " gap" : "");
+      if (given[7] == 10 && now_ms == 1999) break;
     }
   }
   printf("%u %u\n", sensor.overflows, imu->writes);

@@ -21,7 +21,7 @@ CHIPS = {
 }
 HEALTHY, STARTING, ABSENT, FOREIGN, ASLEEP, FROZEN, BUS_STUCK = range(7)
 POSE = np.array([[0.25, -0.5, 1.5, 100, -200, 30]])
-TOO_BUSY = 9
+TOO_BUSY, TOO_BUSY_BETWEEN_SAMPLES = 9, 10
 
 
 @pytest.fixture(scope="module")
@@ -85,11 +85,12 @@ def test_a_fault_is_named_and_gives_no_samples_and_ends(rig, chip, fault, health
     assert_reads_pose(got.samples[got.t_ms > 4000])
 
 
+@pytest.mark.parametrize("fault", [TOO_BUSY, TOO_BUSY_BETWEEN_SAMPLES])
 @pytest.mark.parametrize("chip", CHIPS)
-def test_an_overflow_is_a_counted_gap_and_keeps_the_axes_in_step(rig, chip):
-    got = rig(CHIPS[chip], fault=TOO_BUSY)
+def test_an_overflow_is_a_counted_gap_and_keeps_the_axes_in_step(rig, chip, fault):
+    got = rig(CHIPS[chip], fault=fault)
     assert (got.gaps, got.overflows) == ([(32000, HEALTHY)], 1)
-    assert_reads_pose(got.samples[got.t_ms > 32000])
+    assert_reads_pose(got.samples[got.t_ms >= 32000])
 
 
 def test_a_foreign_chip_is_never_written_to(rig):
