@@ -2,12 +2,14 @@
 
 import string
 
-from .c_features import constant, feature_code, work_words
+from .c_features import block_statements, constant, statement, wrapped
 from .choices import AUTO
 from .collar import Collar
 from .leds import class_leds
 from .model import Model, Trees
+from .operations import Input
 from .packed import pack
+from .plan import work_words
 from .templating import templates_with
 from .tree_compilers import compile_tree
 
@@ -20,7 +22,13 @@ def c_text(text: str) -> str:
     return "".join(chr(byte) if byte in _PLAIN else f"\\{byte:03o}" for byte in text.encode())
 
 
-_TEMPLATES = templates_with(c_text=c_text, constant=constant)
+_TEMPLATES = templates_with(
+    block_statements=block_statements,
+    c_text=c_text,
+    constant=constant,
+    statement=statement,
+    wrapped=wrapped,
+)
 
 
 def _render(files: dict[str, str], **context: object) -> dict[str, str]:
@@ -57,7 +65,8 @@ def _one_model(model: Model, compiler: str, symbol: str) -> dict[str, str]:
         is_main=symbol == "ck_model",
         compiler=compiler,
         leds=class_leds(model.labels),
-        code=feature_code(model.inputs, gated=model.gate_mg is not None),
+        plan=model.plan,
+        Input=Input,
         work_words=work_words(model.sampling.window_samples),
         **body,
     )

@@ -7,45 +7,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
-ACCEL = ("ax", "ay", "az")
-GYRO = ("gx", "gy", "gz")
-AXES = ACCEL + GYRO
-_ROTATIONS = (*GYRO, "gyro_magnitude", "spin", "sway")
+from .operations import (
+    ACCEL,
+    AXES,
+    CHANNEL_OPERATIONS,
+    GYRO,
+    JERK,
+    STATISTICS,
+    Input,
+    Operation,
+    Unit,
+)
 
 GATE = "jolt"  # the one feature that a model with a gate works out for every window
-
-
-@dataclass(frozen=True)
-class Unit:
-    name: str
-    steps: int  # integer steps in one of this unit
-
-
-G = Unit("g", 1000)
-DPS = Unit("deg/s", 10)
-JERK = Unit("g/s", 50)
-
-# Statistics that are not listed have the unit of their channel or their source.
-_UNITS = {
-    "skewness": Unit("", 1000),
-    "kurtosis": Unit("", 100),
-    "correlation": Unit("", 1000),
-    "peak_rate": Unit("/s", 100),
-    "tilt": Unit("deg", 100),
-    "gyro_tilt": Unit("deg", 10),
-    "complementary_tilt": Unit("deg", 100),
-    "autocorrelation": Unit("", 10000),
-    "up": Unit("", 16384),
-    "level": Unit("doublings", 1024),
-    "share_above": Unit("", 1000),
-    "share_below": Unit("", 1000),
-    "run_above": Unit("s", 1000),
-    "crossings": Unit("", 1000),
-    "peakiness": Unit("", 10000),
-    "dominant_frequency": Unit("Hz", 100),
-    "band_energy": Unit("", 1000),
-    "spectral_entropy": Unit("", 1000),
-}
 
 
 @dataclass(frozen=True)
@@ -56,22 +30,48 @@ class Feature:
     arguments: tuple[int, ...] = ()  # such as a lag, or a level in the channel's steps
     sources: tuple["Feature", ...] = ()
 
+    def __post_init__(self) -> None:
+        """Refuses what its kernels cannot compute, so that no runtime has to guess."""
+        inputs = self.operation.inputs
+        operands, others = (self.channels, self.sources)[:: -1 if Input.SOURCES in inputs else 1]
+        if others or len(operands) != self.operation.operands:
+            raise ValueError(f"{self.name} has the wrong channels or sources for its statistic")
+        if bool(self.arguments) != (Input.ARGUMENTS in inputs):
+            raise ValueError(f"{self.name} has the wrong arguments for its statistic")
+        if not self.channels_read and not set(self.channels) <= set(ACCEL):
+            raise ValueError(f"{self.name} can only be taken of an axis of acceleration")
+        if len({CHANNEL_OPERATIONS[name].is_shorter for name in self.channels}) > 1:
+            raise ValueError(f"{self.name}'s channels differ in length")
+
+    @property
+    def operation(self) -> Operation:
+        return STATISTICS[self.statistic]
+
+    @property
+    def channels_read(self) -> tuple[str, ...]:
+        """The channels that must be made for it. A tilt names an axis, but reads only means."""
+        inputs = self.operation.inputs
+        return self.channels if Input.CHANNELS in inputs or Input.SPECTRUM in inputs else ()
+
+    @property
+    def needs_every_window(self) -> bool:
+        """It is taken of the window and has state, so a gate must not skip it."""
+        return not self.sources and Input.LAST in self.operation.inputs
+
     @property
     def needs_gyro(self) -> bool:
         return (
-            any(name in _ROTATIONS for name in self.channels)
-            or self.statistic in ("gyro_tilt", "complementary_tilt")
+            self.operation.needs_gyro
+            or any(CHANNEL_OPERATIONS[name].needs_gyro for name in self.channels)
             or any(source.needs_gyro for source in self.sources)
         )
 
     @property
     def unit(self) -> Unit:
-        if self.statistic in _UNITS:
-            return _UNITS[self.statistic]
-        if self.sources:
-            return self.sources[0].unit
-        first = self.channels[0]
-        return DPS if first in _ROTATIONS else JERK if first.startswith("jerk") else G
+        first = self.sources[0] if self.sources else CHANNEL_OPERATIONS[self.channels[0]]
+        unit = self.operation.unit or first.unit
+        assert unit  # every channel has one
+        return unit
 
 
 def with_sources(features: Iterable[Feature]) -> list[Feature]:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from . import choices
 from .catalogue import FEATURES, GATE, Feature, axes_needed
+from .plan import Plan, make_plan
 
 Int16 = Annotated[int, Field(ge=-32767, le=32767)]
 Standardised = Annotated[int, Field(ge=-16383, le=16383)]
@@ -194,7 +195,7 @@ class Model(_Part):
         if self.gate_mg is not None and (
             GATE not in self.features
             or self.smoothing
-            or any(feature.statistic == "complementary_tilt" for feature in self.inputs)
+            or any(feature.needs_every_window for feature in self.inputs)
         ):
             raise ValueError(
                 f"a gate needs {GATE}, and goes with no smoothing or complementary tilt"
@@ -265,6 +266,10 @@ class Model(_Part):
     @property
     def inputs(self) -> list[Feature]:
         return [FEATURES[name] for name in self.features]
+
+    @property
+    def plan(self) -> Plan:
+        return make_plan(self.inputs, gated=self.gate_mg is not None)
 
     @property
     def simulated(self) -> bool:

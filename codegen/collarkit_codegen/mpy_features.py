@@ -1,117 +1,99 @@
-"""The MicroPython statements that compute a model's features, and no others."""
+"""A plan's steps as MicroPython statements."""
 
-import re
-from collections import defaultdict
-
-from .catalogue import AXES, GATE, Feature
+from .catalogue import Feature
 from .model import Model
+from .operations import AVERAGE, AXES, CHANNEL_OPERATIONS, Input, Operation
+from .plan import Block, Transform
 
-# The functions in each module of collarkit_device. A board loads only the modules that it calls.
-_MODULES = {
-    "channels": "magnitude gyro_magnitude area body_magnitude body_area",
-    "gravity": "find_up vertical horizontal spin sway jerk jerk_3d",
-    "statistics": (
-        "mean minimum maximum std skewness kurtosis correlation autocorrelation peak_rate"
-    ),
-    "bursts": "jolt span rms share_above share_below run_above crossings peakiness percentile iqr",
-    "spectrum": "Spectrum dominant_frequency band_energy spectral_entropy",
-    "tilt": "tilt gyro_tilt complementary_tilt",
-    "context": "level averages distance",
+_SHARED = {
+    Input.WINDOW: ["window"],
+    Input.MEANS: ["means"],
+    Input.GRAVITY: ["gravity"],
+    Input.SPECTRUM: ["spectrum"],
 }
-MODULE_OF = {name: module for module, names in _MODULES.items() for name in names.split()}
-
-# Each statistic's call, where that is not its name, its channels or sources, and its arguments.
-_OF_THE_WINDOW = {
-    "tilt": "tilt(means, {axis})",
-    "gyro_tilt": "gyro_tilt(window, means, {axis})",
-    "complementary_tilt": "complementary_tilt(window, means, {axis}, {slot})",
-    "up": "up[{axis}]",
-    "jolt": "jolt(window)",
-}
-_CALLS = {
-    **_OF_THE_WINDOW,
-    "min": "minimum({given})",
-    "max": "maximum({given})",
-    "range": "span({given})",
-    "difference": "{inputs[0]} - {inputs[1]}",
-    "dominant_frequency": "dominant_frequency(spectrum)",
-    "band_energy": "band_energy(spectrum, {arguments})",
-    "spectral_entropy": "spectral_entropy(spectrum)",
-}
-_CHANNEL_NEEDS = {
-    **dict.fromkeys(("body_area", "body_magnitude"), ", means"),
-    **dict.fromkeys(("vertical", "horizontal", "jerk", "spin", "sway"), ", up"),
-}
-# What statements may share, each after any that reads it.
-_SHARED = {"up": "find_up(means)", "means": "window.means()"}
 
 
-def feature_lines(model: Model) -> list[str]:
-    slots = {name: f"features[{index}]" for index, name in enumerate(model.features)}
-    gate = [f for f in model.inputs if f.name == GATE and model.gate_mg is not None]
-    of_window = [f for f in model.inputs if f.channels and f not in gate]
-    blocks: dict[str, list[str]] = defaultdict(list)  # made channels share a buffer, so take turns
-    for feature in of_window:
-        first = feature.channels[0]
-        block = blocks["" if first in AXES else first]
-        statement = _statement(feature, slots)
-        needs = [] if feature.statistic in _OF_THE_WINDOW else list(map(_fill, feature.channels))
-        needs += [f"spectrum = Spectrum(window, {_variable(first)})"] * ("(spectrum" in statement)
-        block += [*(line for line in needs if line not in block), statement]
-    lines = _with_shared([line for block in blocks.values() for line in block])
-    if gate and lines:
-        places = tuple(model.features.index(feature.name) for feature in of_window)
-        lines = [f"if {slots[GATE]} > {model.gate_mg}:", *(f"    {line}" for line in lines)]
-        lines += ["else:", f"    for place in {places}:", "        features[place] = 0"]
-    return [*(_statement(f, slots) for f in gate), *lines, *_from_sources(model, slots)]
+class FeatureCode:
+    """The body of a model's `measure`, and the kernels that it must import.
 
+    A board loads only the modules that it calls.
+    """
 
-def _from_sources(model: Model, slots: dict[str, str]) -> list[str]:
-    """Each kind is made only from those before it."""
+    def __init__(self, model: Model) -> None:
+        self.kernels: set[tuple[str, str]] = set()  # each is a module and a name
+        self._plan, self._place = model.plan, model.features.index
+        self.lines = self._of_window()
+        if gate := self._plan.gate:
+            self.lines = [self._statement(gate), *self._behind_gate(gate, model.gate_mg)]
+        for stage in self._plan.stages:
+            together = stage[0].operation is AVERAGE
+            self.lines += self._averages(stage) if together else map(self._statement, stage)
 
-    def statements(statistic: str) -> list[str]:
-        return [_statement(f, slots) for f in model.inputs if f.statistic == statistic]
+    def _of_window(self) -> list[str]:
+        needs = self._plan.needs
+        lines = ["means = window.means()"] if Input.MEANS in needs else []
+        if Input.GRAVITY in needs:
+            lines.append(f"gravity = {self._imported('gravity', 'find_gravity')}(means)")
+        return lines + [line for block in self._plan.blocks for line in self._block(block)]
 
-    place = model.features.index
-    rows = [
-        f"    {bytes([place(f.name), place(f.sources[0].name), *f.arguments])!r}  # {f.name}"
-        for f in model.inputs
-        if f.statistic == "average"
-    ]
-    call = f"averages(features, table, {3 * len(rows)}, window.earlier())"
-    averages = ["table = (", *rows, ")", call] if rows else []
-    return [*statements("level"), *statements("difference"), *averages, *statements("distance")]
+    def _behind_gate(self, gate: Feature, gate_mg: int | None) -> list[str]:
+        if not self.lines:
+            return []
+        places = tuple(self._place(feature.name) for feature in self._plan.of_window)
+        return [
+            f"if {self._slot(gate)} > {gate_mg}:",
+            *(f"    {line}" for line in self.lines),
+            "else:",
+            f"    for place in {places}:",
+            "        features[place] = 0",
+        ]
 
+    def _block(self, block: Block) -> list[str]:
+        lines, variables = [], {}
+        for name, buffer in block.buffers.items():
+            if name in AXES:  # nothing is sorted in place here, so an axis is never copied
+                variables[name] = name
+                lines.append(f"{name} = window.axis({AXES.index(name)})")
+                continue
+            variables[name] = f"channel{buffer}"
+            lines += [f"window.use_buffer({buffer})"] * (self._plan.buffer_count > 1)
+            lines.append(f"{variables[name]} = {self._call(CHANNEL_OPERATIONS[name], {})}")
+        for step in block.steps:
+            if isinstance(step, Transform):
+                transform = self._imported("spectrum", "Spectrum")
+                lines.append(f"spectrum = {transform}(window, {variables[step.channel]})")
+            else:
+                lines.append(self._statement(step, *map(variables.__getitem__, step.channels_read)))
+        return lines
 
-def functions_called(lines: list[str]) -> set[str]:
-    return set(re.findall(r"(?:^|= )(\w+)\(", "\n".join(lines), re.MULTILINE))
+    def _statement(self, feature: Feature, *channels: str) -> str:
+        own = {
+            Input.CHANNELS: list(channels),
+            Input.AXIS: [str(AXES.index(name)) for name in feature.channels if name in AXES],
+            Input.SOURCES: list(map(self._slot, feature.sources)),
+            Input.ARGUMENTS: list(map(str, feature.arguments)),
+            Input.LAST: [self._slot(feature)],
+        }
+        return f"{self._slot(feature)} = {self._call(feature.operation, own)}  # {feature.name}"
 
+    def _averages(self, stage: list[Feature]) -> list[str]:
+        place = self._place
+        rows = [
+            f"    {bytes([place(f.name), place(f.sources[0].name), *f.arguments])!r}  # {f.name}"
+            for f in stage
+        ]
+        kernel = self._imported(AVERAGE.module, AVERAGE.kernel)
+        call = f"{kernel}(features, table, {3 * len(rows)}, window.earlier())"
+        return ["table = (", *rows, ")", call]
 
-def _with_shared(lines: list[str]) -> list[str]:
-    for name, value in _SHARED.items():
-        if any(re.search(rf"[( ]{name}[,)\[]", line) for line in lines):
-            lines = [f"{name} = {value}", *lines]
-    return lines
+    def _call(self, operation: Operation, own: dict[Input, list[str]]) -> str:
+        """Buffers are left out, since these kernels take them from the window."""
+        given = (text for one in operation.inputs for text in (_SHARED | own).get(one, ()))
+        return f"{self._imported(operation.module, operation.kernel)}({', '.join(given)})"
 
+    def _imported(self, module: str, name: str) -> str:
+        self.kernels.add((module, name))
+        return name
 
-def _variable(channel: str) -> str:
-    return channel if channel in AXES else "channel"
-
-
-def _fill(name: str) -> str:
-    if name in AXES:
-        return f"{name} = window.axis({AXES.index(name)})"
-    return f"{_variable(name)} = {name}(window{_CHANNEL_NEEDS.get(name, '')})"
-
-
-def _statement(feature: Feature, slots: dict[str, str]) -> str:
-    inputs = [*map(_variable, feature.channels), *(slots[one.name] for one in feature.sources)]
-    arguments = list(map(str, feature.arguments))
-    call = _CALLS.get(feature.statistic, feature.statistic + "({given})").format(
-        inputs=inputs,
-        arguments=", ".join(arguments),
-        given=", ".join(inputs + arguments),
-        axis=AXES.index(inputs[0]) if inputs[0] in AXES else None,
-        slot=slots[feature.name],
-    )
-    return f"{slots[feature.name]} = {call}  # {feature.name}"
+    def _slot(self, feature: Feature) -> str:
+        return f"features[{self._place(feature.name)}]"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .collar import Collar
 from .leds import class_leds
 from .model import Model, Sampling, Trees
-from .mpy_features import MODULE_OF, feature_lines, functions_called
+from .mpy_features import FeatureCode
 from .packed import pack
 from .templating import templates_with
 
@@ -24,7 +24,7 @@ class _Part:
 
     name: str
     model: Model
-    lines: list[str]
+    code: FeatureCode
     rules: list[tuple[int, int, int]]
     start: list[int]
     table: list[bytes]
@@ -45,7 +45,7 @@ def _part(name: str, model: Model) -> _Part:
         ]
         start, vote = [0] * len(model.classes), 0
     table = [struct.pack(f"<{len(row)}H", *row) for row in rows]
-    return _Part(name, model, feature_lines(model), rules, start, table, vote)
+    return _Part(name, model, FeatureCode(model), rules, start, table, vote)
 
 
 def _blocks(rows: list[bytes], size: int) -> list[bytes]:
@@ -62,8 +62,8 @@ def _imports(parts: list[_Part]) -> list[tuple[str, list[str]]]:
     for part in parts:
         names[part.model.body.type].add(f"add_{part.model.body.type}")
         names["decide"].add(f"by_{part.model.confidence.method}")
-        for function in functions_called(part.lines):
-            names[MODULE_OF[function]].add(function)
+        for module, kernel in part.code.kernels:
+            names[module].add(kernel)
     return sorted((module, sorted(own)) for module, own in names.items())
 
 

@@ -1,13 +1,14 @@
 """Whether a model fits a board, worked out without a compiler."""
 
 from .boards import RATE_TOLERANCE, Board
-from .c_features import SPECTRAL, work_words
-from .catalogue import AXES, Feature
+from .catalogue import Feature
 from .choices import AUTO, RATES_HZ
 from .costs import SAMPLE_CYCLES, work
 from .errors import CollarError
 from .model import Model, Sampling, Trees
+from .operations import AXES, Input
 from .packed import pack
+from .plan import make_plan, work_words
 
 # In routines of the usual size.
 _SPECTRUM_ROUTINES = 6
@@ -23,7 +24,7 @@ def pipeline_flash_bytes(
     channels = {name for feature in features for name in feature.channels}
     statistics = {feature.statistic for feature in features}
     routines = len(statistics | (channels - set(AXES))) + _EVENT_ROUTINES * bool(events)
-    routines += _SPECTRUM_ROUTINES * (not statistics.isdisjoint(SPECTRAL))
+    routines += _SPECTRUM_ROUTINES * any(Input.SPECTRUM in f.operation.inputs for f in features)
     names = sum(len(name.encode()) + 1 for name in classes)
     costs = board.costs
     calls = len(features) + len(channels) + len(classes) + 4 * rules + 3 * events
@@ -62,8 +63,9 @@ def choose_compiler(model: Model, board: Board, wanted: str) -> str:
 
 
 def _stack_bytes(board: Board, sampling: Sampling, features: list[Feature], classes: int) -> int:
-    needs_work = any(feature.statistic in (*SPECTRAL, "peakiness") for feature in features)
-    measuring = 2 * sampling.window_samples + 4 * work_words(sampling.window_samples) * needs_work
+    plan, window = make_plan([f for f in features if not f.sources]), sampling.window_samples
+    measuring = 2 * window * max(plan.buffer_count, 1)
+    measuring += 4 * work_words(window) * (Input.WORK in plan.needs)
     return max(measuring, 4 * classes) + board.costs.stack  # the scores come after it
 
 

@@ -1,12 +1,11 @@
 """The templates of generated code."""
 
 from collections.abc import Callable
-from typing import Any
 
 import jinja2
 
 
-def templates_with(**filters: Callable[[Any], str]) -> jinja2.Environment:
+def templates_with(**filters: Callable[..., object]) -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("collarkit_codegen"),
         undefined=jinja2.StrictUndefined,

@@ -1,6 +1,6 @@
 """Channels that are the sizes of vectors. The twin of ck_channels.c.
 
-Made channels share one buffer, so take all the statistics of one before making the next.
+A channel is made in the buffer that the window has in use, and lasts until another is made there.
 """
 
 from .viper import const, micropython, ptr16

@@ -1,11 +1,15 @@
 """Features that are made from other features. The twin of ck_context.c."""
 
-from .arithmetic import length, log2
+from .arithmetic import clamp, length, log2
 from .viper import micropython, ptr8, ptr16
 
 
 def level(value: int) -> int:
     return log2(abs(value) + 2)
+
+
+def difference(one: int, two: int) -> int:
+    return clamp(one - two, 32767)
 
 
 @micropython.viper

@@ -1,6 +1,6 @@
 """Channels in gravity's frame, and jerk. The twin of ck_gravity.c.
 
-`up` is gravity's direction in 16384ths, and then its size.
+`gravity` is its direction in 16384ths, and then its size.
 """
 
 from .arithmetic import divide, length
@@ -20,13 +20,17 @@ _LEAST_MG = const(500)
 _ORIGIN = (0, 0, 0)
 
 
-def find_up(means: "Sequence[int]") -> "tuple[int, int, int, int]":
+def find_gravity(means: "Sequence[int]") -> "tuple[int, int, int, int]":
     x, y, z = means[0], means[1], means[2]
     size = length(x, y, z)
     if size < _FALLING_MG:
         return 0, 0, _UNIT, _LEAST_MG
     x, y, z = divide(x * _UNIT, size), divide(y * _UNIT, size), divide(z * _UNIT, size)
     return x, y, z, max(size, _LEAST_MG)
+
+
+def up(gravity: "Sequence[int]", axis: int) -> int:
+    return gravity[axis]
 
 
 @micropython.viper
@@ -52,10 +56,12 @@ def _split(
     return 0
 
 
-def _project(window: "Window", first: int, up: "Sequence[int]", across: bool) -> "Channel":
+def _project(window: "Window", first: int, gravity: "Sequence[int]", across: bool) -> "Channel":
     count, made = window.length, window.made
     parts = window.scratch("H", 3 * count)
-    _split(made.values, parts, window.samples, first * count, count, up[0], up[1], up[2])
+    _split(
+        made.values, parts, window.samples, first * count, count, gravity[0], gravity[1], gravity[2]
+    )
     made.count = count
     return sizes(window, parts, 0, _ORIGIN, True) if across else made
 
@@ -74,20 +80,20 @@ def _rescaled(channel: "Channel", scale: int, size_mg: int, offset: int) -> "Cha
     return channel.summarise()
 
 
-def vertical(window: "Window", up: "Sequence[int]") -> "Channel":
-    return _rescaled(_project(window, 0, up, False), 1000, up[3], 1000)
+def vertical(window: "Window", gravity: "Sequence[int]") -> "Channel":
+    return _rescaled(_project(window, 0, gravity, False), 1000, gravity[3], 1000)
 
 
-def horizontal(window: "Window", up: "Sequence[int]") -> "Channel":
-    return _rescaled(_project(window, 0, up, True), 1000, up[3], 0)
+def horizontal(window: "Window", gravity: "Sequence[int]") -> "Channel":
+    return _rescaled(_project(window, 0, gravity, True), 1000, gravity[3], 0)
 
 
-def spin(window: "Window", up: "Sequence[int]") -> "Channel":
-    return _project(window, 3, up, False).summarise()
+def spin(window: "Window", gravity: "Sequence[int]") -> "Channel":
+    return _project(window, 3, gravity, False).summarise()
 
 
-def sway(window: "Window", up: "Sequence[int]") -> "Channel":
-    return _project(window, 3, up, True).summarise()
+def sway(window: "Window", gravity: "Sequence[int]") -> "Channel":
+    return _project(window, 3, gravity, True).summarise()
 
 
 @micropython.viper
@@ -98,12 +104,12 @@ def _changes(into: ptr16, samples: ptr16, count: int) -> int:
     return 0
 
 
-def jerk(window: "Window", up: "Sequence[int]") -> "Channel":
+def jerk(window: "Window", gravity: "Sequence[int]") -> "Channel":
     parts = window.scratch("H", 3 * window.length)
     _changes(parts, window.samples, 3 * window.length)
     channel = sizes(window, parts, 0, _ORIGIN, True)
     channel.count -= 1  # the last change runs from one axis into the next
-    return _rescaled(channel, 50 * window.rate_hz, up[3], 0)
+    return _rescaled(channel, 50 * window.rate_hz, gravity[3], 0)
 
 
 def jerk_3d(window: "Window") -> "Channel":

@@ -118,7 +118,8 @@ class Window:
         self.axes, self.length, self.step = axes, length, step
         self.samples = array("H", bytes(2 * axes * length))  # each axis in turn
         self._channels: dict[int, Channel] = {}  # of the axes that are read as they are
-        self.made = Channel(array("H", bytes(2 * length)), self.rate_hz)  # one at a time
+        self._buffers: list[Channel] = []
+        self.use_buffer(0)
         self._scratch: dict[str, array[int]] = {}
         # The last two are the samples held, and the earlier windows since the last gap.
         self._shape = array("i", (axes, length, step, range_g * 1000, range_dps * 10, 0, 0))
@@ -134,6 +135,12 @@ class Window:
     def earlier(self) -> int:
         """How many windows led up to this one, as far as 255."""
         return self._shape[6]
+
+    def use_buffer(self, number: int) -> None:
+        """Chooses `made`, the buffer that the next channel is made in."""
+        while len(self._buffers) <= number:
+            self._buffers.append(Channel(array("H", bytes(2 * self.length)), self.rate_hz))
+        self.made = self._buffers[number]
 
     def scratch(self, code: str, count: int) -> "array[int]":
         """A buffer of this array type, which is made once and shared by all that ask."""

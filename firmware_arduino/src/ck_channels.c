@@ -31,6 +31,13 @@ void ck_channel_axis(ck_channel_t *channel, const ck_window_t *window, uint8_t a
   ck_channel_fill(channel, window, ck_window_axis(window, axis), window->length);
 }
 
+void ck_channel_copy_of_axis(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch,
+                             uint8_t axis) {
+  const int16_t *from = ck_window_axis(window, axis);
+  for (uint16_t i = 0; i < window->length; i++) scratch[i] = from[i];
+  ck_channel_fill(channel, window, scratch, window->length);
+}
+
 // Of the three axes from `first` on.
 CK_FAST CK_NOINLINE static void magnitude(ck_channel_t *channel, const ck_window_t *window,
                                           int16_t *scratch, uint8_t first) {

@@ -30,6 +30,10 @@ void ck_channel_fill(ck_channel_t *channel, const ck_window_t *window, const int
 
 void ck_channel_axis(ck_channel_t *channel, const ck_window_t *window, uint8_t axis);
 
+// For a statistic that sorts its channel, which must not disturb the window.
+void ck_channel_copy_of_axis(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch,
+                             uint8_t axis);
+
 // The length of the acceleration, and of the rotation.
 void ck_channel_magnitude(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch);
 void ck_channel_gyro_magnitude(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch);

@@ -4,6 +4,8 @@
 
 int16_t ck_level(int16_t value) { return ck_log2(ck_abs(value) + 2); }
 
+int16_t ck_difference(int16_t one, int16_t two) { return ck_clamp((int32_t)one - two, INT16_MAX); }
+
 int16_t ck_average(const ck_window_t *window, int16_t value, uint8_t windows, int16_t last) {
   if (window->earlier < windows) windows = (uint8_t)(window->earlier + 1);
   return (int16_t)(last + ck_divide((int32_t)value - last, windows));

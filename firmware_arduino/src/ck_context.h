@@ -7,7 +7,7 @@
 // log2(|value| + 2) in 1024ths. The 2 keeps a still sensor's noise from looking like change.
 int16_t ck_level(int16_t value);
 
-static inline int16_t ck_difference(int16_t one, int16_t two) { return (int16_t)(one - two); }
+int16_t ck_difference(int16_t one, int16_t two);
 
 // A running average that gives the new value a weight of 1 / `windows`. Just after a gap it is the
 // plain mean of the windows so far, so that the first does not linger.

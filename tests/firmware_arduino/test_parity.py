@@ -8,10 +8,11 @@ from collarkit.emulation.replay import feature_words, sample_words
 from collarkit.recordings.resample import resample
 from collarkit.training.train import Options, train
 from collarkit_codegen.boards import UNO
-from collarkit_codegen.c_features import feature_code
 from collarkit_codegen.catalogue import FEATURES, feature_set
 from collarkit_codegen.choices import COMPILERS, KINDS
 from collarkit_codegen.model import Centroids
+from collarkit_codegen.operations import Input
+from collarkit_codegen.plan import make_plan
 from support.models import centroid_model, hard_signals, tree_model, voting
 from support.native import PROCESSORS, build_for
 
@@ -70,7 +71,7 @@ def test_every_feature_on_hard_signals(processor, sets, settings, tmp_path):
 def within_2_kb(names, settings):
     """An ATmega has no room for six axes of a long window, nor for its spectrum."""
     if settings["window"] > 64:
-        names = [n for n in names if not feature_code([FEATURES[n]]).needs_work]
+        names = [n for n in names if Input.WORK not in make_plan([FEATURES[n]]).needs]
         names = [n for n in names if not FEATURES[n].needs_gyro]
         settings = {**settings, "axes": 3, "window": min(settings["window"], 160), "step": 40}
     return names, settings

@@ -228,7 +228,7 @@ def train_event(
         raise CollarError(f"No label is {listed(labels)}. The recordings have {listed(seen)}.")
     gyro = uses_gyro(recordings, options.gyro, notes)
     features = feature_set(*(options.feature_sets or ["bark"]), gyro=gyro)
-    features = [feature for feature in features if feature.statistic != "complementary_tilt"]
+    features = [feature for feature in features if not feature.needs_every_window]
     sampling = event_sampling(recordings, labels, options, axes_needed(features), notes)
     note_rate(recordings, sampling, features, notes)
     trainer = _Trainer(recordings, event, labels, sampling, features, options, most_an_hour)

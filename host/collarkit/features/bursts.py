@@ -1,20 +1,35 @@
 """The twin of ck_bursts.c."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..arrays import Ints, Mask
 from .arithmetic import clamp, divide, length
+from .channels import Batch
 from .statistics import Channel, lagged_products, mean, of_squares, std
 
 
-def jolt(*axes: Channel) -> Ints:
-    return np.asarray(np.max([np.abs(np.diff(axis.values)).max(axis=1) for axis in axes], axis=0))
+def jolt(batch: Batch) -> Ints:
+    return np.asarray(np.abs(np.diff(batch.accel)).max(axis=(1, 2)))
+
+
+def span(channel: Channel) -> Ints:
+    return clamp(channel.max - channel.min)
+
+
+def rms(channel: Channel) -> Ints:
+    return length(np.column_stack([mean(channel), std(channel)]))
 
 
 def _share(within: Mask) -> Ints:
     return divide(1000 * within.sum(axis=1), within.shape[1])
+
+
+def share_above(channel: Channel, level: int) -> Ints:
+    return _share(channel.values > level)
+
+
+def share_below(channel: Channel, level: int) -> Ints:
+    return _share(channel.values < level)
 
 
 def run_above(channel: Channel, level: int) -> Ints:
@@ -41,15 +56,5 @@ def percentile(channel: Channel, percent: int) -> Ints:
     return low + divide((high - low) * part, 100)
 
 
-BURSTS: dict[str, Callable[..., Ints]] = {
-    "jolt": jolt,
-    "range": lambda channel: clamp(channel.max - channel.min),
-    "rms": lambda channel: length(np.column_stack([mean(channel), std(channel)])),
-    "share_above": lambda channel, level: _share(channel.values > level),
-    "share_below": lambda channel, level: _share(channel.values < level),
-    "run_above": run_above,
-    "crossings": crossings,
-    "peakiness": peakiness,
-    "percentile": percentile,
-    "iqr": lambda channel: clamp(percentile(channel, 75) - percentile(channel, 25)),
-}
+def iqr(channel: Channel) -> Ints:
+    return clamp(percentile(channel, 75) - percentile(channel, 25))

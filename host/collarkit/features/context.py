@@ -1,7 +1,5 @@
 """The twin of ck_context.c. Each source has a value for every window of one run."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..arrays import Ints
@@ -21,12 +19,13 @@ def averages(sources: Ints, windows: Ints) -> Ints:
     return result
 
 
-def _distance(*parts: Ints) -> Ints:
+def level(source: Ints) -> Ints:
+    return log2(np.abs(source) + 2)
+
+
+def difference(one: Ints, two: Ints) -> Ints:
+    return clamp(one - two)
+
+
+def distance(*parts: Ints) -> Ints:
     return length(clamp(np.column_stack(parts[:3]) - np.column_stack(parts[3:])))
-
-
-FROM_SOURCES: dict[str, Callable[..., Ints]] = {
-    "level": lambda source: log2(np.abs(source) + 2),
-    "difference": np.subtract,
-    "distance": _distance,
-}

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Ints
 from .arithmetic import clamp, divide, length
+from .channels import Batch
 
 UNIT = 16384
 _FALLING_MG = 64
@@ -31,14 +32,40 @@ class Gravity:
         shadow = (self.along(vectors)[:, None, :] * self.up[:, :, None] + UNIT // 2) >> 14
         return length(vectors - shadow)
 
-    def in_its_units(self, values: Ints, offset: int = 0) -> Ints:
-        return _rescale(values, 2_048_000, self.size, offset)
-
 
 def _rescale(values: Ints, scale: int, sizes: Ints, offset: int = 0) -> Ints:
     scales = divide(np.full(len(sizes), scale), sizes)[:, None]
     return clamp(((values * scales + 1024) >> 11) - offset)
 
 
-def jerk(accel: Ints, rate_hz: int, gravity_mg: Ints) -> Ints:
-    return _rescale(length(np.diff(accel, axis=2)), 50 * 2048 * rate_hz, gravity_mg)
+def up(gravity: Gravity, axis: int) -> Ints:
+    return gravity.up[:, axis]
+
+
+def vertical(batch: Batch, gravity: Gravity) -> Ints:
+    return _rescale(gravity.along(batch.accel), 2_048_000, gravity.size, offset=1000)
+
+
+def horizontal(batch: Batch, gravity: Gravity) -> Ints:
+    return _rescale(gravity.across(batch.accel), 2_048_000, gravity.size)
+
+
+def spin(batch: Batch, gravity: Gravity) -> Ints:
+    return gravity.along(batch.gyro)
+
+
+def sway(batch: Batch, gravity: Gravity) -> Ints:
+    return gravity.across(batch.gyro)
+
+
+def _jerk(batch: Batch, gravity_mg: Ints) -> Ints:
+    changes = length(np.diff(batch.accel, axis=2))
+    return _rescale(changes, 50 * 2048 * batch.sampling.rate_hz, gravity_mg)
+
+
+def jerk(batch: Batch, gravity: Gravity) -> Ints:
+    return _jerk(batch, gravity.size)
+
+
+def jerk_3d(batch: Batch) -> Ints:
+    return _jerk(batch, np.array([1000]))

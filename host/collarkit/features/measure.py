@@ -1,25 +1,29 @@
-"""The features of every window in a run of samples."""
+"""The features of every window in a run of samples: a plan's steps, on many windows at a time."""
 
+from collections.abc import Callable
 from functools import cache
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from collarkit_codegen.catalogue import AXES, DPS, FEATURES, GATE, Feature, G, with_sources
+from collarkit_codegen.catalogue import FEATURES, GATE, Feature, with_sources
 from collarkit_codegen.model import Sampling
+from collarkit_codegen.operations import AVERAGE, AXES, CHANNEL_OPERATIONS, DPS, G, Input, Operation
+from collarkit_codegen.plan import Block, Plan, Transform, make_plan
 
 from ..arrays import Ints
-from .bursts import BURSTS
 from .channels import Batch, window_means
-from .context import FROM_SOURCES, averages
-from .spectrum import SPECTRAL, Spectrum
-from .statistics import STATISTICS, Channel
-from .tilt import TILTS
+from .context import averages
+from .gravity import Gravity
+from .spectrum import Spectrum
+from .statistics import Channel
 
 _BATCH_SAMPLES = 32_768  # small enough for the processor's cache
-_OF_CHANNELS = STATISTICS | BURSTS
 
 Columns = dict[str, Ints]
+Given = dict[Input, list[Any]]
 
 
 def measure(
@@ -32,68 +36,83 @@ def measure(
     windows = sliding_window_view(by_axis, sampling.window_samples, axis=1).swapaxes(0, 1)
     windows = windows[:: sampling.step_samples]
 
-    needed = _needed(tuple(feature.name for feature in features))
+    needed, plan = _planned(tuple(features), gate_mg is not None)
     columns: Columns = {feature.name: np.zeros(len(windows), np.int16) for feature in needed}
     rows = np.arange(len(windows))
-    of_windows = [f for f in needed if f.channels and f.statistic not in TILTS]
-    if gate_mg is not None:
-        columns[GATE] = np.zeros(len(windows), np.int16)
-        _measure_windows(windows, rows, sampling, [FEATURES[GATE]], columns)
-        rows = rows[columns[GATE] > gate_mg]
-    _measure_windows(windows, rows, sampling, of_windows, columns)
-
-    # Tilts take the run whole, since one of them carries on from window to window.
-    if tilts := [feature for feature in needed if feature.statistic in TILTS]:
-        means = window_means(windows)
-        for tilt in tilts:
-            angles = TILTS[tilt.statistic](means, AXES.index(tilt.channels[0]), sampling)
-            columns[tilt.name][rows] = angles[rows]
-    _from_sources([feature for feature in needed if feature.sources], columns)
+    if plan.gate and gate_mg is not None:
+        _measure_windows(windows, rows, sampling, make_plan([plan.gate]), columns)
+        rows = rows[columns[plan.gate.name] > gate_mg]
+    _measure_windows(windows, rows, sampling, plan, columns)
+    for stage in plan.stages:
+        _measure_stage(stage, columns)
     return np.column_stack([columns[feature.name] for feature in features])
 
 
 @cache
-def _needed(names: tuple[str, ...]) -> list[Feature]:
-    return with_sources(FEATURES[name] for name in names)
+def _planned(features: tuple[Feature, ...], gated: bool) -> tuple[list[Feature], Plan]:
+    needed = with_sources([*features, *[FEATURES[GATE]] * gated])
+    return needed, make_plan(needed, gated=gated)
+
+
+@cache
+def _kernel(module: str, name: str) -> Callable[..., Ints]:
+    kernel: Callable[..., Ints] = getattr(import_module(f".{module}", __package__), name)
+    return kernel
+
+
+def _call(operation: Operation, given: Given) -> Ints:
+    """Buffers are left out, since numpy makes its own."""
+    values = (value for one in operation.inputs for value in given.get(one, ()))
+    return _kernel(operation.module, operation.kernel)(*values)
 
 
 def _measure_windows(
-    windows: Ints, rows: Ints, sampling: Sampling, features: list[Feature], columns: Columns
+    windows: Ints, rows: Ints, sampling: Sampling, plan: Plan, columns: Columns
 ) -> None:
-    names = {name for feature in features if feature.statistic != "up" for name in feature.channels}
-    with_spectra = {feature.channels[0] for feature in features if feature.statistic in SPECTRAL}
     size = _BATCH_SAMPLES // sampling.window_samples
     for start in range(0, len(rows), size):
         own = rows[start : start + size]
-        batch = Batch(windows[own], sampling.rate_hz)
-        channels = {name: Channel(batch.values(name), sampling.rate_hz) for name in names}
-        spectra = {name: Spectrum(channels[name]) for name in with_spectra}
-        for feature in features:
-            first = feature.channels[0]
-            if feature.statistic == "up":
-                values = batch.gravity.up[:, AXES.index(first)]
-            elif feature.statistic in SPECTRAL:
-                values = SPECTRAL[feature.statistic](spectra[first], *feature.arguments)
-            else:
-                given = map(channels.get, feature.channels)
-                values = _OF_CHANNELS[feature.statistic](*given, *feature.arguments)
-            columns[feature.name][own] = values
+        batch = Batch(windows[own], sampling)
+        shared: Given = {Input.WINDOW: [batch]}
+        if Input.MEANS in plan.needs:
+            shared[Input.MEANS] = [window_means(batch.windows)]
+        if Input.GRAVITY in plan.needs:
+            shared[Input.GRAVITY] = [Gravity(*shared[Input.MEANS])]
+        for block in plan.blocks:
+            _measure_block(block, batch, dict(shared), own, columns)
 
 
-def _from_sources(features: list[Feature], columns: Columns) -> None:
+def _measure_block(block: Block, batch: Batch, given: Given, rows: Ints, columns: Columns) -> None:
+    def make(name: str) -> Ints:
+        if name in AXES:
+            return batch.windows[:, AXES.index(name)]
+        return _call(CHANNEL_OPERATIONS[name], given)
+
+    channels = {name: Channel(make(name), batch.sampling.rate_hz) for name in block.buffers}
+    for step in block.steps:
+        if isinstance(step, Transform):
+            given[Input.SPECTRUM] = [Spectrum(channels[step.channel])]
+            continue
+        column = columns[step.name]
+        given[Input.CHANNELS] = [channels[name] for name in step.channels_read]
+        given[Input.AXIS] = [AXES.index(name) for name in step.channels if name in AXES]
+        given[Input.ARGUMENTS] = list(step.arguments)
+        given[Input.LAST] = [int(column[rows[0] - 1]) if rows[0] else None]
+        column[rows] = _call(step.operation, given)
+
+
+def _measure_stage(stage: list[Feature], columns: Columns) -> None:
     def sources(feature: Feature) -> list[Ints]:
         return [columns[source.name].astype(np.int32) for source in feature.sources]
 
-    def make(statistic: str) -> None:
-        for feature in (feature for feature in features if feature.statistic == statistic):
-            columns[feature.name][:] = FROM_SOURCES[statistic](*sources(feature))
-
-    # Each of these kinds is made only from those before it.
-    make("level")
-    make("difference")
-    if slow := [feature for feature in features if feature.statistic == "average"]:
-        table = np.column_stack([sources(feature)[0] for feature in slow])
-        lengths = np.array([feature.arguments[0] for feature in slow], np.int32)
-        for feature, values in zip(slow, averages(table, lengths).T, strict=True):
-            columns[feature.name][:] = values
-    make("distance")
+    if stage[0].operation is AVERAGE:
+        table = np.column_stack([sources(feature)[0] for feature in stage])
+        lengths = np.array([feature.arguments[0] for feature in stage], np.int32)
+        results = list(averages(table, lengths).T)
+    else:
+        results = [
+            _call(f.operation, {Input.SOURCES: sources(f), Input.ARGUMENTS: list(f.arguments)})
+            for f in stage
+        ]
+    for feature, values in zip(stage, results, strict=True):
+        columns[feature.name][:] = values

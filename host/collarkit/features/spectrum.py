@@ -1,7 +1,5 @@
 """The twin of ck_spectrum.c."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..arrays import Ints
@@ -53,10 +51,3 @@ def spectral_entropy(spectrum: Spectrum) -> Ints:
     surprise = log2(total) - log2(np.maximum(spectrum.power, 1))
     bits = divide((fraction(spectrum.power, total) * surprise).sum(axis=1), ONE)
     return divide(1000 * bits, log2(np.array(spectrum.size // 2)))
-
-
-SPECTRAL: dict[str, Callable[..., Ints]] = {
-    "dominant_frequency": dominant_frequency,
-    "band_energy": band_energy,
-    "spectral_entropy": spectral_entropy,
-}

@@ -1,6 +1,5 @@
 """The twin of ck_statistics.c."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -58,6 +57,14 @@ def mean(channel: Channel) -> Ints:
     return divide(channel.sum, channel.count)
 
 
+def minimum(channel: Channel) -> Ints:
+    return channel.min
+
+
+def maximum(channel: Channel) -> Ints:
+    return channel.max
+
+
 def std(channel: Channel) -> Ints:
     return clamp(divide(channel.spread, channel.gain))
 
@@ -86,21 +93,12 @@ def of_squares(channel: Channel, products: Ints) -> Ints:
     return divide(10000 * fraction(products, channel.squares), ONE)
 
 
+def autocorrelation(channel: Channel, lag: int) -> Ints:
+    return of_squares(channel, lagged_products(channel, lag))
+
+
 def peak_rate(channel: Channel) -> Ints:
     before, middle, after = channel.values[:, :-2], channel.values[:, 1:-1], channel.values[:, 2:]
     high = middle > (mean(channel) + PEAK_HEIGHT_MG)[:, None]
     peaks = (high & (middle > before) & (middle >= after)).sum(axis=1)
     return divide(peaks * 100 * channel.rate_hz, channel.count)
-
-
-STATISTICS: dict[str, Callable[..., Ints]] = {
-    "mean": mean,
-    "min": lambda channel: channel.min,
-    "max": lambda channel: channel.max,
-    "std": std,
-    "skewness": skewness,
-    "kurtosis": kurtosis,
-    "correlation": correlation,
-    "autocorrelation": lambda channel, lag: of_squares(channel, lagged_products(channel, lag)),
-    "peak_rate": peak_rate,
-}

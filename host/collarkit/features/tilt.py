@@ -1,13 +1,10 @@
-"""The twin of ck_tilt.c. `means` has a row for each window of one run."""
-
-from collections.abc import Callable
+"""The twin of ck_tilt.c. `means` has a row for each window of a batch."""
 
 import numpy as np
 
-from collarkit_codegen.model import Sampling
-
 from ..arrays import Ints
 from .arithmetic import ONE, clamp, divide, fraction, root
+from .channels import Batch
 
 UPRIGHT = 9000
 
@@ -28,27 +25,25 @@ def _tilt_rate(means: Ints, axis: int) -> Ints:
     return divide(turning, _across(means, axis))
 
 
-def tilt(means: Ints, axis: int, _: Sampling) -> Ints:
+def tilt(means: Ints, axis: int) -> Ints:
     rise, run = np.abs(means[:, axis]), _across(means, axis)
     angle = _arctangent(fraction(np.minimum(rise, run), np.maximum(rise, run)))
     return np.asarray(np.sign(means[:, axis]) * np.where(rise <= run, angle, UPRIGHT - angle))
 
 
-def gyro_tilt(means: Ints, axis: int, sampling: Sampling) -> Ints:
+def gyro_tilt(batch: Batch, means: Ints, axis: int) -> Ints:
+    sampling = batch.sampling
     return clamp(divide(_tilt_rate(means, axis) * sampling.window_samples, sampling.rate_hz))
 
 
-def complementary_tilt(means: Ints, axis: int, sampling: Sampling) -> Ints:
+def complementary_tilt(batch: Batch, means: Ints, axis: int, last: int | None) -> Ints:
+    """`last` is from the window before the batch, and is None just after a gap."""
+    sampling = batch.sampling
     turns = divide(_tilt_rate(means, axis) * 10 * sampling.step_samples, sampling.rate_hz).tolist()
-    angles = tilt(means, axis, sampling).tolist()
-    for i in range(1, len(angles)):
-        quarters = 3 * max(-UPRIGHT, min(angles[i - 1] + turns[i], UPRIGHT)) + angles[i]
-        angles[i] = (quarters + 2) // 4 if quarters >= 0 else -((2 - quarters) // 4)
+    angles = tilt(means, axis).tolist()
+    for i, turn in enumerate(turns):
+        if last is not None:
+            quarters = 3 * max(-UPRIGHT, min(last + turn, UPRIGHT)) + angles[i]
+            angles[i] = (quarters + 2) // 4 if quarters >= 0 else -((2 - quarters) // 4)
+        last = angles[i]
     return np.array(angles)
-
-
-TILTS: dict[str, Callable[[Ints, int, Sampling], Ints]] = {
-    "tilt": tilt,
-    "gyro_tilt": gyro_tilt,
-    "complementary_tilt": complementary_tilt,
-}

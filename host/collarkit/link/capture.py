@@ -8,8 +8,8 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from collarkit_codegen.catalogue import AXES
 from collarkit_codegen.collar import Calibration
+from collarkit_codegen.operations import AXES
 from collarkit_codegen.output import new_file
 
 from ..arrays import Floats, Ints

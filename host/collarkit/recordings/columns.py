@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from collarkit_codegen.catalogue import ACCEL, AXES, GYRO
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.operations import ACCEL, AXES, GYRO
 
 from ..labels.names import label_key
 from .names import Name, parse_axis, parse_name

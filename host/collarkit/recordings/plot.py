@@ -9,8 +9,8 @@ from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from collarkit_codegen.catalogue import AXES
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.operations import AXES
 from collarkit_codegen.output import new_file
 
 from ..labels.samples import spans_of

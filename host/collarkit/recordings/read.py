@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from collarkit_codegen.catalogue import AXES
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.operations import AXES
 
 from ..labels.attach import attach_labels
 from ..labels.files import is_label_file

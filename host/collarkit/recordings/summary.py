@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from collarkit_codegen.catalogue import AXES
+from collarkit_codegen.operations import AXES
 
 from ..labels.files import read_label_file
 from ..labels.names import tidy_label

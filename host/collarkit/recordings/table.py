@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from collarkit_codegen.catalogue import ACCEL, AXES, GYRO
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.operations import ACCEL, AXES, GYRO
 
 from ..arrays import Floats, Ints
 from ..labels.names import tidy_label

@@ -1,0 +1,123 @@
+"""The steps that compute some features, in order, with their buffers.
+
+numpy, C and MicroPython all follow this plan, so they cannot disagree about what is computed when.
+For each window:
+
+1. The gate, if there is one. While it is shut, steps 2 and 3 are skipped, and their features are 0.
+2. What the blocks share: the means of the axes, and gravity.
+3. The blocks. Each makes some channels and takes their statistics, and the next reuses its buffers.
+4. The features that are made from other features, in stages.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from .catalogue import GATE, Feature
+from .operations import AVERAGE, BUFFER, CHANNEL_OPERATIONS, GRAVITY, MEANS, SPECTRUM, WORK, Input
+
+
+@dataclass(frozen=True)
+class Transform:
+    """A step that finds a channel's spectrum, for the steps that follow it."""
+
+    channel: str
+
+
+@dataclass(frozen=True)
+class Block:
+    """Channels that are needed at the same time, and what is taken of them."""
+
+    buffers: dict[str, int | None]  # each channel's. An axis that is not sorted needs none
+    steps: list[Feature | Transform]
+
+    @property
+    def features(self) -> list[Feature]:
+        return [step for step in self.steps if isinstance(step, Feature)]
+
+
+@dataclass(frozen=True)
+class Plan:
+    gate: Feature | None
+    blocks: list[Block]
+    stages: list[list[Feature]]  # each has one statistic, and reads only what came before it
+
+    @property
+    def of_window(self) -> list[Feature]:
+        """The blocks' features."""
+        return [feature for block in self.blocks for feature in block.features]
+
+    @property
+    def buffer_count(self) -> int:
+        used = {buffer for block in self.blocks for buffer in block.buffers.values()}
+        return len(used - {None})
+
+    @cached_property
+    def needs(self) -> set[Input]:
+        """All that the blocks' kernels are given, and what is needed to make that."""
+        operations = [feature.operation for feature in self.of_window]
+        operations += [CHANNEL_OPERATIONS[name] for block in self.blocks for name in block.buffers]
+        needs = {given for operation in operations for given in operation.inputs}
+        return needs | {made_from for given, made_from in _MADE_FROM.items() if given in needs}
+
+
+_MADE_FROM = {GRAVITY: MEANS, SPECTRUM: WORK}
+
+
+def work_words(window_samples: int) -> int:
+    """The size of the work buffer, in 32-bit words. A spectrum needs the most."""
+    return 2 << (window_samples - 1).bit_length()
+
+
+def make_plan(features: list[Feature], *, gated: bool = False) -> Plan:
+    """The features must include all of their sources."""
+    gate = next((feature for feature in features if gated and feature.name == GATE), None)
+    of_window = [feature for feature in features if not feature.sources and feature is not gate]
+    blocks = list(map(_block, _sharing_channels(of_window)))
+    return Plan(gate, blocks, list(_stages([feature for feature in features if feature.sources])))
+
+
+def _sharing_channels(features: list[Feature]) -> Iterable[list[Feature]]:
+    """Groups them so that each channel is made only once. A correlation joins two groups."""
+    group_of = {name: name for feature in features for name in feature.channels_read}
+    for names in (feature.channels_read for feature in features):
+        if len(joined := {group_of[name] for name in names}) > 1:
+            group_of |= {name: min(joined) for name, group in group_of.items() if group in joined}
+    groups: dict[str, list[Feature]] = {}
+    for feature in features:
+        names = feature.channels_read
+        groups.setdefault(group_of[names[0]] if names else "", []).append(feature)
+    return groups.values()
+
+
+def _turn(feature: Feature) -> tuple[int, str]:
+    """Order matters in a block. A spectrum lies in the work buffer, so all that read it come
+    together, after any that overwrite that buffer. Sorting destroys a channel, so it comes last.
+    """
+    operation = feature.operation
+    if SPECTRUM in operation.inputs:
+        return 2, feature.channels[0]
+    return 3 if BUFFER in operation.inputs else 0 if operation.goes_first else 1, ""
+
+
+def _block(features: list[Feature]) -> Block:
+    names = dict.fromkeys(name for feature in features for name in feature.channels_read)
+    sorted_names = {f.channels[0] for f in features if BUFFER in f.operation.inputs}
+    held = [n for n in names if BUFFER in CHANNEL_OPERATIONS[n].inputs or n in sorted_names]
+    steps: list[Feature | Transform] = []
+    for feature in sorted(features, key=_turn):
+        if SPECTRUM in feature.operation.inputs and Transform(feature.channels[0]) not in steps:
+            steps.append(Transform(feature.channels[0]))
+        steps.append(feature)
+    return Block({name: held.index(name) if name in held else None for name in names}, steps)
+
+
+def _stages(waiting: list[Feature]) -> Iterator[list[Feature]]:
+    """Averages wait for as long as anything else is ready, so that they take the fewest calls."""
+    while waiting:
+        unmade = {feature.name for feature in waiting}
+        ready = [f for f in waiting if unmade.isdisjoint(source.name for source in f.sources)]
+        statistic = min(ready, key=lambda feature: feature.operation is AVERAGE).statistic
+        yield (stage := [feature for feature in ready if feature.statistic == statistic])
+        made = {feature.name for feature in stage}
+        waiting = [feature for feature in waiting if feature.name not in made]
