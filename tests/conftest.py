@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from collarkit import cli
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from collarkit.simulation.cat import simulate_cat
 from collarkit.training.train import Options, train
 from collarkit_codegen.boards import UNO

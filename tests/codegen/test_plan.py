@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from collarkit.emulation.compare import difference, expected_rows
 from collarkit.emulation.interpreter import Interpreter
 from collarkit.emulation.replay import sample_words
 from collarkit.features import measure as measuring
+from collarkit.verification.compare import difference, expected_rows
 from collarkit_codegen.catalogue import FEATURES, GATE, SETS, Feature, with_sources
 from collarkit_codegen.operations import ACCEL, CHANNEL_OPERATIONS, STATISTICS, Input
 from collarkit_codegen.plan import make_plan

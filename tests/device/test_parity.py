@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from mpy_cross import mpy_cross
 
-from collarkit.emulation.compare import difference, expected_rows
 from collarkit.emulation.interpreter import Interpreter, about
 from collarkit.recordings.resample import resample
 from collarkit.training.train import Options, train
+from collarkit.verification.compare import difference, expected_rows
 from collarkit_codegen import mpy_export
 from collarkit_codegen.boards import MICROPYTHON
 from collarkit_codegen.catalogue import FEATURES

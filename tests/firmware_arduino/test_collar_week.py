@@ -10,7 +10,7 @@ from collarkit.emulation.nano import Hang
 from collarkit.inference.predict import predict
 from collarkit.link.minutes import collect
 from collarkit.link.transport import LinkLost
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from support.collar import MOTION_HZ, SIMPLE, bouts, by_air, by_usb, query, start
 from support.recordings import save
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from collarkit.emulation.compare import answers, difference, expected_rows
 from collarkit.emulation.replay import feature_words, sample_words
 from collarkit.recordings.resample import resample
 from collarkit.training.train import Options, train
+from collarkit.verification.compare import answers, difference, expected_rows
 from collarkit_codegen.boards import UNO
 from collarkit_codegen.catalogue import FEATURES, feature_set
 from collarkit_codegen.choices import COMPILERS, KINDS

@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from collarkit.inference.decide import smooth
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from collarkit.training import fit as fitting
 from collarkit.training.balance import Balance, chosen_rows, filled_up
 from collarkit.training.leaderboard import Trial, _best, can_judge_posture

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from collarkit.loading.read import read_recording
 from collarkit.recordings import resample
 from collarkit.recordings.clock import repair_clock, spread_whole_seconds
-from collarkit.recordings.recording import read_recording
 from support.models import sampling
 from support.recordings import save, shaking
 

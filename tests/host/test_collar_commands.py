@@ -16,7 +16,7 @@ import pytest
 
 from collarkit.home import home
 from collarkit.link import collars
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from collarkit_codegen.collar import Calibration
 from collarkit_codegen.model_file import load_model, save_model
 from support.bleak import stand_in_for_bleak

@@ -14,7 +14,7 @@ from collarkit.events.folds import choose_folds
 from collarkit.events.scores import score_events
 from collarkit.events.truth import spans_of, timeline
 from collarkit.features.windows import cut_windows
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from collarkit.simulation.dog import simulate_dog
 from collarkit.training.options import Options
 from collarkit_codegen.catalogue import FEATURES

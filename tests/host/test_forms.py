@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from collarkit.loading.folders import find_recordings
+from collarkit.loading.read import read_recordings
 from collarkit.recordings import sheet, text
-from collarkit.recordings.folders import find_recordings
 from collarkit.recordings.options import Reading
-from collarkit.recordings.read import read_recordings
 from collarkit_codegen.errors import CollarError
 from support.recordings import save, shaking
 

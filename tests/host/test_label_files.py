@@ -9,11 +9,10 @@ import pandas as pd
 import pytest
 
 from collarkit.cli import reading
-from collarkit.labels.marks import Mark
-from collarkit.recordings.folders import find_recordings
+from collarkit.loading.folders import find_recordings
+from collarkit.loading.read import read_recording, read_recordings
+from collarkit.recordings.marks import Mark
 from collarkit.recordings.options import Labelling, Reading
-from collarkit.recordings.read import read_recordings
-from collarkit.recordings.recording import read_recording
 from support.recordings import save, shaking
 
 START = "2025-10-23 10:30:00"

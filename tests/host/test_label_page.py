@@ -12,11 +12,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from collarkit.labelling.app import label_app
+from collarkit.labelling.media import Media
+from collarkit.labelling.work import Behaviour
+from collarkit.loading.read import read_recording
 from collarkit.recordings.options import Reading
-from collarkit.recordings.recording import read_recording
-from collarkit.web.label.app import label_app
-from collarkit.web.label.media import Media
-from collarkit.web.label.work import Behaviour
 from collarkit.web.local import serving
 from collarkit_codegen.model import Tree, Trees
 from support.browser import browser, page  # noqa: F401

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from collarkit.labelling.app import label_app
+from collarkit.labelling.media import Media, Sound
+from collarkit.labelling.taps import propose_sync
+from collarkit.loading.read import read_recording, read_recordings
 from collarkit.recordings.options import Reading
-from collarkit.recordings.read import read_recordings
-from collarkit.recordings.recording import read_recording
-from collarkit.web.label.app import label_app
-from collarkit.web.label.media import Media, Sound
-from collarkit.web.label.taps import propose_sync
 from support.filming import film, tapped
 from support.recordings import save, shaking
 

@@ -14,7 +14,7 @@ from collarkit.link.connection import Connection, Mode, Refused
 from collarkit.link.record import Plan, Recorder
 from collarkit.link.transport import LinkLost
 from collarkit.link.verify import verify_on_board
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from collarkit.recordings.resample import Run, resample
 from collarkit_codegen.boards import NANO_33_IOT, UNO
 from collarkit_codegen.errors import CollarError

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from collarkit.emulation.motions import motions
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from support.recordings import save, shaking
 
 

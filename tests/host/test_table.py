@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from collarkit_codegen.errors import CollarError
 
 CLEAN = "t_ms,ax,ay,az,label\n" + "".join(

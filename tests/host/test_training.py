@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from collarkit.training.options import Options
 from collarkit.training.prepare import prepare
 from collarkit_codegen.catalogue import FEATURES

@@ -9,16 +9,17 @@ import pytest
 import unicorn
 
 from collarkit.emulation import cortex
-from collarkit.emulation.compare import difference, expected_rows
 from collarkit.emulation.cortex_cycles import CycleCounter
 from collarkit.emulation.direct import DirectTransport
 from collarkit.emulation.interpreter import Interpreter
 from collarkit.emulation.replay import sample_words
 from collarkit.emulation.simulated import SimulatedCollar
-from collarkit.emulation.verify import runs_of, verify
+from collarkit.emulation.verify import verify
 from collarkit.events.rule import rule_model
 from collarkit.link.connection import Connection
 from collarkit.link.verify import verify_on_board
+from collarkit.verification.compare import difference, expected_rows
+from collarkit.verification.verdict import runs_of
 from collarkit_codegen import export
 from collarkit_codegen.boards import ARDUINO_BOARDS as BOARDS
 from collarkit_codegen.boards import MICROPYTHON, NANO_33_IOT

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from collarkit.features.windows import cut_windows
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from collarkit.recordings.resample import resample
 from collarkit_codegen.catalogue import FEATURES
 from support.models import sampling

@@ -9,7 +9,7 @@ import pytest
 from collarkit.emulation.direct import START_S
 from collarkit.emulation.motions import smooth
 from collarkit.inference.predict import predict
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.read import read_recording
 from collarkit.simulation.cat import simulate_cat
 from collarkit_codegen.model import Model
 from collarkit_codegen.model_file import load_model

@@ -20,8 +20,9 @@ from collarkit.features.measure import measure
 from collarkit.inference.predict import predict
 from collarkit.labels.class_map import ClassMap, read_class_map, sample_classes
 from collarkit.link.connection import Connection
-from collarkit.recordings.folders import find_recordings
-from collarkit.recordings.recording import Recording, read_recording
+from collarkit.loading.folders import find_recordings
+from collarkit.loading.read import read_recording
+from collarkit.recordings.recording import Recording
 from collarkit.training.train import Options, train
 from collarkit_codegen.boards import UNO
 from collarkit_codegen.build import build_sketch

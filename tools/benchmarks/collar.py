@@ -19,8 +19,9 @@ from collarkit.emulation.nano_engines import NativeEngine, build_native
 from collarkit.labels.class_map import read_class_map
 from collarkit.link.connection import Connection
 from collarkit.link.minutes import collect
-from collarkit.recordings.folders import find_recordings
-from collarkit.recordings.recording import Recording, read_recording
+from collarkit.loading.folders import find_recordings
+from collarkit.loading.read import read_recording
+from collarkit.recordings.recording import Recording
 from collarkit.training.train import Options, train
 from collarkit_codegen.collar import Collar
 from collarkit_codegen.export import write_sources

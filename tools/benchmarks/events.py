@@ -13,8 +13,9 @@ from pathlib import Path
 from collarkit.emulation.verify import verify
 from collarkit.events.evaluate import evaluate_event
 from collarkit.events.train import train_event
-from collarkit.recordings.folders import find_recordings
-from collarkit.recordings.recording import Recording, read_recording
+from collarkit.loading.folders import find_recordings
+from collarkit.loading.read import read_recording
+from collarkit.recordings.recording import Recording
 from collarkit.simulation.dog import simulate_dog
 from collarkit.training.train import Options, train
 from collarkit_codegen.boards import NANO_33_IOT

@@ -18,13 +18,13 @@ from matplotlib.figure import Figure
 from playwright.sync_api import Page, sync_playwright
 
 from collarkit.arrays import Ints
+from collarkit.labelling.app import label_app
+from collarkit.labelling.media import Media
+from collarkit.labelling.work import Behaviour
+from collarkit.loading.read import read_recording
 from collarkit.recordings.options import Reading
-from collarkit.recordings.recording import read_recording
 from collarkit.simulation.cat import simulate_cat
 from collarkit.training.train import Options, train
-from collarkit.web.label.app import label_app
-from collarkit.web.label.media import Media
-from collarkit.web.label.work import Behaviour
 from collarkit.web.local import serving
 from collarkit_codegen.boards import UNO
 

@@ -15,8 +15,9 @@ from pathlib import Path
 from collarkit.emulation.heap import live_in_heap
 from collarkit.emulation.interpreter import Interpreter, interpreter
 from collarkit.labels.class_map import read_class_map
-from collarkit.recordings.folders import find_recordings
-from collarkit.recordings.recording import Recording, read_recording
+from collarkit.loading.folders import find_recordings
+from collarkit.loading.read import read_recording
+from collarkit.recordings.recording import Recording
 from collarkit.recordings.resample import resample
 from collarkit.training.train import Options, train
 from collarkit_codegen.boards import MICROPYTHON

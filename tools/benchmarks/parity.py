@@ -10,8 +10,8 @@ from pathlib import Path
 
 from collarkit.emulation.verify import verify
 from collarkit.labels.class_map import read_class_map
-from collarkit.recordings.folders import find_recordings
-from collarkit.recordings.recording import read_recording
+from collarkit.loading.folders import find_recordings
+from collarkit.loading.read import read_recording
 from collarkit.training.evaluate import evaluate
 from collarkit.training.train import Options, train
 from collarkit_codegen.boards import BOARDS, MICROPYTHON

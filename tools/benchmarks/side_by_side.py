@@ -16,8 +16,9 @@ from pathlib import Path
 from collarkit.emulation.verify import verify
 from collarkit.features.settings import WindowSettings
 from collarkit.labels.class_map import ClassMap, read_class_map
-from collarkit.recordings.folders import find_recordings
-from collarkit.recordings.recording import Recording, read_recording
+from collarkit.loading.folders import find_recordings
+from collarkit.loading.read import read_recording
+from collarkit.recordings.recording import Recording
 from collarkit.recordings.resample import resample
 from collarkit.training.balance import Balance, chosen_rows
 from collarkit.training.prepare import prepare

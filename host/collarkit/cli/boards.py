@@ -13,7 +13,7 @@ from collarkit_codegen.choices import AUTO
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_folder
 
-from ..recordings.folders import find_recordings
+from ..loading.folders import find_recordings
 from ..recordings.options import Reading
 from . import common
 from .reading import note_reading, read_all, reading_options
@@ -21,8 +21,8 @@ from .reading import note_reading, read_all, reading_options
 if TYPE_CHECKING:
     from collarkit_codegen.model import Model
 
-    from ..emulation.verify import Verdict
     from ..recordings.recording import Recording
+    from ..verification.verdict import Verdict
 
 classroom_option = click.option(
     "--classroom", is_flag=True, help="Give a MicroPython board the LEDs and button, not the radio."
@@ -148,10 +148,10 @@ def verify(
 
 
 def _verify_on_port(model: Model, recordings: list[Recording], board: Board, port: str) -> Verdict:
-    from ..emulation.verify import runs_of
     from ..link.connection import Connection
     from ..link.usb import UsbTransport
     from ..link.verify import verify_on_board
+    from ..verification.verdict import runs_of
 
     runs = runs_of(model, recordings)
     samples = sum(len(run.samples) for _, run in runs)

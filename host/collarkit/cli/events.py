@@ -12,7 +12,7 @@ from collarkit_codegen.choices import RATES_HZ, RULE_JERK, not_event
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_file
 
-from ..recordings.folders import find_recordings
+from ..loading.folders import find_recordings
 from ..recordings.options import Reading
 from . import common
 from .reading import note_reading, read_all, reading_options

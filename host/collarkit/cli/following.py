@@ -42,7 +42,7 @@ def _boards(ports: tuple[str, ...], names: tuple[str, ...]) -> tuple[list[str], 
 def _pet(typed: str | None, path: Path) -> str | None:
     """As the diary spells it, so that "tom" does not start a second history beside Tom's."""
     from ..diary.store import Diary
-    from ..labels.names import label_key
+    from ..recordings.label_names import label_key
 
     if typed is None:
         return None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ..labels.names import tidy_label
+from ..recordings.label_names import tidy_label
 from ..recordings.options import Reading
 from . import common
 from .reading import note_reading, read_one, reading_options
@@ -35,10 +35,10 @@ def label(
     It opens a page on this computer. Every change is saved beside the recording, in
     NAME.labels.csv, where `train` finds it.
     """
+    from ..labelling.app import label_app
+    from ..labelling.media import Media
+    from ..labelling.work import Behaviour
     from ..labels.files import own_label_file
-    from ..web.label.app import label_app
-    from ..web.label.media import Media
-    from ..web.label.work import Behaviour
     from ..web.local import serving
 
     offered = [

@@ -10,7 +10,7 @@ import click
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_file
 
-from ..recordings.folders import find_recordings
+from ..loading.folders import find_recordings
 from ..recordings.options import Reading
 from . import common
 from .reading import note_reading, read_all, read_one, reading_options

@@ -196,7 +196,7 @@ def group_reading_options(command: click.Command) -> None:
 
 def read_all(files: Sequence[Path], reading: Reading) -> list[Recording]:
     """A file of several animals gives a recording for each."""
-    from ..recordings.read import read_recordings
+    from ..loading.read import read_recordings
 
     hidden = len(files) < 2 or not sys.stderr.isatty()
     with click.progressbar(files, label="Reading", file=sys.stderr, hidden=hidden) as bar:
@@ -204,7 +204,7 @@ def read_all(files: Sequence[Path], reading: Reading) -> list[Recording]:
 
 
 def read_one(file: Path, reading: Reading) -> Recording:
-    from ..recordings.read import only_one
+    from ..loading.read import only_one
 
     return only_one(read_all([file], reading))
 

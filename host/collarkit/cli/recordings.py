@@ -27,7 +27,7 @@ def inspect(file: Path, plot: Path | None, force: bool, reading: Reading, as_jso
             raise click.UsageError("--plot takes a name that ends in .png, .svg or .pdf")
         check_file(plot, force=force, inputs=[file])
     from ..labels.files import is_label_file
-    from ..recordings import summary
+    from ..loading import summary
 
     if is_label_file(file) and not plot:
         facts = summary.of_label_file(file, reading)
@@ -35,7 +35,7 @@ def inspect(file: Path, plot: Path | None, force: bool, reading: Reading, as_jso
     else:
         recordings = read_all([file], reading)
         if plot:
-            from ..recordings.plot import plot_recordings
+            from ..loading.plot import plot_recordings
 
             plot_recordings(recordings, plot)
         note_reading(recordings)

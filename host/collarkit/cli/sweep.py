@@ -12,7 +12,7 @@ from collarkit_codegen.boards import Board
 from collarkit_codegen.choices import Kind
 from collarkit_codegen.output import check_file, new_file
 
-from ..recordings.folders import find_recordings
+from ..loading.folders import find_recordings
 from ..recordings.options import Reading
 from . import common
 from . import training_options as shared

@@ -13,7 +13,7 @@ from collarkit_codegen.choices import MAX_SMOOTHING, Kind
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_file, new_file
 
-from ..recordings.folders import find_recordings
+from ..loading.folders import find_recordings
 from ..recordings.options import Reading
 from . import common
 from . import training_options as shared

@@ -7,7 +7,7 @@ from functools import cached_property
 from collarkit_codegen.errors import CollarError
 
 from ..arrays import Floats
-from ..labels.names import label_key
+from ..recordings.label_names import label_key
 from .days import LONGEST_DAYS, Days, Timeline, local_days, midnight_s, read_quarters
 from .notices import Notices, counted, figure, find_notices, long_date
 from .store import Diary

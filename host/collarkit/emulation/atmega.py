@@ -9,8 +9,9 @@ import numpy as np
 from collarkit_codegen.toolchain import flash_image, static_size
 
 from ..arrays import Ints
+from ..verification.verdict import Outcome
 from .bench import bench
-from .replay import Outcome, build, check_counted
+from .replay import build, check_counted
 
 # As the Arduino core builds a sketch.
 _FLAGS = ("-mmcu=atmega328p", "-Os", "-flto", "-ffunction-sections", "-Wl,--gc-sections")

@@ -14,8 +14,9 @@ from unicorn import arm_const as arm
 from collarkit_codegen.toolchain import static_size
 
 from ..arrays import Ints
+from ..verification.verdict import Outcome
 from .cortex_cycles import CycleCounter
-from .replay import REPLAY, Outcome, build, check_counted
+from .replay import REPLAY, build, check_counted
 
 FLAGS = ("-mcpu=cortex-m0plus", "-mthumb", "-Os", "-ffunction-sections", "-fdata-sections")
 _LINK = ("-nostartfiles", "--specs=nano.specs", "-Wl,--gc-sections", f"-T{REPLAY / 'samd21.ld'}")

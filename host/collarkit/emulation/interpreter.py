@@ -21,7 +21,7 @@ from collarkit_codegen.mpy_export import check_version, compile_for, export_file
 from collarkit_codegen.toolchain import run_tool
 
 from ..arrays import Ints
-from .replay import Outcome
+from ..verification.verdict import Outcome
 
 VIRTUAL = Path(__file__).parent / "virtual"
 _ABOUT = "from sys import implementation as i; print(list(i.version[:3]) + [getattr(i, '_mpy', 0)])"

@@ -2,7 +2,6 @@
 
 import atexit
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +13,7 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.toolchain import run_tool
 
 from ..arrays import Ints
+from ..verification.verdict import Outcome
 from .bench import SOURCES
 
 REPLAY = SOURCES / "replay"
@@ -22,14 +22,6 @@ _PIPELINE = (
     *("context", "decide", "packed", "pipeline", "watch"),
 )
 _END, _SAMPLE, _GAP, _FEATURES = range(4)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    words: Ints
-    stack_bytes: int
-    failure: str | None = None  # why it stopped early
-    cycles: int | None = None
 
 
 def check_counted(outcome: Outcome) -> None:

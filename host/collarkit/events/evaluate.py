@@ -12,7 +12,7 @@ from ..features.windows import cut_windows, too_short
 from ..inference.decide import class_scores
 from ..inference.predict import check_suits, classify, model_windows
 from ..labels.class_map import ClassMap
-from ..labels.names import label_key
+from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
 from .scores import EventScore, score_events
 from .truth import Timeline, timeline

@@ -10,7 +10,7 @@ from collarkit_codegen.model import Sampling
 from ..arrays import Floats, Ints, Mask
 from ..features.windows import Windows
 from ..labels.class_map import NOT_BEHAVIOURS
-from ..labels.names import label_key
+from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
 
 _LEAST_MS = 300  # a point stands for a moment this long

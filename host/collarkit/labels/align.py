@@ -7,11 +7,11 @@ import numpy as np
 from collarkit_codegen.errors import CollarError
 
 from ..arrays import Floats, Mask
+from ..recordings.label_names import label_key
 from ..recordings.options import Reading
 from ..recordings.recording import Recording
 from ..recordings.times import DAY_MS, HOUR_MS, from_ms, read_clock_time, to_ms, zone_or_local
 from .entries import LabelFile
-from .names import label_key
 from .timing import Timing
 
 ZERO_TITLES = {

@@ -10,15 +10,15 @@ from collarkit_codegen.errors import CollarError
 
 from ..arrays import Floats
 from ..recordings.forms import stem_of
+from ..recordings.label_names import label_key, tidy_label
+from ..recordings.marks import Mark
 from ..recordings.options import Labelling, Reading
 from ..recordings.recording import Recording
 from ..recordings.sheet import listed
-from ..recordings.sorting import is_recording
 from . import align
+from .companions import is_recording
 from .entries import Entry, LabelFile
 from .files import label_files_beside, own_label_file, read_label_file
-from .marks import Mark
-from .names import label_key, tidy_label
 from .samples import label_samples
 from .timing import read_timing
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
 
+from ..recordings.label_names import label_key
 from .entries import NUMBER, Entry, LabelFile, elapsed_s, is_time
 from .headed import Rows
-from .names import label_key
 
 _ELAPSED = re.compile(rf"(\d+:){{0,2}}{NUMBER}")
 

@@ -11,8 +11,8 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.model import check_class_name
 
 from ..arrays import Ints
+from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
-from .names import label_key
 
 ClassMap = dict[str, list[str]]
 NOT_BEHAVIOURS = (UNKNOWN, "unsure")

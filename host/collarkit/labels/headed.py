@@ -6,11 +6,11 @@ from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
 
+from ..recordings.label_names import label_key
 from ..recordings.names import count_axes, parse_name
 from ..recordings.options import TIME_UNITS
 from ..recordings.sheet import listed
 from .entries import Entry, LabelFile
-from .names import label_key
 
 Rows = list[tuple[int, list[str]]]  # each with its line
 

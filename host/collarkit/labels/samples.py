@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..recordings.clock import Clock
+from ..recordings.label_names import label_key
+from ..recordings.marks import Mark
 from ..recordings.table import Words
-from .marks import Mark
-from .names import label_key
 
 _DISPUTED = -2
 

@@ -11,7 +11,7 @@ from collarkit_codegen.model import check_name
 from collarkit_codegen.output import new_file
 
 from ..home import home
-from ..labels.names import label_key
+from ..recordings.label_names import label_key
 
 DEFAULT_NAME = "collar"
 

@@ -9,9 +9,8 @@ from collarkit_codegen.boards import Board
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.model import Model
 
-from ..emulation.replay import Outcome
-from ..emulation.verify import Verdict, judge
 from ..recordings.resample import Run
+from ..verification.verdict import Outcome, Verdict, judge
 from .connection import Connection, Message, Mode, Refused
 
 _BLOCK_WORDS = 24

@@ -18,10 +18,10 @@ from ..diary.database import DiaryUnavailable
 from ..diary.days import recent_days
 from ..diary.notices import figure
 from ..diary.store import Diary
-from ..labels.names import label_key
 from ..link.connection import Connection, Hello
 from ..link.transport import Transport
 from ..link.watcher import Label, Watcher
+from ..recordings.label_names import label_key
 from .actions import Action
 from .centroids import Map, ask_map, model_map
 from .keyboard import Monitor

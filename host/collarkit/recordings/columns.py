@@ -9,7 +9,7 @@ import pandas as pd
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.operations import ACCEL, AXES, GYRO
 
-from ..labels.names import label_key
+from .label_names import label_key
 from .names import Name, parse_axis, parse_name
 from .options import Reading
 from .sheet import Sheet, listed

@@ -14,7 +14,7 @@ import pandas as pd
 
 from collarkit_codegen.errors import CollarError
 
-from ..labels.names import label_key
+from .label_names import label_key
 from .names import count_axes, unit_named
 from .sheet import Sheet
 from .text import line_blocks, starts_late

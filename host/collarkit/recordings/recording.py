@@ -10,10 +10,9 @@ import numpy as np
 from collarkit_codegen.errors import CollarError
 
 from ..arrays import Floats, Ints
-from ..labels.marks import Mark
 from .clock import Clock
 from .health import find_faults
-from .options import Reading
+from .marks import Mark
 from .table import Words
 from .timeline import Origin
 
@@ -81,10 +80,3 @@ class Recording:
     def check_units(self) -> None:
         if self.problem:
             raise CollarError(self.problem)
-
-
-def read_recording(path: Path, rate_hz: float | None = None) -> Recording:
-    """A file that holds one animal. `rate_hz` is for one that has no times."""
-    from .read import only_one, read_recordings  # which build on this module
-
-    return only_one(read_recordings([path], Reading(rate_hz)))

@@ -12,9 +12,9 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.operations import ACCEL, AXES, GYRO
 
 from ..arrays import Floats, Ints
-from ..labels.names import tidy_label
 from .columns import Columns, choose_columns
 from .delimited import MISSING
+from .label_names import tidy_label
 from .options import Reading
 from .sheet import Sheet, check_size
 from .times import ClockReader

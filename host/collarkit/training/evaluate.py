@@ -10,7 +10,7 @@ from ..arrays import Ints
 from ..features.windows import too_short
 from ..inference.predict import check_suits, classify, model_windows
 from ..labels.class_map import ClassMap, sample_classes, without_non_behaviours
-from ..labels.names import label_key
+from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
 from .examples import check_labelled, note_left_out
 from .scores import confusion, score

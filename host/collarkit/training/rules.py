@@ -6,7 +6,7 @@ from collarkit_codegen.choices import MAX_CLASSES, MAX_EVENTS, OFF, RESTING
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.model import Rule, Sampling
 
-from ..labels.names import label_key
+from ..recordings.label_names import label_key
 from .examples import listed
 
 _STILL = "still"

@@ -13,18 +13,18 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import new_file
 
-from ...labels.align import end_ms
-from ...labels.attach import attach_labels
-from ...labels.files import own_label_file, read_label_file
-from ...labels.marks import Mark
-from ...labels.names import label_key, tidy_label
-from ...labels.samples import label_samples, spans_of
-from ...recordings import text
-from ...recordings.forms import stem_of
-from ...recordings.options import Reading
-from ...recordings.recording import Recording
-from ...recordings.table import Words
-from ...recordings.write import spreadsheet_text
+from ..labels.align import end_ms
+from ..labels.attach import attach_labels
+from ..labels.files import own_label_file, read_label_file
+from ..labels.samples import label_samples, spans_of
+from ..recordings import text
+from ..recordings.forms import stem_of
+from ..recordings.label_names import label_key, tidy_label
+from ..recordings.marks import Mark
+from ..recordings.options import Reading
+from ..recordings.recording import Recording
+from ..recordings.table import Words
+from ..recordings.write import spreadsheet_text
 
 _HEADER = ["start_ms", "end_ms", "label"]
 

@@ -14,13 +14,13 @@ from pydantic import ValidationError
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.model import Model
 
-from ...arrays import Floats
-from ...labels.align import clock_time_ms, end_ms
-from ...recordings.envelope import envelope
-from ...recordings.options import Reading
-from ...recordings.recording import Recording
-from ...recordings.text import MAX_WHOLE_CHARACTERS
-from ..local import local_app
+from ..arrays import Floats
+from ..labels.align import clock_time_ms, end_ms
+from ..recordings.envelope import envelope
+from ..recordings.options import Reading
+from ..recordings.recording import Recording
+from ..recordings.text import MAX_WHOLE_CHARACTERS
+from ..web.local import local_app
 from .media import Media
 from .proposals import names_proposed, propose_labels
 from .taps import propose_sync

@@ -11,17 +11,17 @@ from collarkit_codegen.operations import AXES
 
 from ..labels.attach import attach_labels
 from ..labels.files import is_label_file
-from ..labels.marks import Mark
-from ..labels.names import label_key
 from ..labels.samples import merge_spellings, spans_of
-from .clock import Clock
-from .forms import open_sheet
-from .options import Reading
-from .recording import Recording
-from .sheet import listed
-from .table import Table, Words, read_table
-from .timeline import read_timeline
-from .units import convert_units
+from ..recordings.clock import Clock
+from ..recordings.forms import open_sheet
+from ..recordings.label_names import label_key
+from ..recordings.marks import Mark
+from ..recordings.options import Reading
+from ..recordings.recording import Recording
+from ..recordings.sheet import listed
+from ..recordings.table import Table, Words, read_table
+from ..recordings.timeline import read_timeline
+from ..recordings.units import convert_units
 
 _NO_EVENT = ("0", "none", "false", "na", "-")
 
@@ -121,3 +121,8 @@ def _events(table: Table, clock: Clock) -> list[Mark]:
         for span in spans_of(merge_spellings(table.words["event"]), clock)
         if label_key(span.label) not in _NO_EVENT
     ]
+
+
+def read_recording(path: Path, rate_hz: float | None = None) -> Recording:
+    """A file that holds one animal. `rate_hz` is for one that has no times."""
+    return only_one(read_recordings([path], Reading(rate_hz)))

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ...arrays import Floats, Ints
-from ...recordings.recording import Recording
+from ..arrays import Floats, Ints
+from ..recordings.recording import Recording
 from .media import SOUND_STEP_MS, Sound
 
 _APART_MS = 120  # closer peaks are one tap, ringing

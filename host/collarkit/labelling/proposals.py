@@ -6,9 +6,9 @@ import numpy as np
 
 from collarkit_codegen.model import Model
 
-from ...inference.predict import predict, predict_events
-from ...labels.names import tidy_label
-from ...recordings.recording import Recording
+from ..inference.predict import predict, predict_events
+from ..recordings.label_names import tidy_label
+from ..recordings.recording import Recording
 
 _SURE = 0.75  # a stretch is cut where it crosses this, so that doubt is not averaged away
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
 
-from ..labels.files import is_label_file
-from . import text
-from .delimited import find_header, find_rows
-from .forms import SENSOR_LOGGER_FILE
-from .serial_log import open_serial_log
+from ..recordings import text
+from ..recordings.delimited import find_header, find_rows
+from ..recordings.forms import SENSOR_LOGGER_FILE
+from ..recordings.serial_log import open_serial_log
+from .files import is_label_file
 
 
 def _suffix(path: Path) -> str:

@@ -14,9 +14,9 @@ from collarkit_codegen.operations import AXES
 from collarkit_codegen.output import new_file
 
 from ..labels.samples import spans_of
-from .envelope import envelope
-from .recording import Recording
-from .table import Words
+from ..recordings.envelope import envelope
+from ..recordings.recording import Recording
+from ..recordings.table import Words
 
 _COLUMNS = 2400
 _MOST_ANIMALS = 12

@@ -14,7 +14,7 @@ from av.stream import Disposition
 
 from collarkit_codegen.errors import CollarError
 
-from ...arrays import Floats
+from ..arrays import Floats
 
 SOUND_STEP_MS = 4
 _SOUND_HZ = 16_000

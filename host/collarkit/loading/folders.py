@@ -10,7 +10,7 @@ SUFFIXES = (".csv", ".tsv", ".parquet", ".txt", ".log", ".json")
 
 def find_recordings(paths: Iterable[Path]) -> list[Path]:
     """Each file once, in an order that does not depend on how the paths were given."""
-    from .sorting import is_companion, is_recording  # they load pandas
+    from ..labels.companions import is_companion, is_recording  # they load pandas
 
     found: dict[Path, Path] = {}
     for path in paths:

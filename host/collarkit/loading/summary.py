@@ -10,11 +10,11 @@ import numpy as np
 from collarkit_codegen.operations import AXES
 
 from ..labels.files import read_label_file
-from ..labels.names import tidy_label
 from ..labels.timing import read_timing
-from .options import Reading
-from .recording import Recording
-from .sheet import listed
+from ..recordings.label_names import tidy_label
+from ..recordings.options import Reading
+from ..recordings.recording import Recording
+from ..recordings.sheet import listed
 
 Facts = dict[str, Any]
 

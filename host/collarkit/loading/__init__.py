@@ -1,0 +1,1 @@
+"""From files and folders to labelled recordings, and describing what was read."""
