@@ -11,8 +11,8 @@ from collarkit import cli
 from collarkit.loading.read import read_recording
 from collarkit.simulation.cat import simulate_cat
 from collarkit.training.train import Options, train
-from collarkit_codegen.boards import UNO
-from collarkit_codegen.model_file import load_model, save_model
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.model_file import load_model, save_model
 
 
 def pytest_configure():

@@ -2,14 +2,14 @@ from pathlib import Path
 
 import pytest
 
-from collarkit_codegen import tree_compilers
-from collarkit_codegen.boards import UNO
-from collarkit_codegen.build import build_sketch
-from collarkit_codegen.c_model import model_sources
-from collarkit_codegen.choices import COMPILERS
-from collarkit_codegen.export import write_sources
-from collarkit_codegen.model import Tree
-from collarkit_codegen.model_file import save_model
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.choices import COMPILERS
+from collarkit_codegen.spec.model import Tree
+from collarkit_codegen.spec.model_file import save_model
+from collarkit_codegen.targets.arduino import tree_compilers
+from collarkit_codegen.targets.arduino.build import build_sketch
+from collarkit_codegen.targets.arduino.c_model import model_sources
+from collarkit_codegen.targets.arduino.export import write_sources
 from collarkit_codegen.toolchain import run_tool, static_size
 from support.models import tree_model
 from support.native import SANITIZED, STRICT, run_program

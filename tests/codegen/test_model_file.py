@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model_file import load_model, save_model
+from collarkit_codegen.spec.model_file import load_model, save_model
 from support.models import centroid_model, tree_model
 from support.recordings import save, shaking
 

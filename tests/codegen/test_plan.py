@@ -7,9 +7,9 @@ from collarkit.emulation.interpreter import Interpreter
 from collarkit.emulation.replay import sample_words
 from collarkit.features import measure as measuring
 from collarkit.verification.compare import difference, expected_rows
-from collarkit_codegen.catalogue import FEATURES, GATE, SETS, Feature, with_sources
-from collarkit_codegen.operations import ACCEL, CHANNEL_OPERATIONS, STATISTICS, Input
-from collarkit_codegen.plan import make_plan
+from collarkit_codegen.spec.catalogue import FEATURES, GATE, SETS, Feature, with_sources
+from collarkit_codegen.spec.operations import ACCEL, CHANNEL_OPERATIONS, STATISTICS, Input
+from collarkit_codegen.spec.plan import make_plan
 from support import viper
 from support.models import hard_signals, sampling, tree_model
 from support.native import build_for

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from collarkit.emulation.replay import sample_words
-from collarkit_codegen import sizing
-from collarkit_codegen.boards import NANO_33_IOT, UNO
-from collarkit_codegen.catalogue import FEATURES, SETS
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.boards import NANO_33_IOT, UNO
+from collarkit_codegen.spec.catalogue import FEATURES, SETS
 from collarkit_codegen.toolchain import static_size
 from support.models import centroid_model, hard_signals, tree_model
 from support.native import build_for

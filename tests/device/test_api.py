@@ -6,8 +6,8 @@ import pytest
 from collarkit.emulation.heap import live_in_heap
 from collarkit.emulation.simulated import load_program
 from collarkit.training.train import Options, train
-from collarkit_codegen.boards import MICROPYTHON
-from collarkit_codegen.mpy_export import export_files
+from collarkit_codegen.spec.boards import MICROPYTHON
+from collarkit_codegen.targets.micropython.mpy_export import export_files
 from collarkit_device.air import hmac
 from collarkit_device.classifier import Classifier
 from collarkit_device.classroom import decimal

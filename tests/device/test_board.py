@@ -13,7 +13,7 @@ from collarkit.emulation.simulated import load_program, motion_bytes
 from collarkit.link import ble
 from collarkit.link.connection import Connection
 from collarkit.link.usb import UsbTransport
-from collarkit_codegen.mpy_export import export_files
+from collarkit_codegen.targets.micropython.mpy_export import export_files
 from collarkit_device.today import Today
 from support.collar import ARCHIE, MOTION_HZ, SIMPLE, bouts
 from support.micropython import exported, read_until, repl_board, run_rig

@@ -9,7 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.ciphers.aead import AESCCM
 
 from collarkit.emulation.interpreter import interpreter
-from collarkit_codegen.export import LIBRARY
+from collarkit_codegen.targets.arduino.export import LIBRARY
 from collarkit_codegen.toolchain import run_tool
 from support.collar import ARCHIE, SIMPLE
 from support.micropython import RIGS, exported

@@ -9,7 +9,7 @@ import pytest
 from collarkit.emulation.simulated import SimulatedCollar
 from collarkit.emulation.uno import Fault
 from collarkit.link.connection import Refused
-from collarkit_codegen.mpy_export import export_files
+from collarkit_codegen.targets.micropython.mpy_export import export_files
 from support.classroom import ALL, DARK, GREEN, MOTIONS, RED, YELLOW, Classroom, totals
 from support.collar import SIMPLE, by_usb, diary_totals, fetch
 from support.micropython import RealCollar

@@ -13,8 +13,8 @@ from collarkit.link.connection import Mode, Refused
 from collarkit.link.minutes import ask_status
 from collarkit.link.verify import verify_on_board
 from collarkit.recordings.resample import Run
-from collarkit_codegen.boards import BOARDS
-from collarkit_codegen.collar import Calibration
+from collarkit_codegen.spec.boards import BOARDS
+from collarkit_codegen.spec.collar import Calibration
 from collarkit_device.protocol import crc16, decode, encode
 from support.collar import (
     ARCHIE,

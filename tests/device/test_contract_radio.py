@@ -10,7 +10,7 @@ from collarkit.link.connection import Connection, Mode, Refused
 from collarkit.link.keys import WrongKey, unlock
 from collarkit.link.minutes import ask_status
 from collarkit.link.transport import LinkLost
-from collarkit_codegen.collar import Collar
+from collarkit_codegen.spec.collar import Collar
 from collarkit_device.protocol import encode
 from support.collar import ARCHIE, MOTION_HZ, Air, bouts, by_air, by_usb, turning_over
 

@@ -16,9 +16,9 @@ from collarkit.emulation.simulated import SimulatedCollar
 from collarkit.link import collars, connection
 from collarkit.link.connection import Connection, Stopped
 from collarkit.link.usb import UsbTransport
-from collarkit_codegen import mpy_export, mpy_install
-from collarkit_codegen.collar import Collar
-from collarkit_codegen.model_file import save_model
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.model_file import save_model
+from collarkit_codegen.targets.micropython import mpy_export, mpy_install
 from support.collar import ARCHIE, SIMPLE, query
 from support.emulator import emulate
 from support.micropython import read_until, repl_board

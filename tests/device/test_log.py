@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from collarkit.emulation.simulated import SimulatedCollar
-from collarkit_codegen.collar import Collar
+from collarkit_codegen.spec.collar import Collar
 from collarkit_device import log
 from collarkit_device.log import Log
 from support.collar import ARCHIE, SIMPLE, by_usb, fetch, query

@@ -13,12 +13,16 @@ from collarkit.emulation.interpreter import Interpreter, about
 from collarkit.recordings.resample import resample
 from collarkit.training.train import Options, train
 from collarkit.verification.compare import difference, expected_rows
-from collarkit_codegen import mpy_export
-from collarkit_codegen.boards import MICROPYTHON
-from collarkit_codegen.catalogue import FEATURES
-from collarkit_codegen.choices import KINDS
-from collarkit_codegen.model import Rule
-from collarkit_codegen.mpy_export import ARCHITECTURES, compile_for, export_files
+from collarkit_codegen.spec.boards import MICROPYTHON
+from collarkit_codegen.spec.catalogue import FEATURES
+from collarkit_codegen.spec.choices import KINDS
+from collarkit_codegen.spec.model import Rule
+from collarkit_codegen.targets.micropython import mpy_export
+from collarkit_codegen.targets.micropython.mpy_export import (
+    ARCHITECTURES,
+    compile_for,
+    export_files,
+)
 from collarkit_codegen.toolchain import run_tool
 from support import viper
 from support.collar import ARCHIE

@@ -13,7 +13,7 @@ from collarkit.emulation.simulated import SimulatedCollar
 from collarkit.emulation.uno import Fault
 from collarkit.inference.predict import predict
 from collarkit.link.connection import HEALTH
-from collarkit_codegen.choices import RATES_HZ
+from collarkit_codegen.spec.choices import RATES_HZ
 from collarkit_codegen.toolchain import run_tool
 from collarkit_device.sensor import GAP, Sensor
 from support.collar import ARCHIE

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from collarkit.emulation.replay import sample_words
-from collarkit_codegen.catalogue import SETS
+from collarkit_codegen.spec.catalogue import SETS
 from collarkit_codegen.toolchain import static_size
 from support.models import tree_model, voting
 from support.native import build_for

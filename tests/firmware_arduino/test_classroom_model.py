@@ -7,9 +7,9 @@ import pytest
 
 from collarkit.emulation.uno import Sensor
 from collarkit.inference.predict import predict
-from collarkit_codegen import sizing
-from collarkit_codegen.boards import UNO
-from collarkit_codegen.leds import class_leds
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.leds import class_leds
 from support.classroom import NOW, YELLOW, Classroom, build, taught_eeprom, totals
 from support.models import centroid_model, tree_model
 

@@ -6,7 +6,7 @@ import pytest
 
 from collarkit.emulation.uno import Sensor
 from collarkit.link.connection import Connection
-from collarkit_codegen.export import LIBRARY
+from collarkit_codegen.targets.arduino.export import LIBRARY
 from collarkit_codegen.toolchain import run_tool
 from support.classroom import Classroom, taught_eeprom, totals
 from support.native import SANITIZED, STRICT, run_program

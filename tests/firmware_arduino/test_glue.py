@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from collarkit.emulation import cortex
-from collarkit_codegen.export import LIBRARY
+from collarkit_codegen.targets.arduino.export import LIBRARY
 from collarkit_codegen.toolchain import ToolFailed, run_tool, static_size
 from support.native import SANITIZED, run_program
 

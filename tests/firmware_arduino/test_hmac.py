@@ -4,7 +4,7 @@ import hmac
 import numpy as np
 import pytest
 
-from collarkit_codegen.export import LIBRARY
+from collarkit_codegen.targets.arduino.export import LIBRARY
 from collarkit_codegen.toolchain import run_tool
 
 

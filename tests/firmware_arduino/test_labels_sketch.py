@@ -6,9 +6,9 @@ import numpy as np
 
 from collarkit.emulation.uno import Uno
 from collarkit.inference.predict import predict
-from collarkit_codegen.boards import UNO
-from collarkit_codegen.build import build_sketch
-from collarkit_codegen.export import export_sketch
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.targets.arduino.build import build_sketch
+from collarkit_codegen.targets.arduino.export import export_sketch
 from collarkit_codegen.toolchain import flash_image
 
 

@@ -7,12 +7,12 @@ from collarkit.emulation.replay import feature_words, sample_words
 from collarkit.recordings.resample import resample
 from collarkit.training.train import Options, train
 from collarkit.verification.compare import answers, difference, expected_rows
-from collarkit_codegen.boards import UNO
-from collarkit_codegen.catalogue import FEATURES, feature_set
-from collarkit_codegen.choices import COMPILERS, KINDS
-from collarkit_codegen.model import Centroids
-from collarkit_codegen.operations import Input
-from collarkit_codegen.plan import make_plan
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.catalogue import FEATURES, feature_set
+from collarkit_codegen.spec.choices import COMPILERS, KINDS
+from collarkit_codegen.spec.model import Centroids
+from collarkit_codegen.spec.operations import Input
+from collarkit_codegen.spec.plan import make_plan
 from support.models import centroid_model, hard_signals, tree_model, voting
 from support.native import PROCESSORS, build_for
 

@@ -8,8 +8,8 @@ import pytest
 
 from collarkit.emulation.bench import SOURCES
 from collarkit.emulation.uno import Fault
-from collarkit_codegen.choices import RATES_HZ
-from collarkit_codegen.export import LIBRARY
+from collarkit_codegen.spec.choices import RATES_HZ
+from collarkit_codegen.targets.arduino.export import LIBRARY
 from collarkit_codegen.toolchain import run_tool
 from support.native import SANITIZED, STRICT, run_program
 

@@ -7,7 +7,7 @@ from scipy import fft, signal, stats
 
 from collarkit.features.measure import measure
 from collarkit.recordings.resample import STEPS, resample
-from collarkit_codegen.catalogue import FEATURES, SETS
+from collarkit_codegen.spec.catalogue import FEATURES, SETS
 from support.models import hard_signals, sampling
 from support.recordings import save, shaking
 

@@ -16,10 +16,10 @@ from collarkit.training.options import Options
 from collarkit.training.prepare import prepare
 from collarkit.training.room import Room, select
 from collarkit.training.trials import Candidate, Recipe
-from collarkit_codegen.boards import NANO_33_IOT
-from collarkit_codegen.catalogue import FEATURES, SETS
-from collarkit_codegen.choices import KINDS
-from collarkit_codegen.model_file import load_model
+from collarkit_codegen.spec.boards import NANO_33_IOT
+from collarkit_codegen.spec.catalogue import FEATURES, SETS
+from collarkit_codegen.spec.choices import KINDS
+from collarkit_codegen.spec.model_file import load_model
 from support.models import sampling
 from support.recordings import REST, RUN, WALK, record, save, shaking
 

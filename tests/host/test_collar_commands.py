@@ -17,8 +17,8 @@ import pytest
 from collarkit.home import home
 from collarkit.link import collars
 from collarkit.loading.read import read_recording
-from collarkit_codegen.collar import Calibration
-from collarkit_codegen.model_file import load_model, save_model
+from collarkit_codegen.spec.collar import Calibration
+from collarkit_codegen.spec.model_file import load_model, save_model
 from support.bleak import stand_in_for_bleak
 from support.collar import ARCHIE, MOTION_HZ, SIMPLE, bouts, diary_totals, query, start
 from support.diaries import wait_for

@@ -11,8 +11,8 @@ from collarkit.link.capture import Capture
 from collarkit.link.connection import Connection
 from collarkit.link.keys import unlock
 from collarkit.link.record import Plan, Recorder
-from collarkit_codegen.collar import GAIN_ONE, Calibration
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.collar import GAIN_ONE, Calibration
 from support.collar import ARCHIE, MOTION_HZ, SIMPLE, Air, by_usb, start
 
 

@@ -10,7 +10,7 @@ from collarkit.inference.decide import class_scores, decide
 from collarkit.training.centroids import fit_centroids
 from collarkit.training.convert import convert
 from collarkit.training.estimators import Shape, fit_trees
-from collarkit_codegen.model import Confidence
+from collarkit_codegen.spec.model import Confidence
 
 
 def examples(classes):

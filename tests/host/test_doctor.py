@@ -12,7 +12,7 @@ from collarkit.emulation.nano import LSM6DS3, Hang
 from collarkit.emulation.uno import Fault
 from collarkit.home import home
 from collarkit.link import ble, collars
-from collarkit_codegen.collar import Calibration
+from collarkit_codegen.spec.collar import Calibration
 from support.bleak import stand_in_for_bleak
 from support.classroom import Classroom
 from support.collar import ARCHIE, MOTION_HZ, SIMPLE, bouts, start

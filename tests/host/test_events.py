@@ -17,8 +17,8 @@ from collarkit.features.windows import cut_windows
 from collarkit.loading.read import read_recording
 from collarkit.simulation.dog import simulate_dog
 from collarkit.training.options import Options
-from collarkit_codegen.catalogue import FEATURES
-from collarkit_codegen.model_file import load_model, save_model
+from collarkit_codegen.spec.catalogue import FEATURES
+from collarkit_codegen.spec.model_file import load_model, save_model
 from support.models import sampling
 from support.recordings import save, shaking
 

@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from collarkit.features.measure import measure
 from collarkit.recordings.resample import STEPS, resample
-from collarkit_codegen.catalogue import FEATURES, SETS
-from collarkit_codegen.operations import AXES
+from collarkit_codegen.spec.catalogue import FEATURES, SETS
+from collarkit_codegen.spec.operations import AXES
 from support.models import hard_signals, sampling
 from support.recordings import save, shaking
 

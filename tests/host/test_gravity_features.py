@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from collarkit.features.measure import measure
 from collarkit.recordings.resample import STEPS, resample
-from collarkit_codegen.catalogue import FEATURES, SETS, with_sources
+from collarkit_codegen.spec.catalogue import FEATURES, SETS, with_sources
 from support.models import sampling
 
 SAMPLING = sampling(step=26)

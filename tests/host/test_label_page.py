@@ -18,7 +18,7 @@ from collarkit.labelling.work import Behaviour
 from collarkit.loading.read import read_recording
 from collarkit.recordings.options import Reading
 from collarkit.web.local import serving
-from collarkit_codegen.model import Tree, Trees
+from collarkit_codegen.spec.model import Tree, Trees
 from support.browser import browser, page  # noqa: F401
 from support.filming import clicks, film, tapped
 from support.models import tree_model

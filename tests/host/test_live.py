@@ -21,7 +21,7 @@ from collarkit.live.centroids import ask_map, model_map
 from collarkit.live.terminal import Terminal
 from collarkit.live.view import View
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Centroids
+from collarkit_codegen.spec.model import Centroids
 from support.classroom import MOTIONS, Classroom, lesson
 from support.collar import MOTION_HZ, SIMPLE, bouts, by_air, by_usb, start
 from support.diaries import ODD_CLASS, follow, wait_for

@@ -10,10 +10,10 @@ import serial
 
 from collarkit.emulation.pseudo_port import PseudoPort
 from collarkit.link import usb
-from collarkit_codegen import build
-from collarkit_codegen.boards import UNO
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model_file import load_model
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.model_file import load_model
+from collarkit_codegen.targets.arduino import build
 from support.emulator import emulate
 
 

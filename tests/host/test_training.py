@@ -7,9 +7,9 @@ import pytest
 from collarkit.loading.read import read_recording
 from collarkit.training.options import Options
 from collarkit.training.prepare import prepare
-from collarkit_codegen.catalogue import FEATURES
-from collarkit_codegen.choices import KINDS
-from collarkit_codegen.model_file import load_model
+from collarkit_codegen.spec.catalogue import FEATURES
+from collarkit_codegen.spec.choices import KINDS
+from collarkit_codegen.spec.model_file import load_model
 from support.recordings import REST, RUN, WALK, record, save, shaking
 
 

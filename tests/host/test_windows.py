@@ -6,7 +6,7 @@ import pytest
 from collarkit.features.windows import cut_windows
 from collarkit.loading.read import read_recording
 from collarkit.recordings.resample import resample
-from collarkit_codegen.catalogue import FEATURES
+from collarkit_codegen.spec.catalogue import FEATURES
 from support.models import sampling
 from support.recordings import save, shaking
 

@@ -11,9 +11,9 @@ from collarkit.emulation.motions import smooth
 from collarkit.inference.predict import predict
 from collarkit.loading.read import read_recording
 from collarkit.simulation.cat import simulate_cat
-from collarkit_codegen.model import Model
-from collarkit_codegen.model_file import load_model
-from collarkit_codegen.operations import AXES
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.spec.model_file import load_model
+from collarkit_codegen.spec.operations import AXES
 from support.recordings import save
 
 LONGEST_MINUTES = 15

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from collarkit.emulation.uno import Uno
-from collarkit_codegen.boards import UNO
-from collarkit_codegen.build import build_sketch
-from collarkit_codegen.export import export_sketch
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.targets.arduino.build import build_sketch
+from collarkit_codegen.targets.arduino.export import export_sketch
 from collarkit_codegen.toolchain import flash_image, static_size
 
 GREEN, YELLOW, RED = (True, False, False), (False, True, False), (False, False, True)

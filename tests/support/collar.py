@@ -17,9 +17,9 @@ from collarkit.link.connection import Connection, Mode
 from collarkit.link.keys import unlock
 from collarkit.link.minutes import collect
 from collarkit.link.transport import LinkLost
-from collarkit_codegen.collar import Collar
-from collarkit_codegen.export import write_sources
-from collarkit_codegen.model import Confidence, Model, Rule, Tree, Trees
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.model import Confidence, Model, Rule, Tree, Trees
+from collarkit_codegen.targets.arduino.export import write_sources
 
 from .models import sampling
 from .native import SANITIZED, STRICT

@@ -15,7 +15,7 @@ from pathlib import Path
 from collarkit.emulation.interpreter import VIRTUAL, Interpreter, about, interpreter
 from collarkit.emulation.pseudo_port import PseudoPort
 from collarkit.emulation.simulated import SimulatedCollar, motion_bytes
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.model import Model
 
 RIGS = Path(__file__).parents[1] / "device" / "rigs"
 _scratch = tempfile.TemporaryDirectory()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from collarkit_codegen.catalogue import FEATURES, SETS, with_sources
-from collarkit_codegen.model import Centroids, Confidence, Model, Sampling, Tree, Trees
+from collarkit_codegen.spec.catalogue import FEATURES, SETS, with_sources
+from collarkit_codegen.spec.model import Centroids, Confidence, Model, Sampling, Tree, Trees
 
 
 def sampling(window=52, step=None, rate_hz=26, axes=6, **ranges):

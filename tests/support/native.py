@@ -8,7 +8,7 @@ from collarkit.emulation.atmega import Atmega
 from collarkit.emulation.cortex import Cortex
 from collarkit.emulation.replay import build
 from collarkit.verification.verdict import Outcome
-from collarkit_codegen.export import write_sources
+from collarkit_codegen.targets.arduino.export import write_sources
 from collarkit_codegen.toolchain import WARNINGS
 
 STRICT = (*WARNINGS, "-Werror")

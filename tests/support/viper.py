@@ -6,8 +6,8 @@ from array import array
 from functools import cache
 from types import ModuleType
 
-from collarkit_codegen.mpy_export import PACKAGE
-from collarkit_codegen.mpy_model import model_files
+from collarkit_codegen.targets.micropython.mpy_export import PACKAGE
+from collarkit_codegen.targets.micropython.mpy_model import model_files
 
 _WIDTHS = {"ptr8": 1, "ptr16": 2, "ptr32": 4}
 

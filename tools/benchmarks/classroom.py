@@ -24,11 +24,11 @@ from collarkit.loading.folders import find_recordings
 from collarkit.loading.read import read_recording
 from collarkit.recordings.recording import Recording
 from collarkit.training.train import Options, train
-from collarkit_codegen.boards import UNO
-from collarkit_codegen.build import build_sketch
-from collarkit_codegen.catalogue import SETS
-from collarkit_codegen.export import LIBRARY, export_sketch
-from collarkit_codegen.model import Model, Sampling
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.catalogue import SETS
+from collarkit_codegen.spec.model import Model, Sampling
+from collarkit_codegen.targets.arduino.build import build_sketch
+from collarkit_codegen.targets.arduino.export import LIBRARY, export_sketch
 from collarkit_codegen.toolchain import flash_image, run_tool, static_size, symbols
 
 LESSON = Sampling(rate_hz=25, axes=3, window_samples=50, step_samples=50)

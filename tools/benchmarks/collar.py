@@ -23,8 +23,8 @@ from collarkit.loading.folders import find_recordings
 from collarkit.loading.read import read_recording
 from collarkit.recordings.recording import Recording
 from collarkit.training.train import Options, train
-from collarkit_codegen.collar import Collar
-from collarkit_codegen.export import write_sources
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.targets.arduino.export import write_sources
 from peers.firmware import CLOCK_HZ, collar_cycles
 
 DAY_S = 86_400

@@ -18,9 +18,9 @@ from collarkit.loading.read import read_recording
 from collarkit.recordings.recording import Recording
 from collarkit.simulation.dog import simulate_dog
 from collarkit.training.train import Options, train
-from collarkit_codegen.boards import NANO_33_IOT
-from collarkit_codegen.catalogue import SETS
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.boards import NANO_33_IOT
+from collarkit_codegen.spec.catalogue import SETS
+from collarkit_codegen.spec.model import Model
 from peers.firmware import CLOCK_HZ, collar_cycles
 
 

@@ -26,7 +26,7 @@ from collarkit.recordings.options import Reading
 from collarkit.simulation.cat import simulate_cat
 from collarkit.training.train import Options, train
 from collarkit.web.local import serving
-from collarkit_codegen.boards import UNO
+from collarkit_codegen.spec.boards import UNO
 
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
 browser = importlib.import_module("support.browser")

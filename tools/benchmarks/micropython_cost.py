@@ -20,9 +20,9 @@ from collarkit.loading.read import read_recording
 from collarkit.recordings.recording import Recording
 from collarkit.recordings.resample import resample
 from collarkit.training.train import Options, train
-from collarkit_codegen.boards import MICROPYTHON
-from collarkit_codegen.model import Model
-from collarkit_codegen.model_file import load_model, save_model
+from collarkit_codegen.spec.boards import MICROPYTHON
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.spec.model_file import load_model, save_model
 
 MODELS = {
     "default": Options(board=MICROPYTHON),

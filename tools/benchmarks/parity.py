@@ -14,8 +14,8 @@ from collarkit.loading.folders import find_recordings
 from collarkit.loading.read import read_recording
 from collarkit.training.evaluate import evaluate
 from collarkit.training.train import Options, train
-from collarkit_codegen.boards import BOARDS, MICROPYTHON
-from collarkit_codegen.choices import COMPILERS, KINDS
+from collarkit_codegen.spec.boards import BOARDS, MICROPYTHON
+from collarkit_codegen.spec.choices import COMPILERS, KINDS
 
 
 def main() -> int:

@@ -33,7 +33,7 @@ def write_files(folder: Path, hours: int) -> None:
     from pyarrow import parquet
 
     from collarkit.simulation.cat import simulate_cat
-    from collarkit_codegen.operations import AXES
+    from collarkit_codegen.spec.operations import AXES
 
     simulate_cat(1, PART_S, RATE_HZ).to_csv(folder / "teach.csv", index=False)
     part = simulate_cat(0, PART_S, RATE_HZ)

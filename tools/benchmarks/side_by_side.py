@@ -23,9 +23,9 @@ from collarkit.recordings.resample import resample
 from collarkit.training.balance import Balance, chosen_rows
 from collarkit.training.prepare import prepare
 from collarkit.training.train import Options, train
-from collarkit_codegen.boards import UNO
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.model import Model
 from peers import features, trees
 from peers.firmware import CLOCK_HZ, collar_cycles
 from peers.rig import PROCESSORS

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from collarkit.simulation.cat import simulate_cat
-from collarkit_codegen.model_file import load_model
+from collarkit_codegen.spec.model_file import load_model
 
 
 def measure(title: str, *words: str | Path) -> None:

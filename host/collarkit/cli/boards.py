@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from collarkit_codegen.boards import MICROPYTHON, NANO_33_IOT, Board
-from collarkit_codegen.choices import AUTO
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_folder
+from collarkit_codegen.spec.boards import MICROPYTHON, NANO_33_IOT, Board
+from collarkit_codegen.spec.choices import AUTO
 
 from ..loading.folders import find_recordings
 from ..recordings.options import Reading
@@ -19,7 +19,7 @@ from . import common
 from .reading import note_reading, read_all, reading_options
 
 if TYPE_CHECKING:
-    from collarkit_codegen.model import Model
+    from collarkit_codegen.spec.model import Model
 
     from ..recordings.recording import Recording
     from ..verification.verdict import Verdict
@@ -40,7 +40,7 @@ def is_classroom(board: Board, asked: bool, collar: str | None) -> bool:
 
 def check_model(model: Model, board: Board, compiler: str) -> None:
     """Refuses one that does not fit, and says so if it fits only when packed."""
-    from collarkit_codegen.sizing import check_fits, choose_compiler
+    from collarkit_codegen.spec.sizing import check_fits, choose_compiler
 
     if board is MICROPYTHON and compiler not in (AUTO, "packed"):
         raise CollarError(f"{compiler} writes C. MicroPython's trees are packed: drop --compiler.")
@@ -71,8 +71,8 @@ def export(
     With no model, the classroom gets the lesson, which is taught on the board.
     """
     check_folder(output, force=force)
-    from collarkit_codegen.export import export_sketch
-    from collarkit_codegen.mpy_export import export_files
+    from collarkit_codegen.targets.arduino.export import export_sketch
+    from collarkit_codegen.targets.micropython.mpy_export import export_files
 
     from ..link.collars import collar_for_export, save_collar
 
@@ -123,7 +123,7 @@ def verify(
     interpreter, or on the board at --port. Every feature, label and confidence is compared, and
     any mismatch is a failure.
     """
-    from collarkit_codegen.model_file import load_model
+    from collarkit_codegen.spec.model_file import load_model
 
     from ..emulation import verify as verification
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from collarkit_codegen.boards import BOARDS
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_file
+from collarkit_codegen.spec.boards import BOARDS
 
 from . import common
 
@@ -109,7 +109,7 @@ def record(
 
 
 def _activities(guide: str | None) -> tuple[str, ...]:
-    from collarkit_codegen.model import check_class_name
+    from collarkit_codegen.spec.model import check_class_name
 
     names = () if guide is None else tuple(" ".join(name.split()) for name in guide.split(","))
     try:
@@ -128,7 +128,7 @@ def _activities(guide: str | None) -> tuple[str, ...]:
 @radio_option
 def calibrate(port: str | None, collar: str | None) -> None:
     """Measure a collar's sensor, laid still on each face."""
-    from collarkit_codegen.collar import GAIN_ONE
+    from collarkit_codegen.spec.collar import GAIN_ONE
 
     from ..link.calibration import measure_calibration
     from ..link.collars import collar_with_id, save_collar

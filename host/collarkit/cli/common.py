@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from collarkit_codegen.boards import BOARDS
-from collarkit_codegen.choices import AUTO, COMPILERS, RATES_HZ
+from collarkit_codegen.spec.boards import BOARDS
+from collarkit_codegen.spec.choices import AUTO, COMPILERS, RATES_HZ
 
 if TYPE_CHECKING:
-    from collarkit_codegen.model import Model
+    from collarkit_codegen.spec.model import Model
 
 
 class Number(click.FloatRange):
@@ -112,6 +112,6 @@ def diary_path(given: Path | None) -> Path:
 
 
 def load_optional(path: Path | None) -> Model | None:
-    from collarkit_codegen.model_file import load_model
+    from collarkit_codegen.spec.model_file import load_model
 
     return load_model(path) if path else None

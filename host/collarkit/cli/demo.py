@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from collarkit_codegen.boards import UNO
 from collarkit_codegen.output import check_folder, new_folder
+from collarkit_codegen.spec.boards import UNO
 
 from ..recordings.options import Reading
 from . import common
@@ -21,7 +21,7 @@ from .reading import read_all
 from .scores import print_score, print_training
 
 if TYPE_CHECKING:
-    from collarkit_codegen.model import Model
+    from collarkit_codegen.spec.model import Model
 
     from ..diary.store import Diary
     from ..recordings.recording import Recording
@@ -51,8 +51,8 @@ def demo(output: Path | None, barks: bool, force: bool) -> None:
 
 
 def _run(folder: Path) -> None:
-    from collarkit_codegen.export import export_sketch
-    from collarkit_codegen.model_file import save_model
+    from collarkit_codegen.spec.model_file import save_model
+    from collarkit_codegen.targets.arduino.export import export_sketch
 
     from ..diary.page import render_report
     from ..diary.report import read_reports
@@ -109,7 +109,7 @@ def _run(folder: Path) -> None:
 
 def _wear_collar(model: Model, cat: Recording, diary: Diary) -> dict[str, float]:
     """Returns each activity's minutes, as the diary then has them."""
-    from collarkit_codegen.collar import Collar
+    from collarkit_codegen.spec.collar import Collar
 
     from ..diary.report import read_reports
     from ..emulation.direct import START_S, DirectTransport

@@ -15,7 +15,7 @@ _MINUTES = 8
 
 
 def run_bark_demo(folder: Path) -> None:
-    from collarkit_codegen.model_file import save_model
+    from collarkit_codegen.spec.model_file import save_model
 
     from ..events.evaluate import evaluate_event
     from ..events.report import render_event_report

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from collarkit_codegen.boards import Board
-from collarkit_codegen.choices import RATES_HZ, RULE_JERK, not_event
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_file
+from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.choices import RATES_HZ, RULE_JERK, not_event
 
 from ..loading.folders import find_recordings
 from ..recordings.options import Reading
@@ -20,7 +20,7 @@ from .scores import print_event_scores, print_model
 from .training_options import board_option
 
 if TYPE_CHECKING:
-    from collarkit_codegen.model import Model
+    from collarkit_codegen.spec.model import Model
 
 output_option = click.option("-o", "output", type=common.OUTPUT, metavar="MODEL", required=True)
 
@@ -52,8 +52,8 @@ def rule(
 ) -> None:
     """Make an event model from a threshold on jerk, with no data."""
     check_file(output, force=force)
-    from collarkit_codegen import sizing
-    from collarkit_codegen.model_file import save_model
+    from collarkit_codegen.spec import sizing
+    from collarkit_codegen.spec.model_file import save_model
 
     from ..events.rule import rule_model
     from ..features.settings import WindowSettings, candidate_rates, make_sampling
@@ -75,7 +75,7 @@ def rule(
 
 
 def _event_model(path: Path) -> Model:
-    from collarkit_codegen.model_file import load_model
+    from collarkit_codegen.spec.model_file import load_model
 
     model = load_model(path)
     if not model.is_for_an_event or model.beside:
@@ -99,9 +99,9 @@ def combine(
     check_file(output, force=force, inputs=[model_path, *event_paths])
     from pydantic import ValidationError
 
-    from collarkit_codegen import sizing
-    from collarkit_codegen.model import Model
-    from collarkit_codegen.model_file import load_model, save_model
+    from collarkit_codegen.spec import sizing
+    from collarkit_codegen.spec.model import Model
+    from collarkit_codegen.spec.model_file import load_model, save_model
 
     main = load_model(model_path)
     beside = [*main.beside, *map(_event_model, event_paths)]
@@ -143,7 +143,7 @@ def tune(
     """
     files = find_recordings(paths)
     check_file(output, force=force, inputs=[model_path, *files, *filter(None, [classes])])
-    from collarkit_codegen.model_file import save_model
+    from collarkit_codegen.spec.model_file import save_model
 
     from ..events.fitting import fit_to_collar
     from ..labels.class_map import read_class_map

@@ -15,7 +15,7 @@ from . import common
 from .collars import radio_option
 
 if TYPE_CHECKING:
-    from collarkit_codegen.collar import Collar
+    from collarkit_codegen.spec.collar import Collar
 
     from ..link.logger import Logger
 

@@ -17,7 +17,7 @@ from .reading import note_reading, read_all, read_one, reading_options
 from .scores import event_fields, print_event_scores, print_score
 
 if TYPE_CHECKING:
-    from collarkit_codegen.model import Model
+    from collarkit_codegen.spec.model import Model
 
     from ..training.evaluate import Evaluation
 
@@ -35,7 +35,7 @@ def evaluate(
 
     Without --classes, it uses the class map that the model was trained with.
     """
-    from collarkit_codegen.model_file import load_model
+    from collarkit_codegen.spec.model_file import load_model
 
     from ..events.evaluate import evaluate_event
     from ..labels.class_map import read_class_map
@@ -94,7 +94,7 @@ def predict(
     """Label each window as the board would."""
     if output:
         check_file(output, force=force, inputs=[model_path, file])
-    from collarkit_codegen.model_file import load_model
+    from collarkit_codegen.spec.model_file import load_model
 
     from ..inference import predict as prediction
     from ..recordings.write import write_csv

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from collarkit_codegen.boards import MICROPYTHON, Board
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.boards import MICROPYTHON, Board
 
 from ..recordings.options import Reading
 from . import common
@@ -39,7 +39,7 @@ def flash(
     With no model, the classroom gets the lesson, and a collar can record. A collar's log is
     collected into the diary first, because an upload to the Nano 33 IoT wipes it.
     """
-    from collarkit_codegen.build import check_can_flash
+    from collarkit_codegen.targets.arduino.build import check_can_flash
 
     from ..link import flash as flashing
     from ..link.flash_micropython import flash_micropython
@@ -90,7 +90,7 @@ def emulate(
         raise CollarError("emulate needs Linux or macOS. On Windows, run it under WSL.")
     if sketch and model_path:
         raise CollarError("An exported sketch has its own model. Give MODEL or --sketch, not both.")
-    from collarkit_codegen.collar import Collar
+    from collarkit_codegen.spec.collar import Collar
 
     from ..emulation.boards import start_board
     from ..emulation.console import single_keys

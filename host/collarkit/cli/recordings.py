@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from collarkit_codegen.catalogue import SETS, axes_needed, band_notes, feature_set
 from collarkit_codegen.output import check_file
+from collarkit_codegen.spec.catalogue import SETS, axes_needed, band_notes, feature_set
 
 from ..recordings.options import Reading
 from . import common

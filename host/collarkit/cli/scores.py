@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from collarkit_codegen.boards import Board
-from collarkit_codegen.choices import AUTO
+from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.choices import AUTO
 
 from . import common
 
 if TYPE_CHECKING:
-    from collarkit_codegen.model import Model, Score
+    from collarkit_codegen.spec.model import Model, Score
 
     from ..events.scores import EventScore
 
@@ -21,7 +21,7 @@ FEW_EVENTS = 20
 
 
 def print_model(model: Model, board: Board, compiler: str = AUTO) -> None:
-    from collarkit_codegen import sizing
+    from collarkit_codegen.spec import sizing
 
     sampling, mark = model.sampling, common.simulated(model)
     window_s = sampling.window_samples / sampling.rate_hz

@@ -8,9 +8,9 @@ from typing import Literal
 
 import click
 
-from collarkit_codegen.boards import Board
-from collarkit_codegen.choices import Kind
 from collarkit_codegen.output import check_file, new_file
+from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.choices import Kind
 
 from ..loading.folders import find_recordings
 from ..recordings.options import Reading

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from collarkit_codegen.boards import Board
-from collarkit_codegen.choices import MAX_SMOOTHING, Kind
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_file, new_file
+from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.choices import MAX_SMOOTHING, Kind
 
 from ..loading.folders import find_recordings
 from ..recordings.options import Reading
@@ -21,7 +21,7 @@ from .reading import note_reading, read_all, reading_options
 from .scores import print_event_scores, print_if_optimistic, print_model, print_training
 
 if TYPE_CHECKING:
-    from collarkit_codegen.model import Model
+    from collarkit_codegen.spec.model import Model
 
     from ..events.train import EventStudy
     from ..training.options import Options
@@ -191,7 +191,7 @@ def _check_options(event: str | None, kind: Kind | None, false_alarms: float | N
 
 
 def _save(model: Model, output: Path, report: Path | None, page: str) -> None:
-    from collarkit_codegen.model_file import save_model
+    from collarkit_codegen.spec.model_file import save_model
 
     with ExitStack() as stack:  # both files, or neither
         if report:

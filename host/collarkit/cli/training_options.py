@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 import click
 
-from collarkit_codegen.boards import BOARDS, NANO_33_IOT
-from collarkit_codegen.catalogue import SETS
-from collarkit_codegen.choices import AUTO, KINDS
+from collarkit_codegen.spec.boards import BOARDS, NANO_33_IOT
+from collarkit_codegen.spec.catalogue import SETS
+from collarkit_codegen.spec.choices import AUTO, KINDS
 
 
 def _sets(_: object, __: object, text: str) -> tuple[str, ...] | None:

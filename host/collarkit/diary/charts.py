@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from collarkit_codegen.choices import OFF, UNKNOWN
+from collarkit_codegen.spec.choices import OFF, UNKNOWN
 
 from ..arrays import Floats
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from collarkit_codegen.choices import OFF, UNKNOWN
+from collarkit_codegen.spec.choices import OFF, UNKNOWN
 
 from ..arrays import Floats, Ints, Mask
 from .database import QUARTER_S

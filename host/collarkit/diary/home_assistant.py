@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 
-from collarkit_codegen.choices import OFF, UNKNOWN
+from collarkit_codegen.spec.choices import OFF, UNKNOWN
 
 from .days import Days
 

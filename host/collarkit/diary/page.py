@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from collarkit_codegen.choices import OFF, UNKNOWN
+from collarkit_codegen.spec.choices import OFF, UNKNOWN
 
 from ..arrays import Floats
 from ..web.pages import render

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from collarkit_codegen.boards import BOARDS, NANO_33_IOT, Board
-from collarkit_codegen.collar import Calibration, Collar
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.boards import BOARDS, NANO_33_IOT, Board
+from collarkit_codegen.spec.collar import Calibration, Collar
 
 from ..link.collars import collar_with_id
 from ..link.connection import Connection, Garbled, Hello

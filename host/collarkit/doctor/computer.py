@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from collarkit_codegen import build
-from collarkit_codegen.boards import NANO_33_IOT, UNO
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.boards import NANO_33_IOT, UNO
+from collarkit_codegen.targets.arduino import build
 from collarkit_codegen.toolchain import run_tool
 
 from ..home import home

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from collarkit_codegen.boards import RATE_TOLERANCE
-from collarkit_codegen.collar import Calibration
-from collarkit_codegen.operations import AXES
+from collarkit_codegen.spec.boards import RATE_TOLERANCE
+from collarkit_codegen.spec.collar import Calibration
+from collarkit_codegen.spec.operations import AXES
 
 from ..arrays import Floats
 from ..link.calibration import calibrated

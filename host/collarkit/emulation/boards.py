@@ -5,11 +5,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from collarkit_codegen.boards import MICROPYTHON, UNO, Board
-from collarkit_codegen.build import build_sketch
-from collarkit_codegen.collar import Collar
-from collarkit_codegen.export import export_sketch
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.boards import MICROPYTHON, UNO, Board
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.targets.arduino.build import build_sketch
+from collarkit_codegen.targets.arduino.export import export_sketch
 from collarkit_codegen.toolchain import flash_image
 
 from . import optiboot

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from collarkit_codegen.collar import Collar
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model, Sampling
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.model import Model, Sampling
 
 from ..arrays import Floats
 from .interpreter import Interpreter, interpreter

@@ -14,10 +14,14 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from collarkit_codegen.collar import Collar
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model
-from collarkit_codegen.mpy_export import check_version, compile_for, export_files
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.targets.micropython.mpy_export import (
+    check_version,
+    compile_for,
+    export_files,
+)
 from collarkit_codegen.toolchain import run_tool
 
 from ..arrays import Ints

@@ -21,10 +21,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from collarkit_codegen.collar import Collar
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model
-from collarkit_codegen.mpy_export import export_files
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.targets.micropython.mpy_export import export_files
 from collarkit_device.radio import ADVERTISING, CONNECTED
 
 from ..arrays import Floats

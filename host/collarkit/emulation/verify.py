@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from collarkit_codegen.boards import MICROPYTHON, UNO, Board
-from collarkit_codegen.build import build_sketch
-from collarkit_codegen.export import export_sketch
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.boards import MICROPYTHON, UNO, Board
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.targets.arduino.build import build_sketch
+from collarkit_codegen.targets.arduino.export import export_sketch
 from collarkit_codegen.toolchain import Size, flash_image, static_size
 
 from ..recordings.recording import Recording

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
-from collarkit_codegen.model import Confidence, Trees
+from collarkit_codegen.spec.model import Confidence, Trees
 
 from ..arrays import Floats, Ints, Mask
 from ..inference.decide import class_scores

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from collarkit_codegen.catalogue import FEATURES
-from collarkit_codegen.choices import RULE_JERK
-from collarkit_codegen.model import Model, Sampling
-from collarkit_codegen.operations import JERK
+from collarkit_codegen.spec.catalogue import FEATURES
+from collarkit_codegen.spec.choices import RULE_JERK
+from collarkit_codegen.spec.model import Model, Sampling
+from collarkit_codegen.spec.operations import JERK
 
 from ..arrays import Floats, Mask
 from ..features.windows import cut_windows, too_short

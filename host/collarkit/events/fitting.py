@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen.catalogue import Feature
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model, Tree, Trees
-from collarkit_codegen.operations import JERK, G
+from collarkit_codegen.spec.catalogue import Feature
+from collarkit_codegen.spec.model import Model, Tree, Trees
+from collarkit_codegen.spec.operations import JERK, G
 
 from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen.model import HeldOut
+from collarkit_codegen.spec.model import HeldOut
 
 from ..arrays import Ints, Mask
 from ..training.splits import FOLDS

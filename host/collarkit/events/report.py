@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from collarkit_codegen.boards import Board
+from collarkit_codegen.spec.boards import Board
 
 from ..web.pages import render
 from .scores import EventScore

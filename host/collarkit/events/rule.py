@@ -2,10 +2,10 @@
 
 import math
 
-from collarkit_codegen.catalogue import GATE
-from collarkit_codegen.choices import RULE_JERK, not_event
-from collarkit_codegen.model import Confidence, Model, Sampling, Tree, Trees
-from collarkit_codegen.operations import JERK
+from collarkit_codegen.spec.catalogue import GATE
+from collarkit_codegen.spec.choices import RULE_JERK, not_event
+from collarkit_codegen.spec.model import Confidence, Model, Sampling, Tree, Trees
+from collarkit_codegen.spec.operations import JERK
 
 
 def rule_model(event: str, sampling: Sampling, above: float = RULE_JERK) -> Model:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from collarkit_codegen import sizing
-from collarkit_codegen.boards import RATE_TOLERANCE
-from collarkit_codegen.catalogue import FEATURES
-from collarkit_codegen.choices import MAX_WINDOW, RATES_HZ
-from collarkit_codegen.model import Sampling
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.boards import RATE_TOLERANCE
+from collarkit_codegen.spec.catalogue import FEATURES
+from collarkit_codegen.spec.choices import MAX_WINDOW, RATES_HZ
+from collarkit_codegen.spec.model import Sampling
 
 from ..features.settings import make_sampling
 from ..recordings.recording import Recording

@@ -7,12 +7,12 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy.special import expit
 
-from collarkit_codegen import sizing
-from collarkit_codegen.boards import UNO
-from collarkit_codegen.catalogue import FEATURES, GATE, Feature, axes_needed, feature_set
-from collarkit_codegen.choices import not_event
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model, Sampling, Training
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.catalogue import FEATURES, GATE, Feature, axes_needed, feature_set
+from collarkit_codegen.spec.choices import not_event
+from collarkit_codegen.spec.model import Model, Sampling, Training
 
 from ..arrays import Floats, Ints, Mask
 from ..features.windows import cut_runs, too_short

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen.model import Sampling
+from collarkit_codegen.spec.model import Sampling
 
 from ..arrays import Floats, Ints, Mask
 from ..features.windows import Windows

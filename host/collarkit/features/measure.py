@@ -8,10 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from collarkit_codegen.catalogue import FEATURES, GATE, Feature, with_sources
-from collarkit_codegen.model import Sampling
-from collarkit_codegen.operations import AVERAGE, AXES, CHANNEL_OPERATIONS, DPS, G, Input, Operation
-from collarkit_codegen.plan import Block, Plan, Transform, make_plan
+from collarkit_codegen.spec.catalogue import FEATURES, GATE, Feature, with_sources
+from collarkit_codegen.spec.model import Sampling
+from collarkit_codegen.spec.operations import (
+    AVERAGE,
+    AXES,
+    CHANNEL_OPERATIONS,
+    DPS,
+    G,
+    Input,
+    Operation,
+)
+from collarkit_codegen.spec.plan import Block, Plan, Transform, make_plan
 
 from ..arrays import Ints
 from .channels import Batch, window_means

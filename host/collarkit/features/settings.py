@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen import choices
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Sampling
+from collarkit_codegen.spec import choices
+from collarkit_codegen.spec.model import Sampling
 
 from ..arrays import Floats
 from ..recordings.recording import Recording

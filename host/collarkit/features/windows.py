@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen.catalogue import Feature
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Sampling
+from collarkit_codegen.spec.catalogue import Feature
+from collarkit_codegen.spec.model import Sampling
 
 from ..arrays import Floats, Ints, Mask
 from ..recordings.recording import Recording

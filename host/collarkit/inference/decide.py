@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collarkit_codegen.model import Centroids, Confidence, Tree, Trees
+from collarkit_codegen.spec.model import Centroids, Confidence, Tree, Trees
 
 from ..arrays import Ints, Mask
 from ..features.arithmetic import INT16_MAX, ONE, clamp, divide, fraction

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collarkit_codegen.model import Sampling
+from collarkit_codegen.spec.model import Sampling
 
 from ..arrays import Ints, Mask
 from ..features.arithmetic import divide

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from collarkit_codegen.catalogue import GATE
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.catalogue import GATE
+from collarkit_codegen.spec.model import Model
 
 from ..arrays import Ints, Mask
 from ..features.windows import Windows, cut_runs, too_short

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.model import Model
 
 from ..arrays import Ints, Mask
 

@@ -12,7 +12,7 @@ from flask import Flask, Response, request, send_file
 from pydantic import ValidationError
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.model import Model
 
 from ..arrays import Floats
 from ..labels.align import clock_time_ms, end_ms

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.model import Model
 
 from ..inference.predict import predict, predict_events
 from ..recordings.label_names import tidy_label

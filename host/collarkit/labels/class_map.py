@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from collarkit_codegen.choices import MAX_CLASSES, UNKNOWN
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import check_class_name
+from collarkit_codegen.spec.choices import MAX_CLASSES, UNKNOWN
+from collarkit_codegen.spec.model import check_class_name
 
 from ..arrays import Ints
 from ..recordings.label_names import label_key

@@ -11,8 +11,8 @@ from bleak.backends.device import BLEDevice
 from bleak.backends.scanner import AdvertisementData
 from bleak.exc import BleakError
 
-from collarkit_codegen.collar import Collar
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.collar import Collar
 
 from .transport import LinkLost
 

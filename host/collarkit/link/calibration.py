@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import ValidationError
 from scipy.optimize import least_squares
 
-from collarkit_codegen.collar import GAIN_ONE, Calibration
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.collar import GAIN_ONE, Calibration
 
 from ..arrays import Floats, Ints
 from .connection import Connection, Mode

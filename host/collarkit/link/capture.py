@@ -8,9 +8,9 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from collarkit_codegen.collar import Calibration
-from collarkit_codegen.operations import AXES
 from collarkit_codegen.output import new_file
+from collarkit_codegen.spec.collar import Calibration
+from collarkit_codegen.spec.operations import AXES
 
 from ..arrays import Floats, Ints
 from ..recordings.resample import STEPS

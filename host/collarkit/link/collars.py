@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from collarkit_codegen.collar import Collar
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import check_name
 from collarkit_codegen.output import new_file
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.model import check_name
 
 from ..home import home
 from ..recordings.label_names import label_key

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Self
 
-from collarkit_codegen.boards import BOARDS, Board
-from collarkit_codegen.choices import MAX_CLASSES, MAX_EVENTS
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.boards import BOARDS, Board
+from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS
 from collarkit_device import protocol
 
 from .transport import LinkLost, Transport

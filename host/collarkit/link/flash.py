@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from collarkit_codegen import build
-from collarkit_codegen.boards import Board
-from collarkit_codegen.collar import Collar
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.export import export_sketch
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.targets.arduino import build
+from collarkit_codegen.targets.arduino.export import export_sketch
 
 from ..diary.store import Diary
 from . import collars

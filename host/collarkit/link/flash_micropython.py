@@ -5,11 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from collarkit_codegen import mpy_install
-from collarkit_codegen.boards import MICROPYTHON
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model
-from collarkit_codegen.mpy_export import compile_for, export_files
+from collarkit_codegen.spec.boards import MICROPYTHON
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.targets.micropython import mpy_install
+from collarkit_codegen.targets.micropython.mpy_export import compile_for, export_files
 
 from . import collars
 from .connection import Connection, Hello, OtherVersion, Silent

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from collarkit_codegen.boards import BOARDS
-from collarkit_codegen.choices import UNKNOWN
+from collarkit_codegen.spec.boards import BOARDS
+from collarkit_codegen.spec.choices import UNKNOWN
 
 from ..diary.backlog import Backlog
 from ..diary.store import Diary, Minute

@@ -4,8 +4,8 @@ import hmac
 import secrets
 from contextlib import suppress
 
-from collarkit_codegen.collar import Collar
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.collar import Collar
 from collarkit_device import protocol
 from collarkit_device.air import NONCE_BYTES, RADIO_VERSION
 from collarkit_device.session import Session

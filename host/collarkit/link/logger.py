@@ -20,7 +20,7 @@ from .usb import UsbTransport
 from .watcher import Watcher
 
 if TYPE_CHECKING:
-    from collarkit_codegen.collar import Collar
+    from collarkit_codegen.spec.collar import Collar
 
 _RETRY_S = 2
 _WAIT_S = 0.2

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from collarkit_codegen.choices import MAX_CLASSES, MAX_EVENTS, UNKNOWN
+from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS, UNKNOWN
 
 from ..diary.store import Diary, Minute
 from .connection import Connection, Garbled, Hello, Message

@@ -22,8 +22,8 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from collarkit_codegen.choices import UNKNOWN
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.choices import UNKNOWN
 
 from ..diary.store import Diary
 from .watcher import Label, Watcher

@@ -8,8 +8,8 @@ from contextlib import suppress
 import serial
 from serial.tools import list_ports
 
-from collarkit_codegen.boards import BOARDS, Board
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.boards import BOARDS, Board
 
 from .transport import LinkLost
 

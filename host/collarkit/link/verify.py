@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from collarkit_codegen.boards import Board
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.model import Model
 
 from ..recordings.resample import Run
 from ..verification.verdict import Outcome, Verdict, judge

@@ -10,7 +10,7 @@ import numpy as np
 from ..link.connection import Connection, Garbled, Refused
 
 if TYPE_CHECKING:
-    from collarkit_codegen.model import Model
+    from collarkit_codegen.spec.model import Model
 
 _MOST_FEATURES = 255
 

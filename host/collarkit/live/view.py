@@ -8,10 +8,10 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from collarkit_codegen.boards import BOARDS
-from collarkit_codegen.choices import UNKNOWN
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.boards import BOARDS
+from collarkit_codegen.spec.choices import UNKNOWN
+from collarkit_codegen.spec.model import Model
 
 from ..diary.charts import colours
 from ..diary.database import DiaryUnavailable

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.operations import AXES
 from collarkit_codegen.output import new_file
+from collarkit_codegen.spec.operations import AXES
 
 from ..labels.samples import spans_of
 from ..recordings.envelope import envelope

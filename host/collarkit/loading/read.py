@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.operations import AXES
+from collarkit_codegen.spec.operations import AXES
 
 from ..labels.attach import attach_labels
 from ..labels.files import is_label_file

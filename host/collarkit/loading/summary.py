@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from collarkit_codegen.operations import AXES
+from collarkit_codegen.spec.operations import AXES
 
 from ..labels.files import read_label_file
 from ..labels.timing import read_timing

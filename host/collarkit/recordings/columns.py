@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.operations import ACCEL, AXES, GYRO
+from collarkit_codegen.spec.operations import ACCEL, AXES, GYRO
 
 from .label_names import label_key
 from .names import Name, parse_axis, parse_name

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from collarkit_codegen.choices import ACCEL_RANGES_G, GYRO_RANGES_DPS
-from collarkit_codegen.operations import AXES
+from collarkit_codegen.spec.choices import ACCEL_RANGES_G, GYRO_RANGES_DPS
+from collarkit_codegen.spec.operations import AXES
 
 from ..arrays import Floats
 from .clock import Clock

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
-from collarkit_codegen.operations import AXES
+from collarkit_codegen.spec.operations import AXES
 
 MIN_RATE_HZ, MAX_RATE_HZ = 5, 4000
 ROLES = ("time", *AXES, "label", "event", "animal")

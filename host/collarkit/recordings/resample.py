@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from scipy import ndimage
 
-from collarkit_codegen.model import Sampling
-from collarkit_codegen.operations import DPS, G
+from collarkit_codegen.spec.model import Sampling
+from collarkit_codegen.spec.operations import DPS, G
 
 from ..arrays import Floats, Ints
 from .recording import Recording

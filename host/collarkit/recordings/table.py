@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.operations import ACCEL, AXES, GYRO
+from collarkit_codegen.spec.operations import ACCEL, AXES, GYRO
 
 from ..arrays import Floats, Ints
 from .columns import Columns, choose_columns

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen.operations import ACCEL, GYRO
+from collarkit_codegen.spec.operations import ACCEL, GYRO
 
 from ..arrays import Floats
 from .forms import SENSOR_LOGGER, SENSOR_LOGGER_FILE

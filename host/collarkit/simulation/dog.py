@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from collarkit_codegen.operations import AXES
+from collarkit_codegen.spec.operations import AXES
 
 from ..arrays import Floats
 

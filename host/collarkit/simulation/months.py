@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta, tzinfo
 
 import numpy as np
 
-from collarkit_codegen.choices import OFF, RESTING
+from collarkit_codegen.spec.choices import OFF, RESTING
 
 from ..arrays import Floats
 from ..diary.days import Days, Series, midnight_s

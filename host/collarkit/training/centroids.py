@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logsumexp
 
-from collarkit_codegen.model import Centroids, Confidence
+from collarkit_codegen.spec.model import Centroids, Confidence
 
 from ..arrays import Floats, Ints
 from ..features.arithmetic import INT16_MAX

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Sampling
+from collarkit_codegen.spec.model import Sampling
 
 from ..labels.class_map import ClassMap
 from .examples import Examples, LabelledRun, listed

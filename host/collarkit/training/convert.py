@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from collarkit_codegen.model import Confidence, Tree, Trees
+from collarkit_codegen.spec.model import Confidence, Tree, Trees
 
 from ..arrays import Floats, Ints
 from ..features.arithmetic import INT16_MAX

@@ -12,8 +12,8 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy.spatial.transform import Rotation
 
-from collarkit_codegen.catalogue import Feature
-from collarkit_codegen.model import Sampling
+from collarkit_codegen.spec.catalogue import Feature
+from collarkit_codegen.spec.model import Sampling
 
 from ..arrays import Ints, Mask
 from ..features.measure import measure

@@ -9,8 +9,8 @@ from sklearn import ensemble
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from collarkit_codegen.choices import MAX_DEPTH, Kind
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.choices import MAX_DEPTH, Kind
 
 from ..arrays import Floats, Ints
 from .room import Room

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen.model import Model, Score
+from collarkit_codegen.spec.model import Model, Score
 
 from ..arrays import Ints
 from ..features.windows import too_short

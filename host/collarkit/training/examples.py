@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 from joblib import Parallel, delayed
 
-from collarkit_codegen.catalogue import Feature
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Sampling
+from collarkit_codegen.spec.catalogue import Feature
+from collarkit_codegen.spec.model import Sampling
 
 from ..arrays import Ints, Mask
 from ..features.windows import Windows, cut_runs, too_short

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen.catalogue import Feature, with_sources
-from collarkit_codegen.choices import Kind
-from collarkit_codegen.model import Centroids, Confidence, Tree, Trees
+from collarkit_codegen.spec.catalogue import Feature, with_sources
+from collarkit_codegen.spec.choices import Kind
+from collarkit_codegen.spec.model import Centroids, Confidence, Tree, Trees
 
 from ..arrays import Floats, Ints
 from ..features.arithmetic import INT16_MAX

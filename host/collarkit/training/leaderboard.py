@@ -12,9 +12,9 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy.special import stdtrit
 
-from collarkit_codegen.catalogue import SETS
-from collarkit_codegen.choices import Kind
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.catalogue import SETS
+from collarkit_codegen.spec.choices import Kind
 
 from ..arrays import Floats, Ints
 from .estimators import SHAPES

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from collarkit_codegen.boards import NANO_33_IOT, Board
-from collarkit_codegen.choices import AUTO, Kind
+from collarkit_codegen.spec.boards import NANO_33_IOT, Board
+from collarkit_codegen.spec.choices import AUTO, Kind
 
 from ..features.settings import WindowSettings
 from .balance import Balance

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen import sizing
-from collarkit_codegen.catalogue import Feature, axes_needed, band_notes, feature_set
-from collarkit_codegen.model import Rule, Sampling
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.catalogue import Feature, axes_needed, band_notes, feature_set
+from collarkit_codegen.spec.model import Rule, Sampling
 
 from ..features.settings import candidate_rates, make_sampling
 from ..labels.class_map import ClassMap, check_names, one_class_each, without_non_behaviours

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from collarkit_codegen import sizing
-from collarkit_codegen.model import Model, Trees
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.model import Model, Trees
 
 from ..recordings.recording import Recording
 from ..web.pages import render

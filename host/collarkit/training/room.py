@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from collarkit_codegen import sizing
-from collarkit_codegen.boards import Board
-from collarkit_codegen.catalogue import Feature, with_sources
-from collarkit_codegen.choices import AUTO
-from collarkit_codegen.costs import work
-from collarkit_codegen.model import Sampling
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.catalogue import Feature, with_sources
+from collarkit_codegen.spec.choices import AUTO
+from collarkit_codegen.spec.costs import work
+from collarkit_codegen.spec.model import Sampling
 
 from ..arrays import Floats
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from collarkit_codegen.choices import MAX_CLASSES, MAX_EVENTS, OFF, RESTING
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.model import Rule, Sampling
+from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS, OFF, RESTING
+from collarkit_codegen.spec.model import Rule, Sampling
 
 from ..recordings.label_names import label_key
 from .examples import listed

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collarkit_codegen.model import ClassScore, Score
+from collarkit_codegen.spec.model import ClassScore, Score
 
 from ..arrays import Floats, Ints
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, train_test_split
 
-from collarkit_codegen.model import HeldOut
+from collarkit_codegen.spec.model import HeldOut
 
 from ..arrays import Ints, Mask
 from .examples import Examples

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from collarkit_codegen import sizing
-from collarkit_codegen.catalogue import axes_needed
-from collarkit_codegen.choices import Kind
-from collarkit_codegen.model import Model, Training
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.catalogue import axes_needed
+from collarkit_codegen.spec.choices import Kind
+from collarkit_codegen.spec.model import Model, Training
 
 from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from collarkit_codegen.catalogue import Feature
-from collarkit_codegen.choices import Kind
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.catalogue import Feature
+from collarkit_codegen.spec.choices import Kind
 
 from ..arrays import Ints, Mask
 from ..inference.decide import class_scores, smooth

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.model import Model
 
 from ..arrays import Ints
 from ..features.measure import measure

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from joblib import Parallel, delayed
 
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.model import Model
 from collarkit_codegen.toolchain import Size
 
 from ..arrays import Ints

@@ -4,7 +4,7 @@ import struct
 from typing import NamedTuple
 
 from collarkit.emulation.nano import LSM6DS3, RadioLink
-from collarkit_codegen.collar import Collar
+from collarkit_codegen.spec.collar import Collar
 
 from .bluetooth import Bluetooth
 from .chip import Chip

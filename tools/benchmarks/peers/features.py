@@ -8,9 +8,9 @@ import pandas as pd
 from collarkit.arrays import Floats, Ints
 from collarkit.emulation.replay import sample_words
 from collarkit.features.measure import measure
-from collarkit_codegen.catalogue import SETS
-from collarkit_codegen.model import Model, Sampling
-from collarkit_codegen.operations import ACCEL, AXES, GYRO
+from collarkit_codegen.spec.catalogue import SETS
+from collarkit_codegen.spec.model import Model, Sampling
+from collarkit_codegen.spec.operations import ACCEL, AXES, GYRO
 
 from .rig import HERE, PROCESSORS, cost, ours
 

@@ -10,11 +10,11 @@ from collarkit.emulation.cortex_cycles import CycleCounter
 from collarkit.emulation.nano import Nano
 from collarkit.emulation.nano_engines import ArmEngine, build_arm
 from collarkit.recordings.recording import Recording
-from collarkit_codegen import sizing
-from collarkit_codegen.boards import NANO_33_IOT
-from collarkit_codegen.collar import Collar
-from collarkit_codegen.export import write_sources
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.boards import NANO_33_IOT
+from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.targets.arduino.export import write_sources
 from collarkit_codegen.toolchain import run_tool
 
 CLOCK_HZ = 48_000_000

@@ -7,9 +7,9 @@ from pathlib import Path
 from collarkit.arrays import Ints
 from collarkit.emulation.atmega import Atmega
 from collarkit.emulation.cortex import Cortex
-from collarkit_codegen.boards import UNO
-from collarkit_codegen.export import write_sources
-from collarkit_codegen.model import Model
+from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.targets.arduino.export import write_sources
 from collarkit_codegen.toolchain import static_size
 
 HERE = Path(__file__).parent

@@ -11,8 +11,8 @@ from sklearn.ensemble import RandomForestClassifier
 from collarkit.arrays import Ints
 from collarkit.emulation.replay import feature_words
 from collarkit.training.convert import convert, estimator_labels
-from collarkit_codegen.catalogue import SETS
-from collarkit_codegen.model import Model, Sampling
+from collarkit_codegen.spec.catalogue import SETS
+from collarkit_codegen.spec.model import Model, Sampling
 
 from .rig import PROCESSORS, cost, ours
 

@@ -1,10 +1,10 @@
 """Whether a model fits a board, worked out without a compiler."""
 
+from ..errors import CollarError
 from .boards import RATE_TOLERANCE, Board
 from .catalogue import Feature
 from .choices import AUTO, RATES_HZ
 from .costs import SAMPLE_CYCLES, work
-from .errors import CollarError
 from .model import Model, Sampling, Trees
 from .operations import AXES, Input
 from .packed import pack

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from .boards import UNO, Board
-from .errors import CollarError
-from .toolchain import ToolFailed, install_hint, run_tool
+from ...errors import CollarError
+from ...spec.boards import UNO, Board
+from ...toolchain import ToolFailed, install_hint, run_tool
 
 CLI = "arduino-cli"
 _DEBIAN_PACKAGES = "arduino-builder arduino-core-avr gcc-avr avr-libc avrdude"

@@ -2,9 +2,9 @@
 
 import textwrap
 
-from .catalogue import Feature
-from .operations import AXES, CHANNEL_OPERATIONS, Input, Operation
-from .plan import Block, Transform
+from ...spec.catalogue import Feature
+from ...spec.operations import AXES, CHANNEL_OPERATIONS, Input, Operation
+from ...spec.plan import Block, Transform
 
 _COLUMNS = 100
 _SHARED = {

@@ -5,12 +5,12 @@ import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 
-from .collar import Collar
-from .leds import class_leds
-from .model import Model, Sampling, Trees
+from ...spec.collar import Collar
+from ...spec.leds import class_leds
+from ...spec.model import Model, Sampling, Trees
+from ...spec.packed import pack
+from ...templating import templates_with
 from .mpy_features import FeatureCode
-from .packed import pack
-from .templating import templates_with
 
 _BIAS = 32768  # viper reads 16 bits without a sign
 _BLOCK_BYTES = 1024  # unless one tree needs more

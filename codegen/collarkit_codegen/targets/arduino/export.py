@@ -4,18 +4,18 @@ import re
 import shutil
 from pathlib import Path
 
-from .boards import Board
+from ...errors import CollarError
+from ...output import new_folder
+from ...spec.boards import Board
+from ...spec.choices import AUTO
+from ...spec.collar import Collar
+from ...spec.model import Model
+from ...spec.sizing import check_fits, choose_compiler
 from .c_model import identity_sources, model_sources
-from .choices import AUTO
-from .collar import Collar
-from .errors import CollarError
-from .model import Model
-from .output import new_folder
-from .sizing import check_fits, choose_compiler
 
 # A wheel carries the library inside this package; a checkout has it at the top.
-_PACKAGED = Path(__file__).parent / "firmware_arduino"
-LIBRARY = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "firmware_arduino"
+_PACKAGED = Path(__file__).parents[2] / "firmware_arduino"
+LIBRARY = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[4] / "firmware_arduino"
 
 _SKETCH_NAME = re.compile(r"[A-Za-z0-9]([\w.-]{0,61}[\w-])?", re.ASCII)
 

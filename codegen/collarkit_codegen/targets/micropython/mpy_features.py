@@ -1,9 +1,9 @@
 """A plan's steps as MicroPython statements."""
 
-from .catalogue import Feature
-from .model import Model
-from .operations import AVERAGE, AXES, CHANNEL_OPERATIONS, Input, Operation
-from .plan import Block, Transform
+from ...spec.catalogue import Feature
+from ...spec.model import Model
+from ...spec.operations import AVERAGE, AXES, CHANNEL_OPERATIONS, Input, Operation
+from ...spec.plan import Block, Transform
 
 _SHARED = {
     Input.WINDOW: ["window"],

@@ -2,15 +2,15 @@
 
 import string
 
+from ...spec.choices import AUTO
+from ...spec.collar import Collar
+from ...spec.leds import class_leds
+from ...spec.model import Model, Trees
+from ...spec.operations import Input
+from ...spec.packed import pack
+from ...spec.plan import work_words
+from ...templating import templates_with
 from .c_features import block_statements, constant, statement, wrapped
-from .choices import AUTO
-from .collar import Collar
-from .leds import class_leds
-from .model import Model, Trees
-from .operations import Input
-from .packed import pack
-from .plan import work_words
-from .templating import templates_with
 from .tree_compilers import compile_tree
 
 # No quote, backslash, `?` (trigraphs) or `*` and `/` (comments).

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from .model import Tree
+from ...spec.model import Tree
 
 
 class DecisionTreeClassifier:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from .errors import CollarError
+from ..errors import CollarError
+from ..output import new_file
 from .model import Model
-from .output import new_file
 
 FORMAT = "collarkit-model"
 VERSION = 1

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from .errors import CollarError
+from ...errors import CollarError
 from .mpy_export import MAINS, PROGRAMS
 
 # Earlier ones can hang for good when the USB cable is pulled. Before 1.24, an ESP32 also corrupts

@@ -5,14 +5,14 @@ import shutil
 from importlib import resources
 from pathlib import Path
 
-from .boards import MICROPYTHON
-from .collar import Collar
-from .errors import CollarError
-from .model import Model
+from ...errors import CollarError
+from ...output import new_folder
+from ...spec.boards import MICROPYTHON
+from ...spec.collar import Collar
+from ...spec.model import Model
+from ...spec.sizing import check_fits
+from ...toolchain import run_tool
 from .mpy_model import identity_source, model_files
-from .output import new_folder
-from .sizing import check_fits
-from .toolchain import run_tool
 
 PACKAGE = Path(str(resources.files("collarkit_device")))
 PROGRAMS = PACKAGE / "programs"

@@ -1,0 +1,1 @@
+"""Boards that run C, built with an Arduino core."""
