@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from collarkit.emulation.heap import live_in_heap
 from collarkit.emulation.simulated import load_program
 from collarkit.training.train import Options, train
 from collarkit_codegen.spec.boards import MICROPYTHON
@@ -12,6 +11,7 @@ from collarkit_device.air import hmac
 from collarkit_device.classifier import Classifier
 from collarkit_device.classroom import decimal
 from collarkit_device.today import Today
+from rigs.heap import live_in_heap
 from support.collar import SIMPLE, bouts
 from support.models import tree_model
 

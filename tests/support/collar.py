@@ -11,7 +11,7 @@ import numpy as np
 
 from collarkit.emulation.direct import START_S, DirectTransport
 from collarkit.emulation.nano import Hardware, Nano
-from collarkit.emulation.nano_engines import ArmEngine, NativeEngine, build_arm, build_native
+from collarkit.emulation.nano_engines import NativeEngine, build_native
 from collarkit.link.capture import Capture
 from collarkit.link.connection import Connection, Mode
 from collarkit.link.keys import unlock
@@ -20,6 +20,7 @@ from collarkit.link.transport import LinkLost
 from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Confidence, Model, Rule, Tree, Trees
 from collarkit_codegen.targets.arduino.export import write_sources
+from rigs.arm_engine import ArmEngine, build_arm
 
 from .models import sampling
 from .native import SANITIZED, STRICT

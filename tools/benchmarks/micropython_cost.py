@@ -12,7 +12,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from collarkit.emulation.heap import live_in_heap
 from collarkit.emulation.interpreter import Interpreter, interpreter
 from collarkit.labels.class_map import read_class_map
 from collarkit.loading.folders import find_recordings
@@ -23,6 +22,7 @@ from collarkit.training.train import Options, train
 from collarkit_codegen.spec.boards import MICROPYTHON
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.spec.model_file import load_model, save_model
+from rigs.heap import live_in_heap
 
 MODELS = {
     "default": Options(board=MICROPYTHON),

@@ -8,7 +8,6 @@ import unicorn
 
 from collarkit.emulation.cortex_cycles import CycleCounter
 from collarkit.emulation.nano import Nano
-from collarkit.emulation.nano_engines import ArmEngine, build_arm
 from collarkit.recordings.recording import Recording
 from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.boards import NANO_33_IOT
@@ -16,6 +15,7 @@ from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.targets.arduino.export import write_sources
 from collarkit_codegen.toolchain import run_tool
+from rigs.arm_engine import ArmEngine, build_arm
 
 CLOCK_HZ = 48_000_000
 _SETTLE_S, _COUNTED_S = 56, 6  # with the end of a minute among them

@@ -1,19 +1,20 @@
 """How much of a bounded heap the whole MicroPython collar holds, hour after hour."""
 
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from collarkit.arrays import Floats
+from collarkit.emulation.interpreter import Interpreter, about, interpreter
+from collarkit.emulation.motions import six_axes
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model, Sampling
-
-from ..arrays import Floats
-from .interpreter import Interpreter, interpreter
-from .motions import six_axes
+from collarkit_codegen.targets.micropython.mpy_export import compile_for
 
 _ENTRY = np.dtype([("tag", "u1"), ("counts", "<i2", 3)])
 
@@ -44,10 +45,12 @@ def live_in_heap(
 ) -> list[Hour]:
     """The folder is for its files. What is in its `data` is the log so far."""
     Interpreter(model, folder, Collar(name="heap", id="0badcafe"))
+    shutil.copy(Path(__file__).parent / "board" / "day.py", folder / "lib")
+    compile_for(folder / "lib", about()[1])
     fifo, entries_hz = _fifo(motion, rate_hz, model.sensor)
     (folder / "fifo").write_bytes(fifo)
     (folder / "data").mkdir(exist_ok=True)
-    call = f"from virtual.day import run; run('fifo', {entries_hz}, 'data', {hours})"
+    call = f"from day import run; run('fifo', {entries_hz}, 'data', {hours})"
     done = subprocess.run(
         [interpreter(), "-X", f"heapsize={heap_kb}K", "-c", call],
         cwd=folder,
