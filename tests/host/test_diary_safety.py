@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from collarkit.diary.database import VERSION, Database
+from collarkit.diary.database import VERSION
 from collarkit.diary.report import read_reports
 from collarkit.diary.store import Diary, Minute
 from collarkit.emulation.direct import START_S
@@ -25,11 +25,11 @@ SCHEMA = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
 @pytest.fixture
 def old(tmp_path):
     with closing(sqlite3.connect(tmp_path / "old")) as db:
-        db.executescript(Path(__file__).with_name("diary_v1.sql").read_text())
+        db.executescript(Path(__file__).with_name("diary_v2.sql").read_text())
     return tmp_path / "old"
 
 
-def test_version_1_is_migrated_with_all_that_it_held(collarkit, old):
+def test_a_released_diary_opens_with_all_that_it_held(collarkit, old):
     tables = ("contacts", "minutes", "totals", "events", "labels")
     before = [query(old, f"SELECT * FROM {table}") for table in tables]
     said = collarkit("report", "--diary", old, "--json", "--date=2026-01-01", "--timezone=UTC").json
@@ -44,17 +44,10 @@ def test_version_1_is_migrated_with_all_that_it_held(collarkit, old):
     assert query(old, "PRAGMA user_version") == [(VERSION,)]
 
 
-def test_a_migration_that_is_cut_short_leaves_the_old_diary(old, monkeypatch):
-    before, run = old.read_bytes(), Database._run
-
-    def dies_last(self, script, **values):
-        run(self, script, **values)
-        if script == "sum_quarters":
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(Database, "_run", dies_last)
-    with pytest.raises(KeyboardInterrupt):
-        Diary(old)
+def test_a_diary_from_before_the_first_release_is_refused_and_left_alone(collarkit, old):
+    query(old, "PRAGMA user_version = 1")
+    before = old.read_bytes()
+    assert "before collarkit's first release" in collarkit.fails("report", "--diary", old)
     assert old.read_bytes() == before
 
 

@@ -1,4 +1,4 @@
-"""The diary's file: opening it, bringing it up to date, and changing it whole or not at all.
+"""The diary's file: creating it, opening it, and changing it whole or not at all.
 
 It keeps SQLite's rollback journal, so that between changes the one file is the whole diary, and
 can be copied.
@@ -30,9 +30,9 @@ class Database:
             self._db = sqlite3.connect(path, timeout=_PATIENCE_S, isolation_level=None)
         try:
             with self.snapshot():
-                outdated = self._version() < VERSION
-            if outdated:
-                self._migrate()
+                is_new = self._is_new()
+            if is_new:
+                self._create()
         except BaseException:
             self._db.close()
             raise
@@ -82,22 +82,24 @@ class Database:
         for statement in text.split(";\n"):  # executescript would end the transaction
             self._db.execute(statement, values)
 
-    def _version(self) -> int:
-        """0 for a file with nothing in it."""
+    def _is_new(self) -> bool:
+        """True for a file with nothing in it. Any other must be a diary of this version."""
         if not self._one("SELECT count(*) FROM sqlite_master"):
-            return 0
+            return True
         if self._one("PRAGMA application_id") != APPLICATION_ID:
             raise CollarError(f"{self.path} is another program's database. Give another --diary.")
         if (version := self._one("PRAGMA user_version")) > VERSION:
             raise CollarError(f"{self.path} is a diary from a newer collarkit. Upgrade collarkit.")
-        return version
+        if version < VERSION:
+            raise CollarError(
+                f"{self.path} is a diary from before collarkit's first release. Give another "
+                "--diary."
+            )
+        return False
 
-    def _migrate(self) -> None:
+    def _create(self) -> None:
         with self._change():
-            # Asked again, since another program may have got here first.
-            for version in range(self._version() + 1, VERSION + 1):
-                self._run(f"version_{version}")
-            for (pet,) in self._rows("SELECT name FROM pets"):
-                self._run("sum_quarters", pet=pet, first=0, last=2**32)
-            self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            self._db.execute(f"PRAGMA user_version = {VERSION}")
+            if self._is_new():  # asked again, since another program may have got here first
+                self._run("schema")
+                self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                self._db.execute(f"PRAGMA user_version = {VERSION}")
