@@ -30,7 +30,7 @@ static void help(ck_classroom_t *room) {
 void ck_classroom_begin(ck_classroom_t *room) {
   const ck_model_t *model = room->tracker.model;
   room->link.stream = &room->board->serial;
-  ck_tracker_begin(&room->tracker, room->board->bus, &ck_mpu6050);
+  ck_tracker_begin(&room->tracker, room->board->bus, room->board->driver);
   room->minute.labels = room->today.labels = (uint8_t)(model->classes + 1);
   room->today.eeprom = &room->board->eeprom;
   room->today.signature = CK_CRC_START;

@@ -11,6 +11,7 @@ enum { CK_GREEN = 1, CK_YELLOW = 2, CK_RED = 4, CK_BLINKING = 8 };
 
 typedef struct {
   const ck_bus_t *bus;
+  const ck_driver_t *driver;  // for the sensor on that bus
   ck_stream_t serial;
   ck_eeprom_t eeprom;
   uint32_t (*now_ms)(void);

@@ -94,7 +94,7 @@ void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identi
   self->tracker.model = model;
   self->tracker.prepare = prepare;
   if (model && model->watch) model->watch->on_event = count_event;
-  ck_tracker_begin(&self->tracker, board->bus, &ck_lsm6);
+  ck_tracker_begin(&self->tracker, board->bus, board->driver);
 
   self->minute.label_ms = self->label_ms;
   self->minute.labels = (uint8_t)(ck_tracker_unknown(&self->tracker) + 1);

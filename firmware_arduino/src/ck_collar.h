@@ -54,6 +54,7 @@ typedef enum {
 // Any of these may hang. The board's watchdog then resets it, and the program begins again.
 typedef struct {
   const ck_bus_t *bus;
+  const ck_driver_t *driver;  // for the sensor on that bus
   ck_log_flash_t flash;
   ck_usb_port_t usb;
   ck_radio_port_t radio;

@@ -56,7 +56,13 @@ static uint8_t recall(uint16_t address) { return eeprom_read_byte((uint8_t *)add
 static void store(uint16_t address, uint8_t byte) { eeprom_update_byte((uint8_t *)address, byte); }
 
 static const ck_classroom_board_t board = {
-    &ck_twi::bus, {read, write}, {recall, store}, millis, tapped, show,
+    .bus = &ck_twi::bus,
+    .driver = &ck_mpu6050,
+    .serial = {read, write},
+    .eeprom = {recall, store},
+    .now_ms = millis,
+    .tapped = tapped,
+    .show = show,
 };
 
 // The button's pin must be 2 or 3, which have interrupts.

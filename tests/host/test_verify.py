@@ -21,14 +21,15 @@ from collarkit.link.verify import verify_on_board
 from collarkit.verification.compare import difference, expected_rows
 from collarkit.verification.verdict import runs_of
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.spec.boards import ARDUINO_BOARDS as BOARDS
-from collarkit_codegen.spec.boards import MICROPYTHON, NANO_33_IOT
+from collarkit_codegen.spec.boards import MICROPYTHON, NANO_33_IOT, UNO
 from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.targets.arduino import export
 from support.diaries import wait_for
 from support.models import sampling, tree_model
 from support.native import build_for
+
+BOARDS = {board.name: board for board in (UNO, NANO_33_IOT)}
 
 
 @pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)

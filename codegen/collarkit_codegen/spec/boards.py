@@ -1,22 +1,42 @@
-"""The boards: their sensors' rates, their memory, and what a model's parts cost on each."""
+"""The boards. All that differs between them is in their rows, so no other code tests for one."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from .costs import AVR, CORTEX, Costs
 
 RATE_TOLERANCE = 0.05
 
 
+TargetName = Literal["arduino", "micropython"]
+EmulatorName = Literal["atmega328p", "samd21", "interpreter"]
+
+# The chips that each driver reads. Its name is that of its file in each firmware.
+DRIVERS = {"lsm6": ("LSM6DS3", "LSM6DSOX"), "mpu6050": ("MPU-6050",)}
+
+
+@dataclass(frozen=True)
+class Arduino:
+    """What the Arduino target must know of a board."""
+
+    fqbn: str  # its name to Arduino's tools
+    sketch: str  # the example that `export` makes into the sketch
+    sketch_without_model: str
+    upload_cure: str  # what to try when an upload fails
+    ide_packages: str = ""  # what the Arduino IDE lacks at first
+    avrdude_part: str = ""  # if Debian's own tools can build for it and upload
+
+
 @dataclass(frozen=True)
 class Board:
     name: str
     title: str
-    sketch: str  # the example that `export` makes into the sketch
-    sketch_without_model: str
-    has_log: bool  # and so a name and a key
-    fqbn: str  # its name to Arduino's tools
+    target: TargetName
+    emulator: EmulatorName
+    drivers: tuple[str, ...]
+    has_log: bool  # so it can be a collar, with a name and a key
+    has_classroom: bool
     usb_ids: tuple[tuple[int, int], ...]
-    sensor: str
     recording_rate_hz: int
     sensor_rates_hz: tuple[float, ...]
     flash_bytes: int  # after the bootloader
@@ -24,6 +44,15 @@ class Board:
     reserved_flash_bytes: int  # for the Arduino core, drivers, radio stack and log
     reserved_ram_bytes: int
     costs: Costs
+    arduino: Arduino | None = None
+    sensor_is_built_in: bool = False
+    log_is_in_program_flash: bool = False  # so an upload wipes it
+    radio_cure: str = ""  # what to do if its radio does not start
+
+    @property
+    def sensor(self) -> str:
+        *others, last = (chip for driver in self.drivers for chip in DRIVERS[driver])
+        return f"{', '.join(others)} or {last}" if others else last
 
     @property
     def model_flash_bytes(self) -> int:
@@ -40,15 +69,15 @@ class Board:
 UNO = Board(
     name="uno",
     title="UNO",
-    sketch="ClassroomModel",
-    sketch_without_model="Classroom",
+    target="arduino",
+    emulator="atmega328p",
+    drivers=("mpu6050",),
     has_log=False,
-    fqbn="arduino:avr:uno",
+    has_classroom=True,
     usb_ids=(
         *((vendor, product) for vendor in (0x2341, 0x2A03) for product in (0x01, 0x43, 0x243)),
         *((0x1A86, 0x7523), (0x0403, 0x6001), (0x10C4, 0xEA60)),  # the serial chips on copies
     ),
-    sensor="MPU-6050",
     recording_rate_hz=100,
     sensor_rates_hz=tuple(1000 / divider for divider in range(9, 101)),
     flash_bytes=32_256,
@@ -56,17 +85,24 @@ UNO = Board(
     reserved_flash_bytes=14_400,
     reserved_ram_bytes=800,
     costs=AVR,
+    arduino=Arduino(
+        fqbn="arduino:avr:uno",
+        sketch="ClassroomModel",
+        sketch_without_model="Classroom",
+        upload_cure="unplug pins 0 and 1",
+        avrdude_part="atmega328p",
+    ),
 )
 
 NANO_33_IOT = Board(
     name="nano33iot",
     title="Nano 33 IoT",
-    sketch="Collar",
-    sketch_without_model="Collar",
+    target="arduino",
+    emulator="samd21",
+    drivers=("lsm6",),
     has_log=True,
-    fqbn="arduino:samd:nano_33_iot",
+    has_classroom=False,
     usb_ids=((0x2341, 0x8057), (0x2341, 0x0057)),
-    sensor="LSM6DS3 or LSM6DSOX",
     recording_rate_hz=104,
     sensor_rates_hz=(13, 26, 52, 104, 208),
     flash_bytes=253_952,
@@ -75,21 +111,34 @@ NANO_33_IOT = Board(
     reserved_flash_bytes=188_416,
     reserved_ram_bytes=16_384,
     costs=CORTEX,
+    arduino=Arduino(
+        fqbn="arduino:samd:nano_33_iot",
+        sketch="Collar",
+        sketch_without_model="Collar",
+        upload_cure="press its reset button twice",
+        ide_packages="Arduino SAMD Boards 1.8.14, ArduinoBLE 2.0.1 and Arduino_SpiNINA 0.0.2",
+    ),
+    sensor_is_built_in=True,
+    log_is_in_program_flash=True,
+    radio_cure=(
+        "Update its NINA firmware to 3.0.0 or later, under Tools > Firmware Updater in the Arduino "
+        "IDE. That replaces the sketch, so then run `collarkit flash` again."
+    ),
 )
 
 MICROPYTHON = Board(
     name="micropython",
     title="MicroPython board",
-    sketch="",
-    sketch_without_model="",
+    target="micropython",
+    emulator="interpreter",
+    drivers=("lsm6", "mpu6050"),
     has_log=True,
-    fqbn="",
+    has_classroom=True,
     usb_ids=(
         *((0x2341, 0x025E), (0x2E8A, 0x0005)),  # the Nano RP2040 Connect, and the Picos
         *((0x303A, 0x4001), (0x303A, 0x1001)),  # ESP32s with USB of their own,
         *((0x10C4, 0xEA60), (0x1A86, 0x7523), (0x1A86, 0x55D4)),  # and the others' serial chips
     ),
-    sensor="LSM6DSOX, LSM6DS3 or MPU-6050",
     recording_rate_hz=104,
     sensor_rates_hz=(13, 26, 52, 104),
     # Less file system and heap than any of these boards has, and room for any model that the
@@ -99,7 +148,7 @@ MICROPYTHON = Board(
     reserved_flash_bytes=573_440,
     reserved_ram_bytes=73_728,
     costs=Costs(runtime=0, routine=100, feature=20, tree=4, split=6, leaf=2, stack=300, packed=0),
+    radio_cure="Update its MicroPython, and its radio's own firmware.",
 )
 
-ARDUINO_BOARDS = {board.name: board for board in (UNO, NANO_33_IOT)}
-BOARDS = {**ARDUINO_BOARDS, MICROPYTHON.name: MICROPYTHON}
+BOARDS = {board.name: board for board in (UNO, NANO_33_IOT, MICROPYTHON)}

@@ -21,16 +21,18 @@ void light(bool on) {
 }
 
 const ck_collar_board_t board = {
-    &ck_wire,
-    {ck_samd21::readFlash, ck_samd21::eraseRow, ck_samd21::writeFlash},
-    {readUsb, sendUsb},
-    {ck_nina::on, ck_nina::off, ck_nina::state, ck_nina::advertise, ck_nina::read, ck_nina::send},
-    ck_samd21::resetCause,
-    ck_samd21::nowMs,
-    ck_samd21::recall,
-    ck_samd21::remember,
-    ck_samd21::noise,
-    light,
+    .bus = &ck_wire,
+    .driver = &ck_lsm6,
+    .flash = {ck_samd21::readFlash, ck_samd21::eraseRow, ck_samd21::writeFlash},
+    .usb = {readUsb, sendUsb},
+    .radio = {ck_nina::on, ck_nina::off, ck_nina::state, ck_nina::advertise, ck_nina::read,
+              ck_nina::send},
+    .reset_cause = ck_samd21::resetCause,
+    .now_ms = ck_samd21::nowMs,
+    .recall = ck_samd21::recall,
+    .remember = ck_samd21::remember,
+    .noise = ck_samd21::noise,
+    .light = light,
 };
 
 void setup() {

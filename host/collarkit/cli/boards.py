@@ -10,8 +10,8 @@ import click
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_folder
-from collarkit_codegen.spec.boards import MICROPYTHON, NANO_33_IOT, Board
-from collarkit_codegen.spec.choices import AUTO
+from collarkit_codegen.spec.boards import BOARDS, Board
+from collarkit_codegen.targets import target_of
 
 from ..loading.folders import find_recordings
 from ..recordings.options import Reading
@@ -30,23 +30,13 @@ classroom_option = click.option(
 
 
 def is_classroom(board: Board, asked: bool, collar: str | None) -> bool:
-    """An UNO always is."""
-    if asked and board is NANO_33_IOT:
-        raise CollarError(f"The {board.title} has no classroom. Use --board uno or micropython.")
+    """A board with no log always is."""
+    if asked and not board.has_classroom:
+        others = " or ".join(one.name for one in BOARDS.values() if one.has_classroom)
+        raise CollarError(f"The {board.title} has no classroom. Use --board {others}.")
     if asked and collar:
         raise CollarError("A classroom board has no name or key. Give --classroom or --collar.")
     return asked or not board.has_log
-
-
-def check_model(model: Model, board: Board, compiler: str) -> None:
-    """Refuses one that does not fit, and says so if it fits only when packed."""
-    from collarkit_codegen.spec.sizing import check_fits, choose_compiler
-
-    if board is MICROPYTHON and compiler not in (AUTO, "packed"):
-        raise CollarError(f"{compiler} writes C. MicroPython's trees are packed: drop --compiler.")
-    check_fits(model, board, compiler)
-    if board is not MICROPYTHON and compiler != choose_compiler(model, board, compiler) == "packed":
-        common.note([f"emlearn's code would not fit the {board.title}, so the trees are packed."])
 
 
 @click.command()
@@ -71,32 +61,21 @@ def export(
     With no model, the classroom gets the lesson, which is taught on the board.
     """
     check_folder(output, force=force)
-    from collarkit_codegen.targets.arduino.export import export_sketch
-    from collarkit_codegen.targets.micropython.mpy_export import export_files
 
     from ..link.collars import collar_for_export, save_collar
 
     classroom = is_classroom(board, classroom, collar)
     identity = None if classroom else collar_for_export(collar)
     if model := common.load_optional(model_path):
-        check_model(model, board, compiler)
-    if board is MICROPYTHON:
-        export_files(model, output, identity, classroom=classroom)
-        click.echo(
-            f"Wrote {output}. In that folder, `mpremote cp -r lib main.py collar_settings.py :` "
-            "puts it on the board, over any main.py there."
-        )
-    else:
-        sketch = export_sketch(model, board, output, compiler, identity)
-        click.echo(
-            f"Wrote {sketch}. Open it in the Arduino IDE, and upload it to the {board.title}."
-        )
+        common.note(target_of(board).check_model(model, board, compiler))
+    target = target_of(board)
+    click.echo(target.how_to_upload(target.export(model, board, output, compiler, identity), board))
     if identity:
         save_collar(identity)
         wipes = " An upload wipes the collar's log: run `collarkit log --once` first."
         click.echo(
             f"It holds the key of the collar named {identity.name!r}, so keep it to yourself."
-            + wipes * (board is not MICROPYTHON)
+            + wipes * board.log_is_in_program_flash
         )
 
 
@@ -128,7 +107,7 @@ def verify(
     from ..emulation import verify as verification
 
     model = load_model(model_path)
-    check_model(model, board, compiler)
+    common.note(target_of(board).check_model(model, board, compiler))
     recordings = read_all(find_recordings(paths), reading)
     if port:
         verdict = _verify_on_port(model, recordings, board, port)

@@ -9,11 +9,12 @@ from pathlib import Path
 import click
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.spec.boards import MICROPYTHON, Board
+from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.targets import target_of
 
 from ..recordings.options import Reading
 from . import common
-from .boards import check_model, classroom_option, is_classroom
+from .boards import classroom_option, is_classroom
 from .reading import read_one, reading_options
 
 
@@ -39,23 +40,19 @@ def flash(
     With no model, the classroom gets the lesson, and a collar can record. A collar's log is
     collected into the diary first, because an upload to the Nano 33 IoT wipes it.
     """
-    from collarkit_codegen.targets.arduino.build import check_can_flash
 
-    from ..link import flash as flashing
+    from ..link.flash import Flashing
+    from ..link.flash_arduino import flash_arduino
     from ..link.flash_micropython import flash_micropython
     from ..link.usb import find_port
 
     classroom = is_classroom(board, classroom, collar)
     if model := common.load_optional(model_path):
-        check_model(model, board, compiler)
-    diary_path = partial(common.diary_path, diary)
-    if board is MICROPYTHON:
-        port = port or find_port(board)
-        flash_micropython(model, port, collar, classroom, diary_path, click.echo)
-    else:
-        check_can_flash(board, model_path)
-        port = port or find_port(board)
-        flashing.flash(model, board, port, compiler, collar, diary_path, click.echo)
+        common.note(target_of(board).check_model(model, board, compiler))
+    target_of(board).check_can_flash(board, model_path)
+    port, diary_path = port or find_port(board), partial(common.diary_path, diary)
+    flashing = Flashing(model, board, port, compiler, collar, classroom, diary_path, click.echo)
+    {"arduino": flash_arduino, "micropython": flash_micropython}[board.target](flashing)
 
 
 @click.command()
@@ -105,8 +102,11 @@ def emulate(
     classroom = is_classroom(board, classroom, collar)
     identity = None if classroom else find_collar(collar) if collar else Collar(name="emulated")
     if model := common.load_optional(model_path):
-        check_model(model, board, compiler)
-    emulated = start_board(board, model, compiler, _main_file(sketch, board), identity)
+        common.note(target_of(board).check_model(model, board, compiler))
+    main = target_of(board).main_file(sketch) if sketch else None
+    if sketch and not main:
+        raise CollarError(f"{sketch} is not a sketch. Give a folder that `collarkit export` made.")
+    emulated = start_board(board, model, compiler, main, identity)
     server = Server(emulated, choices, speed)
     click.echo(server.port.name)
     button = " Space is its button." if len(emulated.leds) > 1 else ""
@@ -117,15 +117,6 @@ def emulate(
             server.serve_forever()
     except KeyboardInterrupt:
         click.echo()
-
-
-def _main_file(sketch: Path | None, board: Board) -> Path | None:
-    python = board is MICROPYTHON
-    if sketch and sketch.is_dir():
-        sketch = sketch / ("main.py" if python else f"{sketch.resolve().name}.ino")
-    if sketch and not (sketch.match("main.py" if python else "*.ino") and sketch.is_file()):
-        raise CollarError(f"{sketch} is not a sketch. Give a folder that `collarkit export` made.")
-    return sketch
 
 
 COMMANDS = (flash, emulate)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.spec.boards import BOARDS, NANO_33_IOT, Board
+from collarkit_codegen.spec.boards import BOARDS, Board
 from collarkit_codegen.spec.collar import Calibration, Collar
 
 from ..link.collars import collar_with_id
 from ..link.connection import Connection, Garbled, Hello
-from ..link.flash import UPDATE_NINA
 from ..link.keys import Untrusted, unlock
 from ..link.minutes import Status, ask_status
 from ..link.transport import LinkLost
@@ -108,13 +107,13 @@ def _chip(hello: Hello, board: Board, chip_id: int | None) -> Finding:
     if hello.overflows:
         found += f" Overflows of its FIFO since it was last set up: {hello.overflows:,}."
     built_in = f"It is part of the board: take everything off A4 and A5, and unplug it. {_REPORT}"
-    cure = built_in if board is NANO_33_IOT else _SENSOR_CURES.get(hello.health, "")
+    cure = built_in if board.sensor_is_built_in else _SENSOR_CURES.get(hello.health, "")
     return judged("Sensor", found, working, cure)
 
 
 def _flash(works: bool, board: Board) -> Finding:
     found = f"A test write {'was' if works else 'could not be'} read back."
-    first = "Flash it again" if board is NANO_33_IOT else "Delete some of its files"
+    first = "Flash it again" if board.log_is_in_program_flash else "Delete some of its files"
     cure = f"It cannot keep a log. {first}; if it is the same, its flash is worn out."
     return judged("Flash", found, works, cure)
 
@@ -124,9 +123,7 @@ def _radio(radio: _Radio, board: Board, collar: Collar | None) -> Iterator[Findi
         text = "It runs with none. A collar with Bluetooth needs `mpremote mip install aioble`."
         yield Finding("Radio", Outcome.SKIPPED, text)
     elif radio is _Radio.FAILED:
-        update = "Update its MicroPython, and its radio's own firmware."
-        cure = UPDATE_NINA if board is NANO_33_IOT else update
-        yield Finding("Radio", Outcome.FAILED, f"It does not start. {cure}")
+        yield Finding("Radio", Outcome.FAILED, f"It does not start. {board.radio_cure}")
     else:
         yield Finding("Radio", Outcome.OK, "It starts.")
         yield Finding("Radio link", *_visit(collar))

@@ -3,9 +3,11 @@
 import secrets
 import shutil
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from collarkit_codegen.spec.boards import MICROPYTHON, UNO, Board
+from collarkit_codegen.spec.boards import Board, EmulatorName
 from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.targets.arduino.build import build_sketch
@@ -21,23 +23,50 @@ from .uno import Uno
 
 
 def start_board(
-    board: Board, model: Model | None, compiler: str, sketch: Path | None, collar: Collar | None
+    board: Board, model: Model | None, compiler: str, main: Path | None, collar: Collar | None
 ) -> Emulated:
-    """`sketch` is an exported one, perhaps changed since, to run in place of a fresh export.
+    """`main` is an export's main file, perhaps changed since, to run in place of a fresh export.
 
     With no collar, it is the classroom.
     """
-    if board is MICROPYTHON:
-        if sketch:
-            return SimulatedCollar(sketch.parent, serial_number=secrets.randbits(32))
-        return SimulatedCollar.of(model, collar, serial_number=secrets.randbits(32))
+    return _STARTS[board.emulator](board, model, compiler, main, collar)
+
+
+def _start_from_sketch(
+    build: Callable[[Board, Path, Path], Emulated],
+    board: Board,
+    model: Model | None,
+    compiler: str,
+    sketch: Path | None,
+    collar: Collar | None,
+) -> Emulated:
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        sketch = sketch or export_sketch(model, board, scratch / "Emulated", compiler, collar)
-        if board is not UNO:
-            program = build_native(shutil.copytree(sketch.parent / "src", scratch / "src"))
-            return Nano(NativeEngine(program), Hardware(seed=secrets.randbits(32)))
-        image = flash_image(build_sketch(sketch, UNO, scratch / "build"))
-        if not optiboot.SOURCE.exists():
-            return Uno(image)
-        return Uno(optiboot.with_bootloader(image, scratch), start_address=optiboot.ADDRESS)
+        sketch = sketch or export_sketch(model, board, Path(folder, "Emulated"), compiler, collar)
+        return build(board, sketch, Path(folder))
+
+
+def _atmega(board: Board, sketch: Path, scratch: Path) -> Emulated:
+    image = flash_image(build_sketch(sketch, board, scratch / "build"))
+    if not optiboot.SOURCE.exists():
+        return Uno(image)
+    return Uno(optiboot.with_bootloader(image, scratch), start_address=optiboot.ADDRESS)
+
+
+def _samd(_: Board, sketch: Path, scratch: Path) -> Emulated:
+    program = build_native(shutil.copytree(sketch.parent / "src", scratch / "src"))
+    return Nano(NativeEngine(program), Hardware(seed=secrets.randbits(32)))
+
+
+def _start_interpreter(
+    _: Board, model: Model | None, __: str, main: Path | None, collar: Collar | None
+) -> Emulated:
+    if main:
+        return SimulatedCollar(main.parent, serial_number=secrets.randbits(32))
+    return SimulatedCollar.of(model, collar, serial_number=secrets.randbits(32))
+
+
+_STARTS: dict[EmulatorName, Callable[..., Emulated]] = {
+    "atmega328p": partial(_start_from_sketch, _atmega),
+    "samd21": partial(_start_from_sketch, _samd),
+    "interpreter": _start_interpreter,
+}

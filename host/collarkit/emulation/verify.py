@@ -3,9 +3,10 @@
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from collarkit_codegen.spec.boards import MICROPYTHON, UNO, Board
+from collarkit_codegen.spec.boards import Board, EmulatorName
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.targets.arduino.build import build_sketch
 from collarkit_codegen.targets.arduino.export import export_sketch
@@ -21,40 +22,51 @@ from .interpreter import Interpreter
 from .replay import Processor, sample_words
 from .uno import Uno
 
-PROCESSORS: dict[str, Callable[[Path], Processor]] = {"uno": Atmega, "nano33iot": Cortex}
 _TIMED_WINDOWS = 40
 _SKETCH_SECONDS = 65  # long enough for all that a sketch does once a minute
+
+
+Runs = list[tuple[Path, Run]]
 
 
 def verify(model: Model, recordings: list[Recording], board: Board, compiler: str) -> Verdict:
     """Sizes and cycles are given only for a build that answers rightly."""
     runs = runs_of(model, recordings)
-    if board is MICROPYTHON:
-        return _verify_in_interpreter(model, runs)
     with tempfile.TemporaryDirectory() as scratch:
-        sketch = export_sketch(model, board, Path(scratch) / "Verify", compiler)
-        processor = PROCESSORS[board.name](sketch.parent / "src")
-
-        def replay(run: Run, room: int) -> Outcome:
-            return processor.run(sample_words([run.samples]), room)
-
-        verdict = judge(model, runs, processor.title, replay, jobs=-1)
-        if verdict.mismatches:
-            return verdict
-        longest = max((run for _, run in runs), key=lambda run: len(run.t_ms))
-        size = static_size(processor.program)
-        return replace(
-            verdict,
-            pipeline=Size(size.flash_bytes, size.ram_bytes + verdict.stack_bytes),
-            sketch=_uno_sketch_size(model, sketch, longest) if board is UNO else None,
-            cycles_per_second=_cycles_per_second(model, processor, longest),
-        )
+        return _VERIFIERS[board.emulator](model, runs, board, compiler, Path(scratch) / "Verify")
 
 
-def _verify_in_interpreter(model: Model, runs: list[tuple[Path, Run]]) -> Verdict:
-    with tempfile.TemporaryDirectory() as scratch:
-        python = Interpreter(model, Path(scratch) / "Verify")
-        verdict = judge(model, runs, python.title, lambda run, _: python.replay([run.samples]), -1)
+def _verify_in_c(
+    build: Callable[[Path], Processor],
+    model: Model,
+    runs: Runs,
+    board: Board,
+    compiler: str,
+    folder: Path,
+    sketch_size: Callable[[Model, Board, Path, Run], Size] | None = None,
+) -> Verdict:
+    sketch = export_sketch(model, board, folder, compiler)
+    processor = build(folder / "src")
+
+    def replay(run: Run, room: int) -> Outcome:
+        return processor.run(sample_words([run.samples]), room)
+
+    verdict = judge(model, runs, processor.title, replay, jobs=-1)
+    if verdict.mismatches:
+        return verdict
+    longest = max((run for _, run in runs), key=lambda run: len(run.t_ms))
+    size = static_size(processor.program)
+    return replace(
+        verdict,
+        pipeline=Size(size.flash_bytes, size.ram_bytes + verdict.stack_bytes),
+        sketch=sketch_size(model, board, sketch, longest) if sketch_size else None,
+        cycles_per_second=_cycles_per_second(model, processor, longest),
+    )
+
+
+def _verify_in_interpreter(model: Model, runs: Runs, _: Board, __: str, folder: Path) -> Verdict:
+    python = Interpreter(model, folder)
+    verdict = judge(model, runs, python.title, lambda run, _: python.replay([run.samples]), -1)
     return verdict if verdict.mismatches else replace(verdict, heap_bytes=verdict.stack_bytes)
 
 
@@ -77,11 +89,18 @@ def _cycles_per_second(model: Model, processor: Processor, run: Run) -> int:
     return round(each * sensor.rate_hz / step)
 
 
-def _uno_sketch_size(model: Model, sketch: Path, run: Run) -> Size:
+def _sketch_size_in_simavr(model: Model, board: Board, sketch: Path, run: Run) -> Size:
     """The real sketch with the real core, run against the modelled sensor to find its stack."""
-    program = build_sketch(sketch, UNO, sketch.parents[1] / "build")
+    program = build_sketch(sketch, board, sketch.parents[1] / "build")
     size = static_size(program)
-    board = Uno(flash_image(program))
-    board.play(run.samples / STEPS[: model.sampling.axes], model.sampling.rate_hz)
-    board.run(_SKETCH_SECONDS)
-    return Size(size.flash_bytes, size.ram_bytes + board.stack_bytes(size.ram_bytes))
+    uno = Uno(flash_image(program))
+    uno.play(run.samples / STEPS[: model.sampling.axes], model.sampling.rate_hz)
+    uno.run(_SKETCH_SECONDS)
+    return Size(size.flash_bytes, size.ram_bytes + uno.stack_bytes(size.ram_bytes))
+
+
+_VERIFIERS: dict[EmulatorName, Callable[[Model, Runs, Board, str, Path], Verdict]] = {
+    "atmega328p": partial(_verify_in_c, Atmega, sketch_size=_sketch_size_in_simavr),
+    "samd21": partial(_verify_in_c, Cortex),
+    "interpreter": _verify_in_interpreter,
+}

@@ -9,7 +9,6 @@ from scipy.special import expit
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec import sizing
-from collarkit_codegen.spec.boards import UNO
 from collarkit_codegen.spec.catalogue import FEATURES, GATE, Feature, axes_needed, feature_set
 from collarkit_codegen.spec.choices import not_event
 from collarkit_codegen.spec.model import Model, Sampling, Training
@@ -90,7 +89,7 @@ class _Trainer:
         self.folds = choose_folds(self.line, [recording.animal for recording in recordings])
         everything = np.ones(len(self.line), bool)
         self.sides = [self._side(within) for within in (*self.folds.learn, everything)]
-        share = 1 if options.board is UNO else _FLASH_SHARE
+        share = _FLASH_SHARE if options.board.has_log else 1
         self.budget_bytes = share * options.board.model_flash_bytes
 
     def _timeline(self, features: list[Feature], gate_mg: int | None) -> Timeline:

@@ -1,41 +1,22 @@
 """Putting firmware on a board without losing its log or its key, and checking that it took."""
 
-import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model
-from collarkit_codegen.targets.arduino import build
-from collarkit_codegen.targets.arduino.export import export_sketch
 
 from ..diary.store import Diary
 from . import collars
-from .connection import Connection, Hello, OtherVersion, Silent
+from .connection import Connection
 from .minutes import ask_status, collect
 from .usb import UsbTransport
 
-UPDATE_NINA = (
-    "Update its NINA firmware to 3.0.0 or later, under Tools > Firmware Updater in the Arduino "
-    "IDE. That replaces the sketch, so then run `collarkit flash` again."
-)
 _COMING_BACK_S = 15
-
-
-def _present_firmware(port: str) -> Hello | None:
-    with Connection(UsbTransport(port)) as connection:
-        try:
-            return connection.hello()
-        except Silent:
-            return None
-        except OtherVersion as error:
-            raise CollarError(
-                f"The collar on {port} is from another collarkit, so its log cannot be collected "
-                "before the upload wipes it. Upgrade collarkit."
-            ) from error
 
 
 def choose_collar(present_id: str | None, name: str | None) -> Collar:
@@ -63,51 +44,41 @@ def _reconnect(port: str) -> Connection:
             time.sleep(0.5)
 
 
-def collect_first(port: str, diary_path: Path, say: Callable[[str], None]) -> None:
-    with Connection(UsbTransport(port)) as connection, Diary(diary_path) as diary:
-        say(str(collect(connection, connection.hello(), diary)))
+@dataclass(frozen=True)
+class Flashing:
+    """What the user asked for, and the steps that every target shares."""
 
+    model: Model | None
+    board: Board
+    port: str
+    compiler: str
+    collar_name: str | None
+    classroom: bool
+    diary_path: Callable[[], Path]  # asked for only if there is a log to collect
+    say: Callable[[str], None]
 
-def flash(
-    model: Model | None,
-    board: Board,
-    port: str,
-    compiler: str,
-    collar_name: str | None,
-    diary_path: Callable[[], Path],
-    say: Callable[[str], None],
-) -> None:
-    UsbTransport(port).close()  # a busy port is named now, and more clearly than uploaders do
-    present = _present_firmware(port) if board.has_log else None
-    if present:
-        present.check(board, None)
-    present_id = present.collar_id if present else None
-    collar = choose_collar(present_id, collar_name) if board.has_log else None
-    with tempfile.TemporaryDirectory() as scratch:
-        sketch = export_sketch(model, board, Path(scratch) / "Collar", compiler, collar)
-        say("Building the firmware. The first time, that may need a download of several minutes.")
-        program = build.build_sketch(sketch, board, Path(scratch) / "build", show=True)
-        # After the build, which is slow, so that as little as possible comes in after it.
-        if present:
-            collect_first(port, diary_path(), say)
-        if collar:
-            collars.save_collar(collar)
-        port = build.upload(sketch, program, board, port)
-    if confirm(model, board, port, collar, say):
-        say(f"Its radio did not start. {UPDATE_NINA}")
+    def collar_for(self, present_id: str | None) -> Collar | None:
+        """`present_id` is that of the collar that is on the board now."""
+        return None if self.classroom else choose_collar(present_id, self.collar_name)
 
+    def collect_log(self) -> None:
+        path = self.diary_path()
+        with Connection(UsbTransport(self.port)) as connection, Diary(path) as diary:
+            self.say(str(collect(connection, connection.hello(), diary)))
 
-def confirm(
-    model: Model | None, board: Board, port: str, collar: Collar | None, say: Callable[[str], None]
-) -> bool:
-    """Returns whether its radio failed."""
-    with _reconnect(port) as connection:
-        hello = connection.settled_hello()
-        hello.check(board, model.id if model else None)
-        radio_failed = collar is not None and ask_status(connection).radio_failed
-    if collar and hello.collar_id != collar.id:
-        raise CollarError(f"The board on {port} is not {collar.name} after the upload. Try again.")
-    running = f"model {model.id}" if model else "no model yet" if collar else "the lesson"
-    named = f", as {collar.name}" if collar else ""
-    say(f"The {board.title} on {port} now runs {running}{named}. Its sensor is {hello.health}.")
-    return radio_failed
+    def confirm(self, port: str, collar: Collar | None) -> None:
+        """Checks that the board on this port now runs what it was given."""
+        model, board = self.model, self.board
+        with _reconnect(port) as connection:
+            hello = connection.settled_hello()
+            hello.check(board, model.id if model else None)
+            radio_failed = collar is not None and ask_status(connection).radio_failed
+        if collar and hello.collar_id != collar.id:
+            raise CollarError(
+                f"The board on {port} is not {collar.name} after the upload. Try again."
+            )
+        running = f"model {model.id}" if model else "no model yet" if collar else "the lesson"
+        running += f", as {collar.name}" if collar else ""
+        self.say(f"The {board.title} on {port} now runs {running}. Its sensor is {hello.health}.")
+        if radio_failed:
+            self.say(f"Its radio did not start. {board.radio_cure}")

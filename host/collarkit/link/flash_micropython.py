@@ -1,19 +1,16 @@
 """Putting the firmware on a MicroPython board, and starting it."""
 
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.spec.boards import MICROPYTHON
-from collarkit_codegen.spec.model import Model
 from collarkit_codegen.targets.micropython import mpy_install
 from collarkit_codegen.targets.micropython.mpy_export import compile_for, export_files
 
 from . import collars
 from .connection import Connection, Hello, OtherVersion, Silent
-from .flash import choose_collar, collect_first, confirm
+from .flash import Flashing
 from .usb import UsbTransport
 
 _SOFT_RESET = b"\x02\x04"  # Ctrl-B leaves the raw REPL, where main.py would not run; then Ctrl-D
@@ -26,24 +23,18 @@ def _present_micropython(port: str) -> Hello | None:
     return None
 
 
-def flash_micropython(
-    model: Model | None,
-    port: str,
-    collar_name: str | None,
-    classroom: bool,
-    diary_path: Callable[[], Path],
-    say: Callable[[str], None],
-) -> None:
+def flash_micropython(job: Flashing) -> None:
+    port, say = job.port, job.say
     # Its log is kept. But its clock is about to stop, and only a meeting gives its minutes a time.
     if present := _present_micropython(port):
-        present.check(MICROPYTHON, None)
-        collect_first(port, diary_path(), say)
+        present.check(job.board, None)
+        job.collect_log()
     try:
         found = mpy_install.probe(port)
-        collar = None if classroom else choose_collar(found.collar_id, collar_name)
+        collar = job.collar_for(found.collar_id)
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch) / "collar"
-            export_files(model, folder, collar, classroom=classroom)
+            export_files(job.model, folder, collar, classroom=job.classroom)
             compiled = compile_for(folder / "lib", found.mpy)
             if collar:
                 collars.save_collar(collar)
@@ -57,9 +48,8 @@ def flash_micropython(
     if not compiled:
         say("mpy-cross does not match its MicroPython, so it has source, which needs more memory.")
     _start_main(port)
-    if confirm(model, MICROPYTHON, port, collar, say):
-        say("Its radio did not start. Update its MicroPython, and its radio's own firmware.")
-    elif collar and not found.has_radio:
+    job.confirm(port, collar)
+    if collar and not found.has_radio:
         say("It has no aioble, so no radio. With Bluetooth, `mpremote mip install aioble` adds it.")
 
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from ...errors import CollarError
-from ...spec.boards import UNO, Board
+from ...spec.boards import Board
 from ...toolchain import ToolFailed, install_hint, run_tool
+from .export import arduino_of
 
 CLI = "arduino-cli"
 _DEBIAN_PACKAGES = "arduino-builder arduino-core-avr gcc-avr avr-libc avrdude"
-_NANO_PARTS = "install Arduino SAMD Boards 1.8.14, ArduinoBLE 2.0.1 and Arduino_SpiNINA 0.0.2, "
 _DEBIAN_BUILDER = (
     *("-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder"),
     *("-tools", "/usr/bin"),
@@ -46,13 +46,18 @@ class _Upload(BaseModel):
             return cls()
 
 
+def _uses_cli(board: Board) -> bool:
+    return bool(shutil.which(CLI)) or not arduino_of(board).avrdude_part
+
+
 def check_can_flash(board: Board, model_path: Path | None) -> None:
-    debian = board is UNO and all(map(shutil.which, ("arduino-builder", "avr-gcc", "avrdude")))
-    if debian or shutil.which(CLI):
+    tools = [CLI] if _uses_cli(board) else ["arduino-builder", "avr-gcc", "avrdude"]
+    if all(map(shutil.which, tools)):
         return
+    arduino = arduino_of(board)
     model = f"{model_path} " if model_path else ""
-    packages = f" {install_hint(_DEBIAN_PACKAGES)}" if board is UNO else ""
-    parts = "" if board is UNO else _NANO_PARTS
+    packages = f" {install_hint(_DEBIAN_PACKAGES)}" if arduino.avrdude_part else ""
+    parts = f"install {arduino.ide_packages}, " if arduino.ide_packages else ""
     raise CollarError(
         f"Flashing needs {CLI}, from arduino.cc.{packages} Or use the Arduino IDE: {parts}run "
         f"`collarkit export {model}--board {board.name} -o Collar`, open Collar/Collar.ino, choose "
@@ -68,10 +73,10 @@ def build_sketch(sketch: Path, board: Board, folder: Path, *, show: bool = False
     """
     folder.mkdir(exist_ok=True)
     sketch, folder = sketch.resolve(), folder.resolve()
-    if shutil.which(CLI) or board is not UNO:
+    if _uses_cli(board):
         _compile_with_cli(sketch, board, folder, show)
     else:
-        target = ("-fqbn", board.fqbn, "-build-path", folder)
+        target = ("-fqbn", arduino_of(board).fqbn, "-build-path", folder)
         run_tool("arduino-builder", ["-compile", *_DEBIAN_BUILDER, *target, sketch])
     return folder / f"{sketch.name}.elf"
 
@@ -79,7 +84,7 @@ def build_sketch(sketch: Path, board: Board, folder: Path, *, show: bool = False
 def _cli_target(sketch: Path, board: Board) -> tuple[str, str]:
     """A sketch's profile pins its core and libraries, and arduino-cli then fetches them itself."""
     pinned = (sketch.parent / "sketch.yaml").exists()
-    return ("--profile", board.name) if pinned else ("--fqbn", board.fqbn)
+    return ("--profile", board.name) if pinned else ("--fqbn", arduino_of(board).fqbn)
 
 
 def _compile_with_cli(sketch: Path, board: Board, folder: Path, show: bool) -> None:
@@ -89,7 +94,7 @@ def _compile_with_cli(sketch: Path, board: Board, folder: Path, show: bool) -> N
     except ToolFailed as error:
         if "platform not installed" not in error.output:
             raise
-        core = board.fqbn.rpartition(":")[0]
+        core = arduino_of(board).fqbn.rpartition(":")[0]
         raise CollarError(
             f"{CLI} lacks the {board.title}'s core. Run `{CLI} core install {core}`."
         ) from error
@@ -102,14 +107,14 @@ def upload(sketch: Path, program: Path, board: Board, port: str) -> str:
     for its version, erases the bootloader.
     """
     try:
-        if shutil.which(CLI) or board is not UNO:
+        if _uses_cli(board):
             return _upload_with_cli(sketch, program, board, port)
         # Never the file that includes a bootloader: Debian's overruns the flash.
-        target = ("-p", "atmega328p", "-c", "arduino")
+        target = ("-p", arduino_of(board).avrdude_part, "-c", "arduino")
         write = f"flash:w:{program.with_suffix('.hex')}:i"
         run_tool("avrdude", [*target, "-b", "115200", "-P", port, "-D", "-U", write])
     except ToolFailed as error:
-        advice = "unplug pins 0 and 1" if board is UNO else "press its reset button twice"
+        advice = arduino_of(board).upload_cure
         raise CollarError(
             f"The upload to {port} did not work ({error}). Check that it is the {board.title}'s "
             f"port, and {advice}. Then try again."

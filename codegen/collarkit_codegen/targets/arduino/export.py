@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...errors import CollarError
 from ...output import new_folder
-from ...spec.boards import Board
+from ...spec.boards import Arduino, Board
 from ...spec.choices import AUTO
 from ...spec.collar import Collar
 from ...spec.model import Model
@@ -18,6 +18,11 @@ _PACKAGED = Path(__file__).parents[2] / "firmware_arduino"
 LIBRARY = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[4] / "firmware_arduino"
 
 _SKETCH_NAME = re.compile(r"[A-Za-z0-9]([\w.-]{0,61}[\w-])?", re.ASCII)
+
+
+def arduino_of(board: Board) -> Arduino:
+    assert board.arduino  # every row that names this target has one
+    return board.arduino
 
 
 def write_sources(
@@ -53,7 +58,8 @@ def export_sketch(
     if model:
         check_fits(model, board, compiler)
         compiler = choose_compiler(model, board, compiler)
-    example_name = board.sketch if model else board.sketch_without_model
+    arduino = arduino_of(board)
+    example_name = arduino.sketch if model else arduino.sketch_without_model
     example = LIBRARY / "examples" / example_name / f"{example_name}.ino"
     # The examples include an installed library. An export carries its own copy.
     sketch = re.sub(r"<((?:collarkit|ck_\w+)\.h)>", r'"src/\1"', example.read_text("utf-8"))

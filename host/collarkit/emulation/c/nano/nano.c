@@ -124,6 +124,7 @@ static void step(void) {
   static const ck_bus_t bus = {bus_read, bus_write};
   static ck_collar_board_t board = {
       .bus = &bus,      .usb = {usb_read, usb_send}, .reset_cause = reset_cause, .now_ms = now_ms,
+      .driver = &ck_lsm6,
       .recall = recall, .remember = remember,        .noise = nano_random,       .light = light,
   };
   if (setjmp(restart)) return;
