@@ -50,10 +50,10 @@ def test_it_learns_what_the_uno_learns():
         for past_the_last in (("feature", 2), ("centroid", 3)):
             with pytest.raises(Refused):
                 link.request(*past_the_last)
-        names = [(one.text(1), one.text(2), one.number(3)) for one in features]
-        numbers = [one.number(4) for one in features]
-        numbers += [n for one in centroids for n in np.frombuffer(one.data(2), "<i2")]
-        found.append((names, [one.number(1) for one in centroids], numbers))
+        names = [(one.text("name"), one.text("unit"), one.number("steps")) for one in features]
+        numbers = [one.number("spread") for one in features]
+        numbers += [n for one in centroids for n in np.frombuffer(one.data("means"), "<i2")]
+        found.append((names, [one.number("examples") for one in centroids], numbers))
     assert found[0][:2] == found[1][:2]
     (strengths, rhythms), (unos, uno_rhythms) = (np.reshape(one[2], (4, 2)).T for one in found)
     assert strengths == pytest.approx(unos, rel=0.1, abs=6)

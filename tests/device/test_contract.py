@@ -114,7 +114,7 @@ def test_an_event_model_beside_it_reaches_the_live_stream_and_the_diary(start, d
     connection = by_usb(collar)
     connection.request("live", 1)
     collar.run(58)
-    assert [one.number(0) for one in connection.events(1) if one.name == "event"] == [1] * 3
+    assert [one.number("event") for one in connection.events(1) if one.name == "event"] == [1] * 3
     collar.run(3)
     fetch(connection, diary)
     assert query(diary.path, "SELECT name, count FROM events") == [("bark", 3)]
@@ -142,7 +142,7 @@ def test_live_gives_each_label_and_each_event_once(start):
     collar.run(20)
     heard = connection.events(1)
     assert [event.fields for event in heard if event.name == "event"] == [["0", "1000"]]
-    labels = [SIMPLE.labels[event.number(0)] for event in heard if event.name == "label"]
+    labels = [SIMPLE.labels[event.number("label")] for event in heard if event.name == "label"]
     assert len(labels) == pytest.approx(19, abs=1)
     assert labels.count("jump") == pytest.approx(5, abs=1)
     connection.send("bye")
@@ -192,7 +192,7 @@ def test_a_recording_in_the_registers_gives_predicts_labels(start, cat_model, ca
         collar.run(0.25)
         for event in connection.events(0):
             nearest = (windows["end_ms"] / 1000 + START_S - event.arrived_s).abs().argmin()
-            same.append(cat_model.labels[event.number(0)] == windows["label"][nearest])
+            same.append(cat_model.labels[event.number("label")] == windows["label"][nearest])
     assert len(same) > 110
     assert np.mean(same) > 0.93
 
@@ -205,7 +205,7 @@ def test_its_calibration_applies_to_the_model_and_not_to_recordings(start):
     connection = by_usb(collar)
     connection.request("live", 1)
     collar.run(6)
-    strength, _ = np.frombuffer(connection.events(1)[-1].data(2), "<i2")
+    strength, _ = np.frombuffer(connection.events(1)[-1].data("features"), "<i2")
     assert strength == pytest.approx(1.5 * 300 / 2**0.5, rel=0.06)
     connection.set_mode(Mode.RECORDING)
     collar.run(3)
@@ -220,7 +220,7 @@ def test_a_recording_marks_a_gap_and_ends_when_nobody_asks(start):
     for seconds, fault in [(2, Fault.UNPOWERED), (1, Fault.NONE), (8, Fault.NONE)]:
         collar.run(seconds)
         collar.set_fault(fault)
-    starts = [event.number(0) for event in connection.events(1) if event.number(1) == 0]
+    starts = [event.number("run") for event in connection.events(1) if event.number("first") == 0]
     assert starts == [starts[0], starts[0] + 1]
     assert connection.events(3) == []
 
@@ -235,7 +235,7 @@ def test_with_no_model_it_records_and_logs_nothing(start, diary):
     connection.set_mode(Mode.RECORDING)
     collar.run(5.35)
     blocks = connection.events(1)
-    assert [block.number(1) for block in blocks] == list(range(0, 4 * len(blocks), 4))
+    assert [block.number("first") for block in blocks] == list(range(0, 4 * len(blocks), 4))
     assert 4 * len(blocks) == pytest.approx(5 * 104, abs=12)
     assert blocks[-1].samples()[0] == pytest.approx((0, 0, 1000, 0, 0, 0), abs=6)
     assert fetch(connection, diary).minutes == 0

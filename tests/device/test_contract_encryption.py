@@ -33,7 +33,7 @@ class ByTheBook:
     def __init__(self, collar):
         self.collar, self.air = collar, Air(collar)
         plain, ours = Connection(self.air), bytes(range(12))
-        nonces = plain.request("challenge").data(0) + ours
+        nonces = plain.request("challenge").data("nonce") + ours
         proof, keys = (
             hmac.digest(bytes.fromhex(ARCHIE.key), letter + nonces, "sha256")
             for letter in (b"H", b"K")

@@ -8,7 +8,8 @@ import pytest
 from collarkit.diary.store import Diary
 from collarkit.emulation.direct import DirectTransport
 from collarkit.link.capture import Capture
-from collarkit.link.connection import Connection, Message
+from collarkit.link.connection import Connection
+from collarkit.link.messages import Message
 from collarkit.link.minutes import collect
 from collarkit_codegen.errors import CollarError
 from collarkit_device import protocol

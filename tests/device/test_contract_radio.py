@@ -89,7 +89,7 @@ def test_a_proof_is_good_once_and_a_connection_is_not_inherited(start):
     collar, key = start(), bytes.fromhex(ARCHIE.key)
     nonces = set()
     owner = Connection(Air(collar))
-    nonces.add(nonce := owner.request("challenge").data(0))
+    nonces.add(nonce := owner.request("challenge").data("nonce"))
     proof = ("prove", bytes(12), hmac.digest(key, b"H" + nonce + bytes(12), "sha256"))
     owner.request(*proof)
     unlock(owner, ARCHIE)
@@ -98,7 +98,7 @@ def test_a_proof_is_good_once_and_a_connection_is_not_inherited(start):
         between()
         collar.run(0.1)
         stranger = Connection(Air(collar))
-        nonces.add(stranger.request("challenge").data(0))
+        nonces.add(stranger.request("challenge").data("nonce"))
         for asked in (proof, ("hello",)):
             with pytest.raises(Refused):
                 stranger.request(*asked)

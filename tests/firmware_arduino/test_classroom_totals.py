@@ -83,7 +83,7 @@ def test_with_the_time_the_day_ends_at_local_midnight():
         pass
     assert room.board.seconds == pytest.approx(24, abs=0.3)
     (passed,) = events
-    assert (passed.number(0), list(passed.data(2))) == (
+    assert (passed.number("minute"), list(passed.data("seconds"))) == (
         (NOON + DAY_S // 2) // 60 - 61,
         [0, 20, 0, 40],
     )

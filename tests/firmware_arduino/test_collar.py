@@ -71,7 +71,7 @@ def test_a_recording_in_the_registers_gives_predicts_labels(chip, cat_model, cat
         connection.send("live", 1)
         for event in connection.events(1):
             nearest = (windows["end_ms"] / 1000 + START_S - event.arrived_s).abs().argmin()
-            same.append(cat_model.classes[event.number(0)] == windows["label"][nearest])
+            same.append(cat_model.classes[event.number("label")] == windows["label"][nearest])
     assert len(same) > 450
     assert np.mean(same) > 0.95
     assert connection.hello().overflows == 0
@@ -189,7 +189,7 @@ def test_trying_the_flash_at_any_moment_costs_no_minute(diary):
     nano, rng = start("fast"), np.random.default_rng(0)
     for _ in range(200):
         nano.run(60 * rng.integers(6) + 5)
-        assert by_usb(nano).request("check").number(2) == 1
+        assert by_usb(nano).request("check").number("flash_works") == 1
         logged = ask_status(by_usb(nano)).next_sequence
         nano.reset()
         assert ask_status(by_usb(nano)).next_sequence == logged

@@ -93,7 +93,7 @@ def test_recording_and_firmware_apply_the_same_calibration(tmp_path):
     connection = by_usb(nano)
     connection.request("live", 1)
     nano.run(2)
-    on_board = np.frombuffer(connection.events(1)[-1].data(2), "<i2")[:6]
+    on_board = np.frombuffer(connection.events(1)[-1].data("features"), "<i2")[:6]
     Recorder(None, Capture(tmp_path / "r.csv", 104, calibration), Plan(2), Quiet()).run(connection)
     recorded = pd.read_csv(tmp_path / "r.csv").iloc[:, 1:7].mean() * [1000, 1000, 1000, 10, 10, 10]
     for got in (on_board, recorded.to_numpy()):

@@ -47,9 +47,9 @@ def test_hello_classes_and_live_labels():
     connection.request("live", 1)
     while not (events := connection.events(1)):
         pass
-    assert events[0].number(0) == 1
-    assert events[0].number(1) > 900
-    assert np.frombuffer(events[0].data(2), "<i2") == pytest.approx([205, 200], abs=10)
+    assert events[0].number("label") == 1
+    assert events[0].number("confidence") > 900
+    assert np.frombuffer(events[0].data("features"), "<i2") == pytest.approx([205, 200], abs=10)
 
 
 @pytest.mark.parametrize(

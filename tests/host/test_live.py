@@ -46,7 +46,7 @@ def test_the_lesson_tells_what_it_was_taught():
     assert axes == [("strength", "g", 1000), ("rhythm", "/s", 100)]
     means = np.array(recorded, float).mean(axis=0)
     assert found.centroids == {"walking": pytest.approx(means, abs=0.006)}
-    assert connection.request("centroid", 1).number(1) == 8
+    assert connection.request("centroid", 1).number("examples") == 8
     for request in (("feature", 2), ("centroid", 3), ("centroid", 256), ("feature",)):
         with pytest.raises(Refused):
             connection.request(*request)

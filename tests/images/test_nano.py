@@ -135,7 +135,7 @@ def test_only_a_hang_makes_the_radio_rest_first(start):
         nano.reset(cause)
         nano.run(1.5)
         assert nano.state.advertising == (cause is not Cause.WATCHDOG)
-        causes.append(by_usb(nano).request("check").number(0))
+        causes.append(by_usb(nano).request("check").number("reset"))
     assert causes == [1, 2, 3, 4, 5]
 
 

@@ -110,9 +110,9 @@ def test_it_sends_every_sample_of_a_recording(pico):
     connection.set_mode(Mode.RECORDING)
     print(f"Recording kept the processor awake for {pico.busy_share(5):.0%} of the time.")
     blocks = connection.events(0)
-    assert [block.number(1) for block in blocks] == list(range(0, 4 * len(blocks), 4))
+    assert [block.number("first") for block in blocks] == list(range(0, 4 * len(blocks), 4))
     assert 4 * len(blocks) > 4 * 100
-    assert max(block.number(2) for block in blocks) < 20  # waiting in a FIFO that holds 85
+    assert max(block.number("waiting") for block in blocks) < 20  # waiting in a FIFO that holds 85
 
 
 def test_a_cable_pulled_during_log_costs_no_time_and_the_board_idles_again(pico, tmp_path):
@@ -186,7 +186,7 @@ def test_a_full_log_is_given_out_without_holding_up_the_sensor(pico, tmp_path):
         connection.hello()  # it is then awake
         began_s = pico.seconds
         reply = connection.request("minutes", sequence)
-        return len(reply.data(6)) // 2, round(1000 * (pico.seconds - began_s))
+        return len(reply.data("minutes")) // 2, round(1000 * (pico.seconds - began_s))
 
     _, anywhere_ms = ask(log.next_sequence - 1)
     wanted, times_ms = first, []

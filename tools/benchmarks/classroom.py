@@ -130,7 +130,7 @@ def report_playback(people: list[Recording], classes: ClassMap, scratch: Path) -
             for event in connection.events(1):
                 row = (expected["end_ms"] - 1000 * event.arrived_s - ahead_ms).abs().argmin()
                 if now_ms > start_ms + 2000:
-                    same.append(model.classes[event.number(0)] == expected["label"].iloc[row])
+                    same.append(model.classes[event.number("label")] == expected["label"].iloc[row])
     print(f"Through the registers, {np.mean(same):.1%} of {len(same):,} labels are `predict`'s.")
 
 

@@ -9,8 +9,9 @@ from collarkit_codegen.spec.boards import BOARDS, Board
 from collarkit_codegen.spec.collar import Calibration, Collar
 
 from ..link.collars import collar_with_id
-from ..link.connection import Connection, Garbled, Hello
+from ..link.connection import Connection, Hello
 from ..link.keys import Untrusted, unlock
+from ..link.messages import Garbled
 from ..link.minutes import Status, ask_status
 from ..link.transport import LinkLost
 from ..link.usb import UsbTransport
@@ -90,10 +91,13 @@ def _findings(connection: Connection) -> Iterator[Finding]:
 
 
 def _self_test(connection: Connection) -> _SelfTest:
-    reset, chip_id, flash_works, radio = map(connection.request("check").number, range(4))
+    reply = connection.request("check")
+    reset, radio = reply.number("reset"), reply.number("radio")
     if reset >= len(_RESETS) or radio >= len(_Radio):
         raise Garbled("check")
-    return _SelfTest(reset, chip_id, bool(flash_works), _Radio(radio))
+    return _SelfTest(
+        reset, reply.number("chip_id"), bool(reply.number("flash_works")), _Radio(radio)
+    )
 
 
 def _chip(hello: Hello, board: Board, chip_id: int | None) -> Finding:

@@ -10,7 +10,8 @@ from collarkit_codegen.spec.operations import AXES
 
 from ..arrays import Floats
 from ..link.calibration import calibrated
-from ..link.connection import Connection, Message, Mode
+from ..link.connection import Connection, Mode
+from ..link.messages import Message
 from ..link.sample_clock import sample_times_s
 from ..recordings.resample import STEPS
 from .finding import Finding, Outcome, judged
@@ -49,7 +50,9 @@ def _record(connection: Connection) -> list[Message]:
 
 
 def _rate(blocks: list[Message], nominal_hz: float) -> Finding:
-    runs, firsts, waiting = np.array([list(map(block.number, range(3))) for block in blocks]).T
+    runs, firsts, waiting = (
+        np.array([block.number(field) for block in blocks]) for field in ("run", "first", "waiting")
+    )
     ends = firsts + [len(block.samples()) for block in blocks]
     if breaks := int(np.count_nonzero((runs[1:] != runs[:-1]) | (firsts[1:] != ends[:-1]))):
         return Finding(

@@ -16,7 +16,7 @@ from ..arrays import Floats, Ints
 from ..recordings.resample import STEPS
 from ..recordings.table import COLUMNS
 from .calibration import calibrated
-from .connection import Message
+from .messages import Message
 from .sample_clock import sample_times_s
 
 
@@ -59,7 +59,7 @@ class Capture:
 
     def add(self, message: Message) -> Ints:
         """Takes a `samples` event, and returns its samples."""
-        number, first, waiting = map(message.number, range(3))
+        number, first, waiting = map(message.number, ("run", "first", "waiting"))
         block = calibrated(np.array(message.samples()), self._calibration)
         # A board that has reset counts from the start again.
         if not self._runs or number != self._runs[-1].number or first < self._runs[-1].end:

@@ -1,7 +1,5 @@
 """Requests, replies and events over a transport. docs/protocol.md lists them."""
 
-import struct
-import unicodedata
 from collections import deque
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,11 +10,11 @@ from collarkit_codegen.spec.boards import BOARDS, Board
 from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS
 from collarkit_device import protocol
 
+from .messages import EVENTS, Garbled, Message
 from .transport import LinkLost, Transport
 
 Field = str | int | bytes
 
-_EVENTS = ("samples", "label", "event", "passed")
 _LONGEST_LINE = 2000
 _GREETING_S = 6  # an UNO resets when its port opens, and speaks about 1.4 s later
 _RETRY_S = 1.0
@@ -44,13 +42,6 @@ class Mode(IntEnum):
     REPLAYING = 2
 
 
-class Garbled(LinkLost):
-    def __init__(self, name: str) -> None:
-        super().__init__(
-            f"The board's `{name}` makes no sense. Flash it again with this collarkit."
-        )
-
-
 class Silent(LinkLost):
     """Nothing answers, as when a board has other firmware."""
 
@@ -69,37 +60,6 @@ class OtherVersion(CollarError):
 
 class Refused(CollarError):
     """The board understood the line, and answered with an error."""
-
-
-@dataclass(frozen=True)
-class Message:
-    name: str
-    fields: list[str]
-    arrived_s: float
-
-    def number(self, index: int) -> int:
-        field = self.fields[index] if index < len(self.fields) else ""
-        if not field.isdecimal() or len(field) > 10 or int(field) >= 2**32:
-            raise Garbled(self.name)
-        return int(field)
-
-    def data(self, index: int, multiple_of: int = 1) -> bytes:
-        try:
-            data = protocol.field_bytes(self.fields[index])
-        except (IndexError, ValueError) as error:
-            raise Garbled(self.name) from error
-        if not data or len(data) % multiple_of:
-            raise Garbled(self.name)
-        return data
-
-    def text(self, index: int) -> str:
-        """A name, which must not be able to steer the terminal."""
-        text = self.data(index).decode(errors="replace")
-        return "".join(letter for letter in text if unicodedata.category(letter) != "Cc")
-
-    def samples(self) -> list[tuple[int, ...]]:
-        """Those of a `samples` event."""
-        return list(struct.iter_unpack("<6h", self.data(3, multiple_of=12)))
 
 
 @dataclass(frozen=True)
@@ -176,21 +136,22 @@ class Connection:
 
     def hello(self) -> Hello:
         reply = self.request("hello", tries=round(_GREETING_S / _RETRY_S))
-        collar_id, model_id, classes, events, health, overflows = map(reply.number, range(1, 7))
+        firmware, health = reply.word("firmware"), reply.number("health")
+        classes, events = reply.number("classes"), reply.number("events")
         if (
             health >= len(HEALTH)
             or classes + events > MAX_CLASSES + MAX_EVENTS
-            or reply.fields[0].partition("-")[0] not in BOARDS
+            or firmware.partition("-")[0] not in BOARDS
         ):
             raise Garbled("hello")
         return Hello(
-            reply.fields[0],
-            f"{collar_id:08x}",
-            f"{model_id:08x}",
+            firmware,
+            f"{reply.number('collar_id'):08x}",
+            f"{reply.number('model_id'):08x}",
             classes,
             events,
             HEALTH[health],
-            overflows,
+            reply.number("overflows"),
         )
 
     def settled_hello(self) -> Hello:
@@ -205,7 +166,7 @@ class Connection:
         replies = (
             self.request("class", label, echoes=1) for label in range(hello.classes + hello.events)
         )
-        return [reply.text(1) for reply in replies]
+        return [reply.text("name") for reply in replies]
 
     def set_mode(self, mode: Mode) -> None:
         self.request("mode", mode.value, echoes=1)
@@ -232,5 +193,5 @@ class Connection:
                     f"The board speaks version {version[:8]} of the protocol, and this collarkit "
                     f"speaks {protocol.VERSION}. Upgrade collarkit, or flash the board again."
                 )
-            queue = self._events if name in _EVENTS else self._replies
+            queue = self._events if name in EVENTS else self._replies
             queue.append(Message(name, fields, now_s if index else began_s))

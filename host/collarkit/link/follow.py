@@ -11,7 +11,8 @@ from collarkit_codegen.spec.choices import UNKNOWN
 
 from ..diary.backlog import Backlog
 from ..diary.store import Diary, Minute
-from .connection import Connection, Garbled, Message
+from .connection import Connection
+from .messages import Garbled, Message
 from .minutes import ask_status, collect, named_counts
 from .transport import LinkLost
 from .watcher import Label, Watcher
@@ -101,7 +102,7 @@ class Follower:
                 self._note_minute(event)
                 if once:
                     return
-                if abs(event.arrived_s - 60 * (event.number(0) + 1)) > _WORST_DRIFT_S:
+                if abs(event.arrived_s - 60 * (event.number("minute") + 1)) > _WORST_DRIFT_S:
                     self._give_time()
                 heard_s = self._now_s()
             if self._now_s() > heard_s + _LONGEST_MINUTE_S:
@@ -110,9 +111,9 @@ class Follower:
                 )
 
     def _note_minute(self, event: Message) -> None:
-        pet, number, classes = self._pet, event.number(0), self._hello.classes
-        seconds, _ = named_counts(event.data(2), self._names[:classes], classes)
-        minute = Minute(0, number, 0, 60 * number, f"{event.number(1):08x}", seconds, {})
+        pet, number, classes = self._pet, event.number("minute"), self._hello.classes
+        seconds, _ = named_counts(event.data("seconds"), self._names[:classes], classes)
+        minute = Minute(0, number, 0, 60 * number, f"{event.number('model_id'):08x}", seconds, {})
         self._backlog.add(partial(self.diary.add_minutes, pet, f"uno:{pet}", [minute], in_utc=True))
         self._backlog.catch_up()
         self.watcher.logged(pet)
@@ -120,11 +121,13 @@ class Follower:
 
     def _note_label(self, event: Message) -> None:
         """Only a change is written."""
-        if event.number(0) > self._hello.classes:
+        if event.number("label") > self._hello.classes:
             raise Garbled("label")
-        name = [*self._names[: self._hello.classes], UNKNOWN][event.number(0)]
-        data = event.data(2, multiple_of=2) if len(event.fields) > 2 else b""
-        label = Label(name, event.number(1) / 1000, struct.unpack(f"<{len(data) // 2}h", data))
+        name = [*self._names[: self._hello.classes], UNKNOWN][event.number("label")]
+        data = event.data("features", multiple_of=2) if event.has("features") else b""
+        label = Label(
+            name, event.number("confidence") / 1000, struct.unpack(f"<{len(data) // 2}h", data)
+        )
         self.watcher.label(self._pet, label)
         if name != self._last_label:
             self._last_label = name
@@ -133,7 +136,7 @@ class Follower:
             self.say(f"{self._pet}: {name} ({label.confidence:.0%})")
 
     def _note_event(self, event: Message) -> None:
-        if event.number(0) >= self._hello.events:
+        if event.number("event") >= self._hello.events:
             raise Garbled("event")
-        name = self._names[self._hello.classes + event.number(0)]
-        self.watcher.event(self._pet, name, event.number(1) / 1000)
+        name = self._names[self._hello.classes + event.number("event")]
+        self.watcher.event(self._pet, name, event.number("confidence") / 1000)

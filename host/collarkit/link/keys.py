@@ -65,7 +65,7 @@ class EncryptedTransport:
 def unlock(connection: Connection, collar: Collar) -> None:
     """After this, all that the connection carries is encrypted and authenticated."""
     challenge = connection.request("challenge")
-    if challenge.fields[1:] != [str(RADIO_VERSION)]:
+    if not challenge.has("version") or challenge.word("version") != str(RADIO_VERSION):
         raise Untrusted(
             f"{collar.name} has firmware from another version of collarkit, so the radio link "
             "cannot be encrypted. Plug it in by USB and run `collarkit flash`, which collects its "
@@ -74,13 +74,15 @@ def unlock(connection: Connection, collar: Collar) -> None:
     ours = secrets.token_bytes(NONCE_BYTES)
 
     def sign(letter: bytes) -> bytes:
-        return hmac.digest(bytes.fromhex(collar.key), letter + challenge.data(0) + ours, "sha256")
+        return hmac.digest(
+            bytes.fromhex(collar.key), letter + challenge.data("nonce") + ours, "sha256"
+        )
 
     try:
         reply = connection.request("prove", ours, sign(b"H"))
     except Refused as error:
         raise WrongKey(collar) from error
-    if not hmac.compare_digest(reply.data(0), sign(b"C")):
+    if not hmac.compare_digest(reply.data("proof"), sign(b"C")):
         raise WrongKey(collar)
     keys = sign(b"K")
     connection.transport = EncryptedTransport(connection.transport, Session(keys[16:], keys[:16]))

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS, UNKNOWN
 
 from ..diary.store import Diary, Minute
-from .connection import Connection, Garbled, Hello, Message
+from .connection import Connection, Hello
+from .messages import Garbled, Message
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,14 @@ class Status:
 
 def ask_status(connection: Connection) -> Status:
     reply = connection.request("status")
-    log, next_sequence, boot, minutes, milliseconds, radio_failed = map(reply.number, range(6))
-    uptime_s = 60 * minutes + milliseconds / 1000
     return Status(
-        log, next_sequence, boot, uptime_s, bool(radio_failed), reply.text(6), reply.arrived_s
+        reply.number("log"),
+        reply.number("next_sequence"),
+        reply.number("boot"),
+        60 * reply.number("minutes") + reply.number("milliseconds") / 1000,
+        bool(reply.number("radio_failed")),
+        reply.text("name"),
+        reply.arrived_s,
     )
 
 
@@ -75,23 +80,25 @@ class _Legends:
 
     def _past(self, sequence: int) -> tuple[list[str], int]:
         first = self._connection.request("legend", sequence, 0, echoes=2)
-        classes, events = first.number(2), first.number(3)
+        classes, events = first.number("classes"), first.number("events")
         if classes > MAX_CLASSES or events > MAX_EVENTS:
             raise Garbled("legend")
         rest = (
             self._connection.request("legend", sequence, index, echoes=2)
             for index in range(1, classes + events)
         )
-        return [reply.text(4) for reply in (first, *rest)], classes
+        return [reply.text("name") for reply in (first, *rest)], classes
 
 
 def _read_minutes(reply: Message, legends: _Legends) -> list[Minute]:
-    asked, log, first, boot, uptime, model_number = map(reply.number, range(6))
-    if first < asked:
+    log, first, boot, uptime = map(reply.number, ("log", "first", "boot", "uptime"))
+    if first < reply.number("asked"):
         raise Garbled("minutes")
-    model = f"{model_number:08x}"
+    model = f"{reply.number('model_id'):08x}"
     names, classes = legends.of(model, first)
-    counted = (named_counts(c, names, classes) for c in _unpack(reply.data(6), len(names) + 1))
+    counted = (
+        named_counts(c, names, classes) for c in _unpack(reply.data("minutes"), len(names) + 1)
+    )
     return [
         Minute(log, first + i, boot, 60 * (uptime + i), model, seconds, events)
         for i, (seconds, events) in enumerate(counted)
@@ -126,7 +133,7 @@ def collect(
     added = overwritten = 0
     while wanted < status.next_sequence:
         reply = connection.request("minutes", wanted, echoes=1)
-        minutes = _read_minutes(reply, legends) if len(reply.fields) > 1 else []
+        minutes = _read_minutes(reply, legends) if reply.has("log") else []
         if not minutes or minutes[0].log != status.log:
             break
         added += diary.add_minutes(pet, hello.collar_id, minutes)

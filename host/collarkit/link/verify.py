@@ -11,7 +11,8 @@ from collarkit_codegen.spec.model import Model
 
 from ..recordings.resample import Run
 from ..verification.verdict import Outcome, Verdict, judge
-from .connection import Connection, Message, Mode, Refused
+from .connection import Connection, Mode, Refused
+from .messages import Message
 
 _BLOCK_WORDS = 24
 
@@ -47,9 +48,9 @@ def verify_on_board(
             number += 1
             block = run.samples[sent:stop].astype("<i2").tobytes()
             reply = _feed(connection, number, block)
-            if len(reply.fields) > 1:
-                features = np.frombuffer(reply.data(3, multiple_of=2), "<i2").tolist()
-                words += [*features, reply.number(1), reply.number(2)]
+            if reply.has("label"):
+                features = np.frombuffer(reply.data("features", multiple_of=2), "<i2").tolist()
+                words += [*features, reply.number("label"), reply.number("confidence")]
             progress(stop - sent)
             sent = stop
             window_end += sampling.step_samples * (stop == window_end)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..link.connection import Connection, Garbled, Refused
+from ..link.connection import Connection, Refused
+from ..link.messages import Garbled
 
 if TYPE_CHECKING:
     from collarkit_codegen.spec.model import Model
@@ -54,20 +55,27 @@ def ask_map(connection: Connection, classes: list[str]) -> Map | None:
             reply = connection.request("feature", k, echoes=1)
         except Refused:
             break
-        if not (steps := reply.number(3)):
+        if not (steps := reply.number("steps")):
             raise Garbled("feature")
         axes.append(
-            Axis(reply.text(1), reply.text(2).strip(), steps, max(reply.number(4), 1) / steps)
+            Axis(
+                reply.text("name"),
+                reply.text("unit").strip(),
+                steps,
+                max(reply.number("spread"), 1) / steps,
+            )
         )
     if not axes:
         return None
     found = Map(axes, {})
     for n, name in enumerate(classes):
         reply = connection.request("centroid", n, echoes=1)
-        means = tuple(mean for (mean,) in struct.iter_unpack("<h", reply.data(2, multiple_of=2)))
+        means = tuple(
+            mean for (mean,) in struct.iter_unpack("<h", reply.data("means", multiple_of=2))
+        )
         if not (place := found.place(means)):
             raise Garbled("centroid")
-        if reply.number(1):
+        if reply.number("examples"):
             found.centroids[name] = place
     return found
 
