@@ -13,7 +13,8 @@ from collarkit_codegen.toolchain import flash_image
 
 
 def test_it_prints_the_labels_that_predict_gives(cat_model, cat_recordings, tmp_path):
-    sketch = export_sketch(cat_model, replace(UNO, sketch="Labels"), tmp_path / "Cat")
+    labels = replace(UNO, arduino=replace(UNO.arduino, sketch="Labels"))
+    sketch = export_sketch(cat_model, labels, tmp_path / "Cat")
     board = Uno(flash_image(build_sketch(sketch, UNO, tmp_path / "build")))
     board.play(cat_recordings[0].values, cat_recordings[0].clock.rate_hz)
     windows = predict(cat_model, cat_recordings[0])

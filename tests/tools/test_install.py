@@ -74,6 +74,6 @@ def test_a_git_url(checkout, tmp_path):
     names = {path.name for path in target.iterdir() if path.suffix != ".dist-info"}
     assert names == {"bin", "collarkit", "collarkit_codegen", "collarkit_device"}
     env = {**os.environ, "PYTHONPATH": str(target)}
-    where = "import collarkit_codegen.export as e; print(e.LIBRARY)"
+    where = "import collarkit_codegen.targets.arduino.export as e; print(e.LIBRARY)"
     assert run(sys.executable, "-c", where, env=env).startswith(str(target))
     use(target / "bin/collarkit", tmp_path / "elsewhere", env)
