@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ..errors import CollarError
 from .costs import AVR, CORTEX, Costs
 
 RATE_TOLERANCE = 0.05
@@ -152,3 +153,13 @@ MICROPYTHON = Board(
 )
 
 BOARDS = {board.name: board for board in (UNO, NANO_33_IOT, MICROPYTHON)}
+
+
+def is_classroom(board: Board, asked: bool, collar: str | None) -> bool:
+    """A board with no log always is."""
+    if asked and not board.has_classroom:
+        others = " or ".join(one.name for one in BOARDS.values() if one.has_classroom)
+        raise CollarError(f"The {board.title} has no classroom. Use --board {others}.")
+    if asked and collar:
+        raise CollarError("A classroom board has no name or key. Give --classroom or --collar.")
+    return asked or not board.has_log

@@ -2,10 +2,14 @@
 
 import hashlib
 import unicodedata
+from os import PathLike
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from ..errors import os_errors_explained
+from ..output import check_file
 from . import choices
 from .catalogue import FEATURES, GATE, Feature, axes_needed
 from .plan import Plan, make_plan
@@ -165,6 +169,8 @@ class Training(_Part):
 
 
 class Model(_Part):
+    """All that a board needs to label motion, and how well that did. docs/formats.md has more."""
+
     kind: Literal[choices.Kind, "rule"]
     classes: list[ClassName] = Field(min_length=2, max_length=choices.MAX_CLASSES)
     sampling: Sampling
@@ -224,6 +230,20 @@ class Model(_Part):
         if len(self.outputs) > choices.MAX_OUTPUTS:
             raise ValueError("it has too many features")
         return self
+
+    def __repr__(self) -> str:
+        """Short, since a notebook shows it, and the trees would fill pages."""
+        return f"<Model {self.id}: {self.kind} of {', '.join(self.labels)}>"
+
+    __str__ = __repr__
+
+    @os_errors_explained()
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Writes the model file. Only with `force` does it replace one that exists."""
+        from .model_file import save_model  # which builds on this module
+
+        check_file(Path(path), force=force)
+        save_model(self, Path(path))
 
     @property
     def is_for_an_event(self) -> bool:

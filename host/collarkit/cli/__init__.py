@@ -2,15 +2,14 @@
 
 import importlib
 import io
-import os
 import pkgutil
 import sys
 
 import click
 
-from collarkit_codegen.errors import CollarError
+from collarkit_codegen.errors import CollarError, os_errors_explained
 
-from .reading import group_reading_options
+from ..options.reading import group_reading_options
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -29,7 +28,8 @@ for module in pkgutil.iter_modules(__path__):
 def run(arguments: list[str] | None = None) -> int:
     """Returns the exit status. An expected failure is one line on standard error."""
     try:
-        return collarkit.main(arguments, "collarkit", standalone_mode=False) or 0
+        with os_errors_explained():
+            return collarkit.main(arguments, "collarkit", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         return 0
@@ -40,12 +40,6 @@ def run(arguments: list[str] | None = None) -> int:
         message, status = "Stopped.", 130
     except CollarError as error:
         message, status = str(error), 1
-    except OSError as error:
-        # Of a failed rename's two paths, the first is our draft, and the second is the user's.
-        place = f"{path}: " if (path := error.filename2 or error.filename) else ""
-        reason = os.strerror(error.errno) if error.errno else error
-        cure = "Check the path, its permissions and the disk, and that no program has it open."
-        message, status = f"{place}{reason}. {cure}", 1
     click.echo(f"collarkit: {message}", err=True)
     return status
 

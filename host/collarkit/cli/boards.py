@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,43 +12,28 @@ import click
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_folder
-from collarkit_codegen.spec.boards import BOARDS, Board
+from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.targets import target_of
 
 from ..loading.folders import find_recordings
+from ..options import shared
+from ..options.reading import reading_options
 from ..recordings.options import Reading
 from . import common
-from .reading import note_reading, read_all, reading_options
+from .reading import note_reading, read_all
 
 if TYPE_CHECKING:
-    from collarkit_codegen.spec.model import Model
-
-    from ..recordings.recording import Recording
     from ..verification.verdict import Verdict
-
-classroom_option = click.option(
-    "--classroom", is_flag=True, help="Give a MicroPython board the LEDs and button, not the radio."
-)
-
-
-def is_classroom(board: Board, asked: bool, collar: str | None) -> bool:
-    """A board with no log always is."""
-    if asked and not board.has_classroom:
-        others = " or ".join(one.name for one in BOARDS.values() if one.has_classroom)
-        raise CollarError(f"The {board.title} has no classroom. Use --board {others}.")
-    if asked and collar:
-        raise CollarError("A classroom board has no name or key. Give --classroom or --collar.")
-    return asked or not board.has_log
 
 
 @click.command()
 @common.optional_model_argument
-@common.board_option
-@common.compiler_option
-@click.option("-o", "output", type=common.OUTPUT, metavar="DIR", required=True)
-@common.collar_option
-@classroom_option
-@common.force_option
+@shared.board_option
+@shared.compiler_option
+@click.option("-o", "output", type=shared.OUTPUT, metavar="DIR", required=True)
+@shared.collar_option
+@shared.classroom_option
+@shared.force_option
 def export(
     model_path: Path | None,
     board: Board,
@@ -61,17 +48,13 @@ def export(
     With no model, the classroom gets the lesson, which is taught on the board.
     """
     check_folder(output, force=force)
+    from ..link.export import export_firmware
 
-    from ..link.collars import collar_for_export, save_collar
-
-    classroom = is_classroom(board, classroom, collar)
-    identity = None if classroom else collar_for_export(collar)
-    if model := common.load_optional(model_path):
-        common.note(target_of(board).check_model(model, board, compiler))
-    target = target_of(board)
-    click.echo(target.how_to_upload(target.export(model, board, output, compiler, identity), board))
-    if identity:
-        save_collar(identity)
+    model = common.load_optional(model_path)
+    exported = export_firmware(model, output, board, compiler, collar, classroom)
+    common.note(exported.notes)
+    click.echo(target_of(board).how_to_upload(exported.main, board))
+    if identity := exported.collar:
         wipes = " An upload wipes the collar's log: run `collarkit log --once` first."
         click.echo(
             f"It holds the key of the collar named {identity.name!r}, so keep it to yourself."
@@ -82,9 +65,9 @@ def export(
 @click.command()
 @common.model_argument
 @common.paths_argument
-@common.board_option
-@common.compiler_option
-@click.option("--port", metavar="PORT", help="Use the board on this port, not an emulator.")
+@shared.board_option
+@shared.compiler_option
+@shared.verify_port_option
 @reading_options
 @common.json_option
 def verify(
@@ -104,15 +87,12 @@ def verify(
     """
     from collarkit_codegen.spec.model_file import load_model
 
-    from ..emulation import verify as verification
+    from ..api.boards import run_verification
 
     model = load_model(model_path)
     common.note(target_of(board).check_model(model, board, compiler))
     recordings = read_all(find_recordings(paths), reading)
-    if port:
-        verdict = _verify_on_port(model, recordings, board, port)
-    else:
-        verdict = verification.verify(model, recordings, board, compiler)
+    verdict = run_verification(model, recordings, board, compiler, port, _sending)
     note_reading(recordings)
     if as_json:
         common.print_json({**_figures(verdict), "simulated": model.simulated})
@@ -126,20 +106,11 @@ def verify(
         )
 
 
-def _verify_on_port(model: Model, recordings: list[Recording], board: Board, port: str) -> Verdict:
-    from ..link.connection import Connection
-    from ..link.usb import UsbTransport
-    from ..link.verify import verify_on_board
-    from ..verification.verdict import runs_of
-
-    runs = runs_of(model, recordings)
-    samples = sum(len(run.samples) for _, run in runs)
+@contextmanager
+def _sending(samples: int) -> Iterator[Callable[[int], None]]:
     hidden = not sys.stderr.isatty()
-    with (
-        Connection(UsbTransport(port)) as connection,
-        click.progressbar(length=samples, label="Sending", file=sys.stderr, hidden=hidden) as bar,
-    ):
-        return verify_on_board(model, runs, board, connection, bar.update)
+    with click.progressbar(length=samples, label="Sending", file=sys.stderr, hidden=hidden) as bar:
+        yield bar.update
 
 
 def _figures(verdict: Verdict) -> dict[str, Any]:

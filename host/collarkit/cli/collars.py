@@ -12,6 +12,7 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_file
 from collarkit_codegen.spec.boards import BOARDS
 
+from ..options import shared
 from . import common
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def _first_connect(port: str | None, collar_name: str | None) -> Connection:
 
 
 @click.command()
-@click.option("-o", "output", type=common.OUTPUT, metavar="CSV", required=True)
+@click.option("-o", "output", type=shared.OUTPUT, metavar="CSV", required=True)
 @common.port_option
 @radio_option
 @click.option(
@@ -61,14 +62,14 @@ def _first_connect(port: str | None, collar_name: str | None) -> Connection:
 )
 @click.option(
     "--seconds",
-    type=common.Number(1, 86_400),
+    type=shared.Number(1, 86_400),
     help="In all, or with --guide for each activity.  [default: until Ctrl-C, or 30]",
 )
 @click.option("--rounds", type=click.IntRange(1, 100), default=2, help="Of --guide.  [default: 2]")
 @click.option(
-    "--pause", type=common.Number(0, 600), default=5, help="To get ready.  [default: 5 s]"
+    "--pause", type=shared.Number(0, 600), default=5, help="To get ready.  [default: 5 s]"
 )
-@common.force_option
+@shared.force_option
 def record(
     output: Path,
     port: str | None,

@@ -13,6 +13,7 @@ import click
 from collarkit_codegen.output import check_folder, new_folder
 from collarkit_codegen.spec.boards import UNO
 
+from ..options import shared
 from ..recordings.options import Reading
 from . import common
 from .demo_barks import BARK_PAGE, run_bark_demo
@@ -33,9 +34,9 @@ _PAGE = "simulated-diary.html"
 
 
 @click.command()
-@click.option("-o", "output", type=common.OUTPUT, metavar="DIR", help="Keep the files here.")
+@click.option("-o", "output", type=shared.OUTPUT, metavar="DIR", help="Keep the files here.")
 @click.option("--barks", is_flag=True, help="Count a simulated dog's barks instead.")
-@common.force_option
+@shared.force_option
 def demo(output: Path | None, barks: bool, force: bool) -> None:
     """Try it all on a simulated cat, with no board."""
     if output:

@@ -12,6 +12,7 @@ import click
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_file, new_file
 
+from ..options import shared
 from . import common
 
 if TYPE_CHECKING:
@@ -31,8 +32,8 @@ def _zone(_: click.Context, __: click.Parameter, name: str | None) -> tzinfo | N
 
 @click.command()
 @common.diary_option
-@click.option("-o", "page", type=common.OUTPUT, metavar="HTML", help="[default: beside the diary]")
-@click.option("--csv", type=common.OUTPUT, metavar="FILE", help="Write every day's totals here.")
+@click.option("-o", "page", type=shared.OUTPUT, metavar="HTML", help="[default: beside the diary]")
+@click.option("--csv", type=shared.OUTPUT, metavar="FILE", help="Write every day's totals here.")
 @common.json_option
 @click.option("--pet", "pets", metavar="NAME", multiple=True, help="[default: all of them]")
 @click.option(
@@ -45,7 +46,7 @@ def _zone(_: click.Context, __: click.Parameter, name: str | None) -> tzinfo | N
 @click.option(
     "--timezone", "zone", metavar="ZONE", callback=_zone, help="[default: this computer's]"
 )
-@common.force_option
+@shared.force_option
 def report(
     diary: Path | None,
     page: Path | None,

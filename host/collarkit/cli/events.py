@@ -7,39 +7,39 @@ from typing import TYPE_CHECKING
 
 import click
 
-from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_file
 from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.choices import RATES_HZ, RULE_JERK, not_event
 
 from ..loading.folders import find_recordings
+from ..options import shared
+from ..options.reading import reading_options
 from ..recordings.options import Reading
 from . import common
-from .reading import note_reading, read_all, reading_options
+from .reading import note_reading, read_all
 from .scores import print_event_scores, print_model
-from .training_options import board_option
 
 if TYPE_CHECKING:
     from collarkit_codegen.spec.model import Model
 
-output_option = click.option("-o", "output", type=common.OUTPUT, metavar="MODEL", required=True)
+output_option = click.option("-o", "output", type=shared.OUTPUT, metavar="MODEL", required=True)
 
 
 @click.command()
 @click.option("--event", metavar="NAME", default="bark", show_default=True)
 @click.option(
-    "--above", type=common.Number(0.1, 650), default=RULE_JERK, show_default=True, metavar="G/S"
+    "--above", type=shared.Number(0.1, 650), default=RULE_JERK, show_default=True, metavar="G/S"
 )
-@board_option
+@shared.default_board_option
 @click.option(
     "--model-rate",
     type=click.Choice(RATES_HZ),
     help="The sensor's rate in Hz.  [default: the fastest that the board allows]",
 )
-@common.window_option
-@common.step_option
+@shared.window_option
+@shared.step_option
 @output_option
-@common.force_option
+@shared.force_option
 def rule(
     event: str,
     above: float,
@@ -77,43 +77,28 @@ def rule(
 def _event_model(path: Path) -> Model:
     from collarkit_codegen.spec.model_file import load_model
 
-    model = load_model(path)
-    if not model.is_for_an_event or model.beside:
-        raise CollarError(
-            f"{path} is not one event's model. Make one with `collarkit train --event` or "
-            "`collarkit rule`."
-        )
+    from ..events.combine import check_is_one_event
+
+    check_is_one_event(model := load_model(path), str(path))
     return model
 
 
 @click.command()
-@click.argument("model_path", metavar="MODEL", type=common.FILE)
-@click.argument("event_paths", metavar="EVENT_MODEL...", type=common.FILE, nargs=-1, required=True)
-@board_option
+@click.argument("model_path", metavar="MODEL", type=shared.FILE)
+@click.argument("event_paths", metavar="EVENT_MODEL...", type=shared.FILE, nargs=-1, required=True)
+@shared.default_board_option
 @output_option
-@common.force_option
+@shared.force_option
 def combine(
     model_path: Path, event_paths: tuple[Path, ...], board: Board, output: Path, force: bool
 ) -> None:
     """Put event models beside an activity model, in one file."""
     check_file(output, force=force, inputs=[model_path, *event_paths])
-    from pydantic import ValidationError
-
-    from collarkit_codegen.spec import sizing
-    from collarkit_codegen.spec.model import Model
     from collarkit_codegen.spec.model_file import load_model, save_model
 
-    main = load_model(model_path)
-    beside = [*main.beside, *map(_event_model, event_paths)]
-    try:
-        model = Model(**{**dict(main), "beside": beside})
-    except ValidationError as error:
-        reason = error.errors()[0]["msg"].removeprefix("Value error, ")
-        rates = ", ".join(str(one.sampling.rate_hz) for one in (main, *beside))
-        cure = f"Theirs are {rates} Hz: train one again with another --model-rate."
-        cure = cure if "rate" in reason else "Leave one out."
-        raise CollarError(f"These models cannot run together: {reason}. {cure}") from error
-    sizing.check_fits(model, board)
+    from ..events.combine import combined
+
+    model = combined(load_model(model_path), list(map(_event_model, event_paths)), board)
     save_model(model, output)
     print_model(model, board)
     click.echo(
@@ -125,10 +110,10 @@ def combine(
 @click.command()
 @common.model_argument
 @common.paths_argument
-@common.classes_option
+@shared.classes_option
 @reading_options
 @output_option
-@common.force_option
+@shared.force_option
 def tune(
     model_path: Path,
     paths: tuple[Path, ...],

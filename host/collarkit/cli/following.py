@@ -11,6 +11,7 @@ import click
 
 from collarkit_codegen.errors import CollarError
 
+from ..options import shared
 from . import common
 from .collars import radio_option
 
@@ -74,7 +75,7 @@ def _run(logger: Logger, usb: list[str], radio: list[Collar]) -> None:
     help="Publish to Home Assistant, at mqtt://USER@HOST or mqtts://USER@HOST. The password is "
     "read from COLLARKIT_MQTT_PASSWORD.",
 )
-@click.option("--mqtt-ca", type=common.FILE, help="Trust this certificate authority for mqtts://.")
+@click.option("--mqtt-ca", type=shared.FILE, help="Trust this certificate authority for mqtts://.")
 @click.option(
     "--mqtt-prefix",
     metavar="TOPIC",

@@ -7,18 +7,20 @@ from pathlib import Path
 
 import click
 
+from ..options import shared
+from ..options.reading import reading_options
 from ..recordings.label_names import tidy_label
 from ..recordings.options import Reading
 from . import common
-from .reading import note_reading, read_one, reading_options
+from .reading import note_reading, read_one
 
 
 @click.command()
-@click.argument("file", metavar="RECORDING", type=common.FILE)
-@click.argument("media_path", metavar="[VIDEO or AUDIO]", type=common.FILE, required=False)
+@click.argument("file", metavar="RECORDING", type=shared.FILE)
+@click.argument("media_path", metavar="[VIDEO or AUDIO]", type=shared.FILE, required=False)
 @click.option("--behaviours", metavar="A,B", multiple=True, help="Each gets a key.")
 @click.option("--event", "events", metavar="NAME", multiple=True, help="A key that marks a point.")
-@click.option("--model", "model_path", type=common.FILE, metavar="MODEL", help="Proposes labels.")
+@click.option("--model", "model_path", type=shared.FILE, metavar="MODEL", help="Proposes labels.")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @reading_options
 def label(

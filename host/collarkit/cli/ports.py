@@ -9,22 +9,23 @@ from pathlib import Path
 import click
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.boards import Board, is_classroom
 from collarkit_codegen.targets import target_of
 
+from ..options import shared
+from ..options.reading import reading_options
 from ..recordings.options import Reading
 from . import common
-from .boards import classroom_option, is_classroom
-from .reading import read_one, reading_options
+from .reading import read_one
 
 
 @click.command()
 @common.optional_model_argument
-@common.board_option
+@shared.board_option
 @common.port_option
-@common.compiler_option
-@common.collar_option
-@classroom_option
+@shared.compiler_option
+@shared.collar_option
+@shared.classroom_option
 @common.diary_option
 def flash(
     model_path: Path | None,
@@ -57,15 +58,15 @@ def flash(
 
 @click.command()
 @common.optional_model_argument
-@common.board_option
-@click.option("--play", type=common.FILE, help="Move the sensor as this recording does, in a loop.")
-@click.option("--sketch", type=common.PATH, help="Run this exported folder, with your changes.")
+@shared.board_option
+@click.option("--play", type=shared.FILE, help="Move the sensor as this recording does, in a loop.")
+@click.option("--sketch", type=shared.PATH, help="Run this exported folder, with your changes.")
 @click.option(
-    "--speed", type=common.Number(1, 100_000), default=1, help="Times real time, at most."
+    "--speed", type=shared.Number(1, 100_000), default=1, help="Times real time, at most."
 )
 @click.option("--collar", metavar="NAME", help="Be this known collar.  [default: a new one]")
-@classroom_option
-@common.compiler_option
+@shared.classroom_option
+@shared.compiler_option
 @reading_options
 def emulate(
     model_path: Path | None,

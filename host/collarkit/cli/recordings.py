@@ -7,17 +7,19 @@ import click
 from collarkit_codegen.output import check_file
 from collarkit_codegen.spec.catalogue import SETS, axes_needed, band_notes, feature_set
 
+from ..options import shared
+from ..options.reading import reading_options
 from ..recordings.options import Reading
 from . import common
-from .reading import note_reading, read_all, read_one, reading_options
+from .reading import note_reading, read_all, read_one
 
 
 @click.command()
-@click.argument("file", type=common.FILE)
+@click.argument("file", type=shared.FILE)
 @click.option(
-    "--plot", type=common.OUTPUT, metavar="PICTURE", help="Draw it, as .png, .svg or .pdf."
+    "--plot", type=shared.OUTPUT, metavar="PICTURE", help="Draw it, as .png, .svg or .pdf."
 )
-@common.force_option
+@shared.force_option
 @reading_options
 @common.json_option
 def inspect(file: Path, plot: Path | None, force: bool, reading: Reading, as_json: bool) -> None:
@@ -62,14 +64,14 @@ def _printable(text: str) -> str:
 
 
 @click.command()
-@click.argument("file", type=common.FILE)
+@click.argument("file", type=shared.FILE)
 @click.option("--set", "set_name", type=click.Choice(SETS), required=True, help="Which features.")
-@common.window_option
-@common.step_option
-@common.model_rate_option
+@shared.window_option
+@shared.step_option
+@shared.model_rate_option
 @reading_options
-@click.option("-o", "output", type=common.OUTPUT, metavar="CSV", required=True)
-@common.force_option
+@click.option("-o", "output", type=shared.OUTPUT, metavar="CSV", required=True)
+@shared.force_option
 def features(
     file: Path,
     set_name: str,

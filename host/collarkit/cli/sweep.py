@@ -13,16 +13,17 @@ from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.choices import Kind
 
 from ..loading.folders import find_recordings
+from ..options import shared, training
+from ..options.reading import reading_options
 from ..recordings.options import Reading
 from . import common
-from . import training_options as shared
-from .reading import note_reading, read_all, reading_options
+from .reading import note_reading, read_all
 
 Command = Callable[..., None]
 
 
 def _values(
-    flag: str, kind: common.Number | click.IntRange, text: str
+    flag: str, kind: shared.Number | click.IntRange, text: str
 ) -> Callable[[Command], Command]:
     def parse(context: click.Context, option: click.Parameter, given: str | None) -> list[float]:
         return [kind(word.strip(), option, context) for word in given.split(",")] if given else []
@@ -32,22 +33,22 @@ def _values(
 
 @click.command()
 @common.paths_argument
-@common.classes_option
-@shared.board_option
-@shared.kind_option
-@shared.features_option
-@shared.gyro_option
-@shared.balance_option
-@common.model_rate_option
-@_values("--window", common.SECONDS, "Seconds in a window.")
-@_values("--step", common.SECONDS, "Seconds between windows.")
+@shared.classes_option
+@shared.default_board_option
+@training.kind_option
+@training.features_option
+@training.gyro_option
+@training.balance_option
+@shared.model_rate_option
+@_values("--window", shared.SECONDS, "Seconds in a window.")
+@_values("--step", shared.SECONDS, "Seconds between windows.")
 @_values("--group-size", click.IntRange(0, 100), "How far samples received may be off, in %.")
-@_values("--class-target", shared.CLASS_TARGET, "Windows of each class.")
-@_values("--max-features", shared.FEATURE_COUNT, "Features, chosen for their worth and cost.")
+@_values("--class-target", training.CLASS_TARGET, "Windows of each class.")
+@_values("--max-features", training.FEATURE_COUNT, "Features, chosen for their worth and cost.")
 @reading_options
-@click.option("-o", "output", type=common.OUTPUT, metavar="HTML", help="Also write a plot.")
+@click.option("-o", "output", type=shared.OUTPUT, metavar="HTML", help="Also write a plot.")
 @common.json_option
-@common.force_option
+@shared.force_option
 def sweep(
     paths: tuple[Path, ...],
     classes: Path | None,
@@ -87,7 +88,7 @@ def sweep(
         balance=Balance(balance),
     )
     class_map, recordings = read_class_map(classes) if classes else None, read_all(files, reading)
-    with shared.progress_bar("Sweeping") as progress:
+    with common.progress_bar("Sweeping") as progress:
         result = sweeping.run_sweep(recordings, class_map, options, values, progress)
     if output:
         with new_file(output) as draft:

@@ -11,7 +11,6 @@ from ..arrays import Ints, Mask
 from ..features.windows import Windows, cut_runs, too_short
 from ..recordings.recording import Recording
 from ..recordings.resample import Run, resample
-from ..recordings.write import spreadsheet_text
 from .decide import class_scores, decide, smooth
 from .events import onsets, slowed
 from .rules import apply_rules
@@ -69,7 +68,7 @@ def predict(model: Model, recording: Recording) -> pd.DataFrame:
         {
             "start_ms": windows.start_ms,
             "end_ms": windows.end_ms,
-            "label": np.array([spreadsheet_text(name) for name in model.labels])[labels],
+            "label": np.array(model.labels)[labels],
             "confidence": confidence / 1000,
             "flag": np.where(windows.in_bounds, "", "possibly_inaccurate"),
         }
@@ -78,6 +77,8 @@ def predict(model: Model, recording: Recording) -> pd.DataFrame:
 
 def predict_events(model: Model, recording: Recording) -> pd.DataFrame:
     """A row for each event that the board would count: start_ms, end_ms, event, confidence."""
+    if not model.event_names:
+        raise CollarError("That model counts no events. Train it with --event or --count.")
     check_suits(model, recording)
     rows = []
     for own in (model, *model.beside):
@@ -90,7 +91,7 @@ def predict_events(model: Model, recording: Recording) -> pd.DataFrame:
                 (
                     windows.start_ms[i],
                     windows.end_ms[i],
-                    spreadsheet_text(name),
+                    name,
                     confidence[i] / 1000,
                 )
                 for i in np.flatnonzero(counted)

@@ -49,6 +49,8 @@ def attach_labels(recordings: list[Recording], reading: Reading) -> list[Recordi
 
 
 def _beside(recording: Recording) -> Path | None:
+    if recording.in_memory:
+        return None
     if not (found := label_files_beside(recording.path)):
         text = recording.path.with_name(f"{stem_of(recording.path)}.txt")
         if text != recording.path and text.is_file() and not is_recording(text):

@@ -1,7 +1,7 @@
 """Which labels make up each class."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -26,19 +26,25 @@ def read_class_map(path: Path) -> ClassMap:
         raise CollarError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise CollarError(f"{path} is not valid TOML: {error}. {_FORM}") from error
+    return checked_class_map(entries, str(path))
+
+
+def checked_class_map(entries: Mapping[str, object], source: str) -> ClassMap:
     if not entries:
-        raise CollarError(f"{path} lists no classes. {_FORM}")
+        raise CollarError(f"{source} lists no classes. {_FORM}")
     classes: ClassMap = {}
     owners: dict[str, str] = {}
     for name, value in entries.items():
-        labels = value if isinstance(value, list) else [value]
-        if not all(type(label) in (str, int) for label in labels):
-            raise CollarError(f"{path}: {name!r} is not a list of labels. {_FORM}")
+        labels = list(value) if isinstance(value, list | tuple | set) else [value]
+        if not all(isinstance(label, str) or type(label) is int for label in labels):
+            raise CollarError(f"{source}: {name!r} is not a list of labels. {_FORM}")
+        if not isinstance(name, str):
+            raise CollarError(f"{source}: the class {name!r} needs a name that is text. {_FORM}")
         classes[name] = [str(label) for label in labels]
         for label in classes[name]:
             if (owner := owners.setdefault(label_key(label), name)) != name:
                 raise CollarError(
-                    f"{path} lists {label!r} under both {owner!r} and {name!r}. Keep it in one."
+                    f"{source} lists {label!r} under both {owner!r} and {name!r}. Keep it in one."
                 )
     return classes
 

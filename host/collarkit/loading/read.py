@@ -18,7 +18,7 @@ from ..recordings.label_names import label_key
 from ..recordings.marks import Mark
 from ..recordings.options import Reading
 from ..recordings.recording import Recording
-from ..recordings.sheet import listed
+from ..recordings.sheet import Sheet, listed
 from ..recordings.table import Table, Words, read_table
 from ..recordings.timeline import read_timeline
 from ..recordings.units import convert_units
@@ -27,13 +27,13 @@ _NO_EVENT = ("0", "none", "false", "na", "-")
 
 
 def read_recordings(
-    files: Sequence[Path], reading: Reading, advance: Callable[[], None] = lambda: None
+    files: Sequence[Path | Sheet], reading: Reading, advance: Callable[[], None] = lambda: None
 ) -> list[Recording]:
     """`advance` is called after each file."""
     recordings: list[Recording] = []
     animals: dict[str, None] = {}
     for file in files:
-        recordings += _read_file(file, reading, animals)
+        recordings += _read_sheet(_opened(file, reading), reading, animals)
         advance()
     if not recordings:
         raise CollarError(
@@ -51,11 +51,17 @@ def only_one(recordings: list[Recording]) -> Recording:
     return recordings[0]
 
 
-def _read_file(path: Path, reading: Reading, animals: dict[str, None]) -> list[Recording]:
-    """Adds every animal that the file names to `animals`."""
-    if is_label_file(path):
-        raise CollarError(f"{path} holds labels, not samples. Give the recording, with --labels.")
-    table = read_table(open_sheet(path, reading.columns.values()), reading)
+def _opened(file: Path | Sheet, reading: Reading) -> Sheet:
+    if isinstance(file, Sheet):
+        return file
+    if is_label_file(file):
+        raise CollarError(f"{file} holds labels, not samples. Give the recording, with --labels.")
+    return open_sheet(file, reading.columns.values())
+
+
+def _read_sheet(sheet: Sheet, reading: Reading, animals: dict[str, None]) -> list[Recording]:
+    """Adds every animal that the sheet names to `animals`."""
+    table = read_table(sheet, reading)
     ids = merge_spellings(table.words["animal"]) if "animal" in table.words else None
     if not ids or not ids.names:
         return [_recording(table, reading, None, table.sheet.notes)]
@@ -107,6 +113,7 @@ def _recording(table: Table, reading: Reading, animal: str | None, notes: list[s
         origin,
         {topic: text for topic, text in understood.items() if text},
         units.problem,
+        in_memory=sheet.in_memory,
     )
 
 
@@ -126,3 +133,12 @@ def _events(table: Table, clock: Clock) -> list[Mark]:
 def read_recording(path: Path, rate_hz: float | None = None) -> Recording:
     """A file that holds one animal. `rate_hz` is for one that has no times."""
     return only_one(read_recordings([path], Reading(rate_hz)))
+
+
+def notes_on(recordings: list[Recording]) -> list[str]:
+    """What was assumed in reading them, and each kind of fault once."""
+    notes = list(dict.fromkeys(line for recording in recordings for line in recording.notes))
+    for kind in dict.fromkeys(kind for recording in recordings for kind in recording.faults):
+        first, *others = (r.faults[kind] for r in recordings if kind in r.faults)
+        notes.append(first + (f" Also {kind}: {len(others)} more recording(s)." if others else ""))
+    return notes

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ def open_sheet(path: Path, wanted: Collection[str] = ()) -> Sheet:
     if path.stat().st_size == 0:
         raise CollarError(f"{path} is empty. Record it again, or restore it from a copy.")
     if path.suffix.lower() == ".parquet":
-        return _open_parquet(path)
+        return _open_parquet(path, path)
     lines = text.head(path)
     if text.is_json(lines):
         return _open_edge_impulse(path)
@@ -69,13 +70,30 @@ def _note_sensor_logger(sheet: Sheet) -> None:
     sheet.form = SENSOR_LOGGER
 
 
-def _open_parquet(path: Path) -> Sheet:
+def open_frame(frame: pd.DataFrame, name: str) -> Sheet:
+    """It is read as the Parquet file of it would be, so that both give the same recording."""
+    if isinstance(frame.index, pd.DatetimeIndex | pd.TimedeltaIndex):
+        frame = frame.rename_axis(str(frame.index.name or "time"))
+    stored = pa.BufferOutputStream()
     try:
-        metadata = parquet.read_metadata(path)
+        keep_index = None if any(frame.index.names) else False  # None keeps it in its own way
+        table = pa.Table.from_pandas(frame.rename(columns=str), preserve_index=keep_index)
+        parquet.write_table(table, stored, compression="none")
+    except (pa.ArrowException, ValueError) as error:
+        raise CollarError(
+            f"{name} cannot be read ({error.args[0]}). Give each column its own name, and values "
+            "of one type."
+        ) from error
+    return replace(_open_parquet(Path(name), stored.getvalue()), form="DataFrame", in_memory=True)
+
+
+def _open_parquet(path: Path, source: Path | pa.Buffer) -> Sheet:
+    try:
+        metadata = parquet.read_metadata(source)
     except (ValueError, OSError) as error:
         raise cut_short(path, "Parquet") from error
     check_size(path, metadata.num_rows)
-    schema = parquet.read_schema(path)
+    schema = parquet.read_schema(source)
     # pandas keeps an evenly spaced index, such as t_ms, as its start and step alone.
     indexes = (schema.pandas_metadata or {}).get("index_columns", [])
     ranges = [index for index in indexes if isinstance(index, dict) and index["name"]]
@@ -89,7 +107,7 @@ def _open_parquet(path: Path) -> Sheet:
     def blocks(_: Collection[int]) -> Iterator[pd.DataFrame]:
         row = 1
         try:
-            with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            with parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as file:
                 for batch in file.iter_batches(_BLOCK_ROWS, use_threads=False):
                     frame = pd.DataFrame(dict(enumerate(map(column, batch.columns))))
                     for index in ranges:

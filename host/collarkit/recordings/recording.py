@@ -6,8 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from collarkit_codegen.errors import CollarError
+from collarkit_codegen.spec.operations import AXES
 
 from ..arrays import Floats, Ints
 from .clock import Clock
@@ -19,6 +21,8 @@ from .timeline import Origin
 
 @dataclass(frozen=True)
 class Recording:
+    """One animal's samples from one file or table, with their times and labels."""
+
     path: Path
     clock: Clock
     values: Floats  # a row for each sample, in g and degrees per second
@@ -33,6 +37,19 @@ class Recording:
     label_file: Path | None = None
     labelled_within: bool = True  # `labels` are the recording's own, not made from `marks`
     shares_file: bool = False  # with other animals
+    in_memory: bool = False  # so `path` is only its name
+
+    def __repr__(self) -> str:
+        return f"<Recording {self.title}: {self.seconds:,.0f} s at {self.clock.rate_hz:.3g} Hz>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each sample: t_ms, the axes in g and degrees a second, and any label."""
+        self.check_units()
+        frame = pd.DataFrame(self.values, columns=AXES[: self.axes], copy=True)
+        frame.insert(0, "t_ms", self.clock.t_ms)
+        if self.label_names:
+            frame["label"] = pd.Categorical.from_codes(self.labels, pd.Index(self.label_names))
+        return frame
 
     @property
     def animal(self) -> str:

@@ -24,6 +24,7 @@ class Sheet:
     date_order: str | None = None
     label: str | None = None  # of the whole file
     notes: list[str] = field(default_factory=list)
+    in_memory: bool = False  # so `path` is only its name
 
     def place(self, line: object) -> str:
         return f"{self.path}, {self.row_word} {line}"

@@ -29,6 +29,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Verdict:
+    """How a board's answers compare with the host's, and what they cost it."""
+
     ran_on: str
     windows: int
     mismatches: int

@@ -1,0 +1,110 @@
+"""Turning what a notebook has at hand into recordings, models and class maps."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from collarkit_codegen.errors import CollarError, os_errors_explained
+from collarkit_codegen.spec import model_file
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.spec.operations import AXES
+
+from ..labels.class_map import ClassMap, checked_class_map, read_class_map
+from ..loading.folders import find_recordings
+from ..loading.read import notes_on, only_one, read_recordings
+from ..options import shared
+from ..options.keywords import parse
+from ..options.reading import reading_options
+from ..recordings.forms import open_frame
+from ..recordings.options import Reading
+from ..recordings.recording import Recording
+from ..recordings.sheet import Sheet
+
+PathLike = str | os.PathLike[str]
+Source = PathLike | pd.DataFrame | np.ndarray[Any, Any] | Recording
+Data = Source | Iterable[Source]
+Classes = PathLike | Mapping[str, str | Sequence[str]] | None
+
+_LOG = logging.getLogger("collarkit")
+
+
+@os_errors_explained()
+def read(source: Source, **options: object) -> Recording:
+    """Reads one recording: a file, a DataFrame, or an array with three or six columns.
+
+    The options are the commands' options for reading, such as `rate=50` or `labels="day.txt"`.
+    `Recording.to_frame()` gives the samples as a DataFrame.
+    """
+    return only_one(read_all(source, **options))
+
+
+@os_errors_explained()
+def read_all(data: Data, **options: object) -> list[Recording]:
+    """Reads files, folders, DataFrames or arrays. There is a recording for each animal in each."""
+    return recordings_of(data, parse(options, reading_options)["reading"])
+
+
+@os_errors_explained()
+def load_model(path: PathLike) -> Model:
+    """Loads a file that `Model.save` or `collarkit train` wrote."""
+    return model_file.load_model(path_of(path, "A model"))
+
+
+def model_of(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else load_model(model)
+
+
+def path_of(path: object, what: str) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise CollarError(f"{what} cannot be given as {type(path).__name__}. See help(collarkit).")
+    return Path(path)
+
+
+def class_map_of(classes: Classes) -> ClassMap | None:
+    if isinstance(classes, Mapping):
+        return checked_class_map(classes, "`classes`")
+    path = parse({"classes": classes}, shared.classes_option)["classes"]
+    return read_class_map(path) if path else None
+
+
+def recordings_of(data: Data, reading: Reading) -> list[Recording]:
+    """Recordings come first as they were given, then the files in order, then the tables."""
+    is_one = isinstance(data, str | pd.DataFrame | np.ndarray | Mapping)
+    given: list[object] = list(data) if isinstance(data, Iterable) and not is_one else [data]
+    if not given:
+        raise CollarError("There are no recordings in that list.")
+    ready = [one for one in given if isinstance(one, Recording)]
+    tables = [one for one in given if isinstance(one, pd.DataFrame | np.ndarray)]
+    others = (one for one in given if not isinstance(one, Recording | pd.DataFrame | np.ndarray))
+    paths = [path_of(one, "A recording") for one in others]
+    if missing := [path for path in paths if not path.exists()]:
+        raise CollarError(f"There is no file or folder {missing[0]}.")
+    sheets = [_sheet(table, number) for number, table in enumerate(tables, 1)]
+    sources: list[Path | Sheet] = [*find_recordings(paths), *sheets]
+    if not sources and reading != Reading():
+        raise CollarError("That recording has already been read. Give those options to `read`.")
+    fresh = read_recordings(sources, reading) if sources else []
+    log(notes_on(fresh))
+    return ready + fresh
+
+
+def _sheet(table: pd.DataFrame | np.ndarray[Any, Any], number: int) -> Sheet:
+    if isinstance(table, pd.DataFrame):
+        return open_frame(table, f"DataFrame {number}")
+    if table.ndim != 2 or table.shape[1] not in (3, 6):
+        raise CollarError(
+            f"Array {number} has the shape {table.shape}. It needs a row for each sample, with "
+            "ax, ay and az, and then gx, gy and gz if you have them."
+        )
+    return open_frame(pd.DataFrame(table, columns=AXES[: table.shape[1]]), f"Array {number}")
+
+
+def log(notes: Iterable[str]) -> None:
+    """What a command prints as notes. Python shows these only if logging is set to INFO."""
+    for note in notes:
+        _LOG.info("%s", note)

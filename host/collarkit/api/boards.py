@@ -1,0 +1,76 @@
+"""Taking a model to a board."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from collarkit_codegen.errors import os_errors_explained
+from collarkit_codegen.output import check_folder
+from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.model import Model
+from collarkit_codegen.targets import target_of
+
+from ..link.export import export_firmware
+from ..options import shared
+from ..options.keywords import parse
+from ..options.reading import reading_options
+from ..recordings.recording import Recording
+from ..verification.verdict import Verdict, runs_of
+from .arguments import Data, PathLike, log, model_of, path_of, recordings_of
+
+# Given the number of samples to send, it yields a function that hears of each lot that was sent.
+Sending = Callable[[int], AbstractContextManager[Callable[[int], None]]]
+
+
+@os_errors_explained()
+def export(model: Model | PathLike | None, folder: PathLike, board: str, **options: object) -> Path:
+    """Writes a sketch for the Arduino IDE, or a MicroPython board's files. Returns the main one.
+
+    With no model, a collar can record, and a classroom gets the lesson. The options are `compiler`,
+    `collar`, `classroom` and `force`. A collar's export holds its key, so keep it to yourself.
+    """
+    known = (shared.board_option, shared.compiler_option, shared.force_option)
+    given = parse(
+        {"board": board, **options}, *known, shared.collar_option, shared.classroom_option
+    )
+    check_folder(path := path_of(folder, "The folder"), force=given.pop("force"))
+    exported = export_firmware(None if model is None else model_of(model), path, **given)
+    log(exported.notes)
+    return exported.main
+
+
+@os_errors_explained()
+def verify(model: Model | PathLike, data: Data, board: str, **options: object) -> Verdict:
+    """Runs recordings through the firmware, and compares every number with the computer's.
+
+    A sound build has no `mismatches`. It runs in an emulator, or with `port` on your own board. The
+    other options are `compiler`, and those of `read`.
+    """
+    known = (shared.board_option, shared.compiler_option, shared.verify_port_option)
+    given = parse({"board": board, **options}, *known, reading_options)
+    loaded, reading = model_of(model), given.pop("reading")
+    log(target_of(given["board"]).check_model(loaded, given["board"], given["compiler"]))
+    return run_verification(loaded, recordings_of(data, reading), **given)
+
+
+def run_verification(
+    model: Model,
+    recordings: list[Recording],
+    board: Board,
+    compiler: str,
+    port: str | None,
+    sending: Sending = lambda _: nullcontext(lambda _: None),
+) -> Verdict:
+    """Each way is imported only when it is used: a real board needs no emulator."""
+    if not port:
+        from ..emulation.verify import verify as verify_in_emulator
+
+        return verify_in_emulator(model, recordings, board, compiler)
+    from ..link.connection import Connection
+    from ..link.usb import UsbTransport
+    from ..link.verify import verify_on_board
+
+    runs = runs_of(model, recordings)
+    samples = sum(len(run.samples) for _, run in runs)
+    with Connection(UsbTransport(port)) as connection, sending(samples) as progress:
+        return verify_on_board(model, runs, board, connection, progress)

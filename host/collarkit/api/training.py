@@ -1,0 +1,81 @@
+"""Making models."""
+
+from collarkit_codegen.errors import CollarError, os_errors_explained
+from collarkit_codegen.spec.model import Model
+
+from ..events.combine import check_is_one_event, combined
+from ..events.train import EventStudy, train_event
+from ..features.settings import WindowSettings
+from ..labels.class_map import ClassMap
+from ..options import shared
+from ..options.keywords import parse
+from ..options.reading import reading_options
+from ..options.training import TrainingRequest, training_options
+from ..recordings.recording import Recording
+from ..training.balance import Balance
+from ..training.leaderboard import Progress
+from ..training.options import Options
+from ..training.rules import RuleSettings
+from ..training.train import Study, study
+from .arguments import Classes, Data, PathLike, class_map_of, log, model_of, recordings_of
+
+
+@os_errors_explained()
+def train(data: Data, classes: Classes = None, **options: object) -> Model:
+    """Trains a model that fits a board. Its held-out score is in `model.training`.
+
+    `data` is a folder, a file, a DataFrame, a recording, or a list of those. Keep each animal in a
+    folder of its own, or name it in a column `animal`, and the score is for animals held out.
+    `classes` is a dictionary from each class to its labels, or a TOML file of the same.
+
+    The options are those of `collarkit train`, such as `board="uno"`, `model="forest"`,
+    `features="gravity"`, `smoothing=4` or `event="bark"`.
+    """
+    given = parse(options, training_options, reading_options)
+    class_map = class_map_of(classes)
+    result = run_training(recordings_of(data, given["reading"]), class_map, given["request"])
+    log(result.notes)
+    return result.model
+
+
+@os_errors_explained()
+def combine(model: Model | PathLike, *events: Model | PathLike, board: str | None = None) -> Model:
+    """Puts event models beside an activity model, and checks that they fit the board together."""
+    if not (beside := list(map(model_of, events))):
+        raise CollarError("Give an event model too, after the activity model.")
+    for number, one in enumerate(beside, 1):
+        check_is_one_event(one, f"Event model {number}")
+    fitted = parse({"board": board}, shared.default_board_option)["board"]
+    return combined(model_of(model), beside, fitted)
+
+
+def options_for(request: TrainingRequest) -> Options:
+    return Options(
+        board=request.board,
+        compiler=request.compiler,
+        kind=request.kind,
+        feature_sets=request.sets,
+        most_features=request.max_features,
+        # Users give the number of windows, and a model holds its power of two.
+        smoothing=request.smoothing and request.smoothing.bit_length() - 1,
+        gyro=not request.no_gyro,
+        windows=WindowSettings(
+            request.window, request.step, request.model_rate, request.group_size
+        ),
+        balance=Balance(request.balance, request.class_target),
+        fold_rare=request.fold_rare,
+        random_split=request.split == "random",
+        rules=RuleSettings(request.rest_after, request.off, request.count),
+    )
+
+
+def run_training(
+    recordings: list[Recording],
+    classes: ClassMap | None,
+    request: TrainingRequest,
+    progress: Progress = lambda *_: None,
+) -> Study | EventStudy:
+    options = options_for(request)
+    if request.event is None:
+        return study(recordings, classes, options, progress)
+    return train_event(recordings, request.event, classes, options, request.false_alarms, progress)

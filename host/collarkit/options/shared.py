@@ -1,0 +1,80 @@
+"""Kinds of value, and options that several commands take."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+
+from collarkit_codegen.spec.boards import BOARDS, NANO_33_IOT
+from collarkit_codegen.spec.choices import AUTO, COMPILERS, RATES_HZ
+
+
+class Number(click.FloatRange):
+    """click's own range lets "nan" through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:  # noqa: ANN401
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail(f"{value!r} is not a number.", param, ctx)
+        return number
+
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PATH = click.Path(exists=True, path_type=Path)
+OUTPUT = click.Path(path_type=Path)
+SECONDS = Number(0, 3600, min_open=True)
+
+
+def _class_map(context: click.Context, option: click.Parameter, name: str | None) -> Path | None:
+    if name == "cat" and not Path(name).is_file():
+        return Path(__file__).parents[1] / "labels" / "cat.toml"
+    return None if name is None else Path(FILE.convert(name, option, context))
+
+
+board_option = click.option(
+    "--board", type=click.Choice(BOARDS), required=True, callback=lambda _, __, name: BOARDS[name]
+)
+default_board_option = click.option(
+    "--board",
+    type=click.Choice(BOARDS),
+    default=NANO_33_IOT.name,
+    show_default=True,
+    callback=lambda _, __, name: BOARDS[name],
+)
+verify_port_option = click.option(
+    "--port", metavar="PORT", help="Use the board on this port, not an emulator."
+)
+collar_option = click.option(
+    "--collar", metavar="NAME", help="The collar's name. A known one keeps its key and calibration."
+)
+classroom_option = click.option(
+    "--classroom", is_flag=True, help="Give a MicroPython board the LEDs and button, not the radio."
+)
+force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
+classes_option = click.option(
+    "--classes",
+    metavar="TOML",
+    callback=_class_map,
+    help='A class map, of lines like resting = ["sleep", "sit"]; or `cat`, for a ready one.',
+)
+compiler_option = click.option(
+    "--compiler",
+    type=click.Choice([AUTO, *COMPILERS]),
+    default=AUTO,
+    help="What turns the trees into C.  [default: emlearn, or packed if that would not fit]",
+)
+window_option = click.option(
+    "--window", type=SECONDS, default=2.0, metavar="S", help="Seconds in a window.  [default: 2]"
+)
+step_option = click.option(
+    "--step",
+    type=SECONDS,
+    metavar="S",
+    help="Seconds between windows.  [default: a quarter of one]",
+)
+model_rate_option = click.option(
+    "--model-rate",
+    type=click.Choice(RATES_HZ),
+    help="The sensor's rate in Hz.  [default: chosen from the data and the board]",
+)
