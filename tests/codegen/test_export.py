@@ -3,15 +3,17 @@ from pathlib import Path
 import pytest
 
 from collarkit_codegen.spec.boards import UNO
+from collarkit_codegen.spec.catalogue import SETS
 from collarkit_codegen.spec.choices import COMPILERS
+from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Tree
 from collarkit_codegen.spec.model_file import save_model
 from collarkit_codegen.targets.arduino import tree_compilers
 from collarkit_codegen.targets.arduino.build import build_sketch
-from collarkit_codegen.targets.arduino.c_model import model_sources
+from collarkit_codegen.targets.arduino.c_model import identity_sources, model_sources
 from collarkit_codegen.targets.arduino.export import write_sources
 from collarkit_codegen.toolchain import run_tool, static_size
-from support.models import tree_model
+from support.models import centroid_model, tree_model
 from support.native import SANITIZED, STRICT, run_program
 
 AWKWARD = ['say "hi"', "*/ int x; /*", "é猫🐈1", "back\\", "??/", "%s%n", "{{ 1 }}", "// 7"]
@@ -85,3 +87,15 @@ def test_an_edited_sketch_is_replaced_only_by_force(collarkit, cat_model_file):
     collarkit(*words, "--force")
     assert "void loop()" in Path("Cat/Cat.ino").read_text()
     assert Path("Cat/notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("compiler", ["emlearn", "micromlgen", "packed"])
+def test_generated_c_keeps_to_100_columns(compiler):
+    features = [feature.name for feature in SETS["context"]]
+    trees = tree_model(features=features, splits=200, classes=32, events=["c1", "c2"])
+    sources = [
+        *model_sources(trees, compiler).values(),
+        *model_sources(centroid_model(features=features, classes=32), compiler).values(),
+        *identity_sources(Collar(name="Tom"), has_model=True).values(),
+    ]
+    assert [line for source in sources for line in source.splitlines() if len(line) > 100] == []
