@@ -7,8 +7,8 @@ from ctypes import c_bool, c_double, c_int, c_size_t, c_uint8, c_void_p
 import numpy as np
 import pytest
 
-from collarkit.emulation.bench import SOURCES
 from collarkit.emulation.motions import six_axes
+from collarkit.emulation.simavr import SOURCES
 from collarkit.emulation.simulated import SimulatedCollar
 from collarkit.emulation.uno import Fault
 from collarkit.inference.predict import predict

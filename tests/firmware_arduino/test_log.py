@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from collarkit.emulation.bench import SOURCES
+from collarkit.emulation.simavr import SOURCES
 from collarkit_codegen.targets.arduino.export import LIBRARY
 from collarkit_codegen.toolchain import run_tool
 from support.native import SANITIZED, STRICT, run_program

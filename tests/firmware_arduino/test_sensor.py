@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from collarkit.emulation.bench import SOURCES
+from collarkit.emulation.simavr import SOURCES
 from collarkit.emulation.uno import Fault
 from collarkit_codegen.spec.choices import RATES_HZ
 from collarkit_codegen.targets.arduino.export import LIBRARY

@@ -1,7 +1,7 @@
 import pytest
 
 from collarkit.emulation import cortex
-from collarkit.emulation.bench import SIMAVR_FLAGS, SOURCES
+from collarkit.emulation.simavr import SIMAVR_FLAGS, SOURCES
 from collarkit_codegen.targets.arduino.export import LIBRARY, write_sources
 from collarkit_codegen.toolchain import ToolFailed, run_tool
 from support.models import centroid_model

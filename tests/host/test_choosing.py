@@ -12,9 +12,9 @@ from collarkit.loading.read import read_recording
 from collarkit.training import fit as fitting
 from collarkit.training.balance import Balance, chosen_rows, filled_up
 from collarkit.training.leaderboard import Trial, _best, can_judge_posture
+from collarkit.training.memory_budget import MemoryBudget, select
 from collarkit.training.options import Options
 from collarkit.training.prepare import prepare
-from collarkit.training.room import Room, select
 from collarkit.training.trials import Candidate, Recipe
 from collarkit_codegen.spec.boards import NANO_33_IOT
 from collarkit_codegen.spec.catalogue import FEATURES, SETS
@@ -75,7 +75,7 @@ def test_one_animal_can_vouch_for_posture_only_by_changing_it(collarkit, bouts_i
     )
     options = Options(feature_sets=("classroom",))
     assert (
-        can_judge_posture(prepare(list(map(read_recording, files)), None, options, []).bench)
+        can_judge_posture(prepare(list(map(read_recording, files)), None, options, []).dataset)
         == fair
     )
 
@@ -177,8 +177,8 @@ def test_selection_counts_cost_and_shared_work():
     features = [FEATURES[name] for name in names]
 
     def kept(worth, most):
-        room = Room(NANO_33_IOT, sampling(), ["a", "b"], most_features=most)
-        return [names[i] for i in select(features, np.array(worth), room, as_table=False)]
+        budget = MemoryBudget(NANO_33_IOT, sampling(), ["a", "b"], most_features=most)
+        return [names[i] for i in select(features, np.array(worth), budget, as_table=False)]
 
     assert kept([1.5, 1, 0, 0], 1) == ["ax_mean"]
     assert kept([9, 1, 1.2, 1], 2) == ["dominant_frequency", "energy_0_2_hz"]

@@ -82,18 +82,20 @@ def test_no_training_window_or_copy_shares_a_sample_with_a_scored_one(collarkit)
     # Each sample names itself, so that a window's features tell which samples it holds.
     frame = frame.assign(gx=frame.index / 10, gy=0, gz=0)
     recording = read_recording(save(frame, Path("1.csv")))
-    bench = prepare([recording], None, Options(feature_sets=("axes",)), []).bench
-    ends = [bench.features.index(FEATURES[name]) for name in ("gx_min", "gx_max")]
-    for fold in range(bench.split.count):
-        held = bench.examples.features[bench.split.fold == fold][:, ends]
+    dataset = prepare([recording], None, Options(feature_sets=("axes",)), []).dataset
+    ends = [dataset.features.index(FEATURES[name]) for name in ("gx_min", "gx_max")]
+    for fold in range(dataset.split.count):
+        held = dataset.examples.features[dataset.split.fold == fold][:, ends]
         scored = np.unique([np.arange(first, last + 1) for first, last in held])
-        taught = bench.examples.features[bench.split.learn(fold)][:, ends]
+        taught = dataset.examples.features[dataset.split.learn(fold)][:, ends]
         assert np.abs(taught[:, :1] - held[:, 0]).min() == 52
         assert not np.isin(
-            bench.spliced.features[bench.spliced.fold != fold][:, ends], scored
+            dataset.spliced.features[dataset.spliced.fold != fold][:, ends], scored
         ).any()
-        assert np.isin(bench.spliced.features[bench.spliced.fold == fold][:, ends], scored).all()
-    assert (np.diff(bench.spliced.truth) != 0).sum() > 5
+        assert np.isin(
+            dataset.spliced.features[dataset.spliced.fold == fold][:, ends], scored
+        ).all()
+    assert (np.diff(dataset.spliced.truth) != 0).sum() > 5
 
 
 def test_a_copy_of_a_recording_is_not_scored_against_it(trained):

@@ -111,11 +111,15 @@ def main() -> None:
     recordings = [read_recording(file) for file in find_recordings([arguments.folder])]
     class_file = arguments.folder / "classes.toml"
     classes = read_class_map(class_file) if class_file.exists() else None
-    bench = prepare(recordings, classes, Options(board=UNO, feature_sets=("axes",)), []).bench
-    if bench.room.sampling.axes < 6:
+    dataset = prepare(recordings, classes, Options(board=UNO, feature_sets=("axes",)), []).dataset
+    if dataset.budget.sampling.axes < 6:
         sys.exit("The recordings need a gyroscope.")
-    rows, _ = chosen_rows(bench.examples.classes, Balance())
-    table = (bench.examples.features[rows], bench.examples.classes[rows], bench.room.sampling)
+    rows, _ = chosen_rows(dataset.examples.classes, Balance())
+    table = (
+        dataset.examples.features[rows],
+        dataset.examples.classes[rows],
+        dataset.budget.sampling,
+    )
     samples = max((run.samples for run in resample(recordings[0], features.SAMPLING)), key=len)
 
     if arguments.only in (None, "trees"):

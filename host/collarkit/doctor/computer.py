@@ -69,9 +69,9 @@ def _micropython_tools() -> str:
 
 
 def _simavr() -> str:
-    from ..emulation.bench import bench
+    from ..emulation.simavr import load_simavr
 
-    bench()
+    load_simavr()
     return "simavr builds and loads."
 
 

@@ -10,8 +10,8 @@ from collarkit_codegen.toolchain import flash_image, static_size
 
 from ..arrays import Ints
 from ..verification.verdict import Outcome
-from .bench import bench
 from .replay import build, check_counted
+from .simavr import load_simavr
 
 # As the Arduino core builds a sketch.
 _FLAGS = ("-mmcu=atmega328p", "-Os", "-flto", "-ffunction-sections", "-Wl,--gc-sections")
@@ -38,7 +38,7 @@ class Atmega:
         self.program = build("avr-gcc", [*_FLAGS, *flags], "avr", sources)
         self._flash = flash_image(self.program)
         self._static_bytes = static_size(self.program).ram_bytes
-        self._replay = bench().atmega_replay
+        self._replay = load_simavr().atmega_replay
         self._replay.restype = ctypes.c_bool
         self._replay.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.POINTER(_Job)]
 

@@ -10,7 +10,7 @@ from typing import Protocol
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.toolchain import run_tool
 
-from .bench import SOURCES
+from .simavr import SOURCES
 
 
 class Engine(Protocol):

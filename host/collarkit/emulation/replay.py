@@ -14,7 +14,7 @@ from collarkit_codegen.toolchain import run_tool
 
 from ..arrays import Ints
 from ..verification.verdict import Outcome
-from .bench import SOURCES
+from .simavr import SOURCES
 
 REPLAY = SOURCES / "replay"
 _PIPELINE = (

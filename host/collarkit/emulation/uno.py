@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats
-from .bench import bench
 from .motions import six_axes
+from .simavr import load_simavr
 
 _EEPROM_BYTES = 1024
 _FLASH_BYTES = 32768
@@ -42,7 +42,7 @@ _CALLS: dict[str, tuple[type | None, list[type]]] = {
 
 @cache
 def _library() -> ctypes.CDLL:
-    library = bench()
+    library = load_simavr()
     for name, (result, arguments) in _CALLS.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, [c_void_p, *arguments]

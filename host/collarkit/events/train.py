@@ -21,9 +21,9 @@ from ..recordings.resample import resample
 from ..training.examples import labels_in, listed
 from ..training.fit import for_the_board
 from ..training.leaderboard import Progress
+from ..training.memory_budget import MemoryBudget, select
 from ..training.options import Options
 from ..training.prepare import note_rate, usable, uses_gyro
-from ..training.room import Room, select
 from ..training.scores import confusion, macro_f1, score
 from .detector import FULL_SIZES, Detector, Size, choose_gate, fit_detector, training_rows
 from .evaluate import RULE_TITLE, event_labels, score_rule
@@ -124,12 +124,12 @@ class _Trainer:
         table, shows = side.line.features[side.rows], side.line.shows[side.rows]
         kept = list(range(len(self.features)))
         options, names = self.options, [self.event, not_event(self.event)]
-        room = Room(
+        budget = MemoryBudget(
             options.board, self.sampling, names, 0, 1, options.compiler, options.most_features
         )
-        if shrunk and not room.holds(self.features):
+        if shrunk and not budget.holds(self.features):
             worth = fit_detector(size, table, shows).importances
-            kept = select(self.features, worth, room, as_table=False)
+            kept = select(self.features, worth, budget, as_table=False)
         return fit_detector(size, table[:, kept], shows), kept
 
     def _model(self, detector: Detector, kept: list[int], threshold: float) -> Model:

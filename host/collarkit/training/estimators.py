@@ -13,7 +13,7 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.choices import MAX_DEPTH, Kind
 
 from ..arrays import Floats, Ints
-from .room import Room
+from .memory_budget import MemoryBudget
 
 _BOOSTED = ("boosting", "lightgbm")
 _RUNAWAY_STEP = 20  # in natural logarithms of odds
@@ -41,7 +41,9 @@ SHAPES: dict[Kind, tuple[Shape | None, ...]] = {
 }
 
 
-def largest_shape(kind: Kind, full: Shape, classes: int, room: Room, budget_bytes: int) -> Shape:
+def largest_shape(
+    kind: Kind, full: Shape, classes: int, budget: MemoryBudget, budget_bytes: int
+) -> Shape:
     """A shape whose trees fit the budget however they grow."""
     boosted = kind in _BOOSTED
     full_leaves = full.leaves if boosted else max(full.leaves, 3 * classes)
@@ -50,12 +52,12 @@ def largest_shape(kind: Kind, full: Shape, classes: int, room: Room, budget_byte
         # Rounds give way faster than leaves: a tree must still be able to tell classes apart.
         rounds = max(1, round(full.rounds * percent / 100))
         leaves = max(2, round(full_leaves * (percent / 100) ** (0.4 if full.rounds > 1 else 1)))
-        each = room.tree_bytes(leaves, votes=kind in ("forest", "extra-trees"), one_class=boosted)
+        each = budget.tree_bytes(leaves, votes=kind in ("forest", "extra-trees"), one_class=boosted)
         if rounds * trees_a_round * each <= budget_bytes:
             return Shape(rounds, leaves)
     raise CollarError(
         f"Even the smallest {kind} model of {classes} classes is too big for the "
-        f"{room.board.title}. Merge classes with --classes, or choose --model tree."
+        f"{budget.board.title}. Merge classes with --classes, or choose --model tree."
     )
 
 

@@ -15,7 +15,7 @@ from .centroids import fit_centroids, separation
 from .convert import convert, estimator_labels
 from .estimators import Shape, fit_trees, importances, largest_shape
 from .examples import inseparable
-from .room import Room, select
+from .memory_budget import MemoryBudget, select
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,18 @@ class Fitted:
 
 
 def fit(
-    kind: Kind, shape: Shape | None, features: list[Feature], table: Ints, classes: Ints, room: Room
+    kind: Kind,
+    shape: Shape | None,
+    features: list[Feature],
+    table: Ints,
+    classes: Ints,
+    budget: MemoryBudget,
 ) -> Fitted:
-    """Centroids have no shape. Features and trees give way until they fit the room."""
+    """Centroids have no shape. Features and trees are dropped until the rest fit the budget."""
     present, own = np.unique(classes, return_inverse=True)
-    if not room.holds(features, as_table=shape is None):
+    if not budget.holds(features, as_table=shape is None):
         worth = importances(fit_trees(kind, shape, table, own)) if shape else separation(table, own)
-        if not (kept := select(features, worth, room, as_table=shape is None)):
+        if not (kept := select(features, worth, budget, as_table=shape is None)):
             raise inseparable()
         features, table = [features[index] for index in kept], table[:, kept]
     body: Trees | Centroids
@@ -44,7 +49,7 @@ def fit(
         body, confidence, expected = fit_centroids(table, own)
         worth = separation(table, own)
     else:
-        shape = largest_shape(kind, shape, len(present), room, room.body_bytes(features))
+        shape = largest_shape(kind, shape, len(present), budget, budget.body_bytes(features))
         estimator = fit_trees(kind, shape, table, own)
         body, confidence = convert(estimator, table)
         expected, worth = estimator_labels(estimator, table), importances(estimator)

@@ -8,7 +8,7 @@ from scipy.special import softmax
 from ..arrays import Floats, Ints
 from ..inference.decide import decide, smooth
 from .fit import Fitted
-from .trials import Bench
+from .trials import Dataset
 
 
 @dataclass(frozen=True)
@@ -21,18 +21,18 @@ class Answers:
     counts: Ints  # by way, truth and answer
 
 
-def held_out_answers(bench: Bench, fits: list[tuple[Fitted, int]]) -> Answers:
+def held_out_answers(dataset: Dataset, fits: list[tuple[Fitted, int]]) -> Answers:
     """`fits` has a fit and its smoothing for each fold."""
     parts, counts = [], []
     for fold, (fitted, smoothing) in enumerate(fits):
-        rows, _, truth, fresh = bench.held(0, fold)
-        scores = smooth(bench.scores(fitted, 0, fold), fresh, smoothing)
+        rows, _, truth, fresh = dataset.held(0, fold)
+        scores = smooth(dataset.scores(fitted, 0, fold), fresh, smoothing)
         own, confidence = decide(scores, fitted.confidence)
-        chances = np.zeros((len(rows), bench.classes), np.float32)
+        chances = np.zeros((len(rows), dataset.classes), np.float32)
         chances[:, fitted.classes] = _chances(scores, fitted)
         columns = (rows, truth, fitted.classes[own], confidence / 1000, chances)
-        parts.append([column[bench.examples.in_bounds[rows]] for column in columns])
-        counts.append(bench.confusions(fitted, fold, (smoothing,))[0])
+        parts.append([column[dataset.examples.in_bounds[rows]] for column in columns])
+        counts.append(dataset.confusions(fitted, fold, (smoothing,))[0])
     joined = [np.concatenate(column) for column in zip(*parts, strict=True)]
     rows, truth, said, sure, chances = (column[np.argsort(joined[0])] for column in joined)
     return Answers(rows, truth, said, sure, chances, np.sum(counts, axis=0))

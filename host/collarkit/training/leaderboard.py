@@ -20,7 +20,7 @@ from ..arrays import Floats, Ints
 from .estimators import SHAPES
 from .fit import Fitted
 from .scores import macro_f1
-from .trials import WAYS, Bench, Candidate, Recipe
+from .trials import WAYS, Candidate, Dataset, Recipe
 
 SMOOTHINGS = (0, 1, 2)
 _STEADINESS = 0.005  # labels that flicker less are worth a near tie
@@ -65,14 +65,14 @@ def reads_posture(recipe: Recipe) -> bool:
     return not _POSTURE.isdisjoint(recipe.features)
 
 
-def can_judge_posture(bench: Bench) -> bool:
+def can_judge_posture(dataset: Dataset) -> bool:
     """One animal's separate clips cannot tell a behaviour's posture from how the collar sat that
     day. Other animals can, and so can behaviours that come and go within one unbroken recording.
     """
-    classes, run = bench.examples.classes, bench.examples.run
+    classes, run = dataset.examples.classes, dataset.examples.run
     begun = classes[1:][(np.diff(classes) != 0) & (np.diff(run) == 0)]
-    changes = np.median(np.bincount(begun, minlength=bench.classes))
-    return bench.split.held_out == "animals" or bool(changes >= _ENOUGH_CHANGES)
+    changes = np.median(np.bincount(begun, minlength=dataset.classes))
+    return dataset.split.held_out == "animals" or bool(changes >= _ENOUGH_CHANGES)
 
 
 def _merit(counts: Ints, folds: list[int]) -> float:
@@ -108,7 +108,7 @@ def _best(trials: list[Trial], folds: list[int], *, fair_to_posture: bool) -> Tr
 
 
 def run_leaderboard(
-    bench: Bench,
+    dataset: Dataset,
     recipes: list[Recipe],
     kind: Kind | None,
     smoothing: int | None,
@@ -117,15 +117,15 @@ def run_leaderboard(
     """First the features, with one kind of model; then every kind, in its sizes, with the best."""
     kinds: list[Kind] = [kind] if kind else list(SHAPES)
     models = [(one, shape) for one in kinds for shape in SHAPES[one]]
-    folds, fair_to_posture = list(range(bench.split.count)), can_judge_posture(bench)
+    folds, fair_to_posture = list(range(dataset.split.count)), can_judge_posture(dataset)
     total, done = len(folds) * (len(recipes) + len(models) - 1), 0
 
     def one_fold(candidate: Candidate, fold: int) -> tuple[Fitted, Ints] | CollarError:
         try:
-            fitted = bench.fit(candidate, fold)
+            fitted = dataset.fit(candidate, fold)
         except CollarError as error:
             return error
-        return fitted, bench.confusions(fitted, fold)[0]
+        return fitted, dataset.confusions(fitted, fold)[0]
 
     def run(candidates: list[Candidate]) -> list[Trial | CollarError]:
         nonlocal done
@@ -154,7 +154,7 @@ def run_leaderboard(
     @cache
     def smoothed(index: int) -> Ints:
         fits = enumerate(trials[index].fits)
-        return np.stack([bench.confusions(fitted, fold, SMOOTHINGS) for fold, fitted in fits], 1)
+        return np.stack([dataset.confusions(fitted, fold, SMOOTHINGS) for fold, fitted in fits], 1)
 
     def choose(some: list[int]) -> Choice:
         trial = _best(trials, some, fair_to_posture=fair_to_posture)

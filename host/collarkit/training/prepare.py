@@ -15,11 +15,11 @@ from .classes import fold_rare, keep_learnable
 from .copies import make_copies
 from .examples import check_labelled, gather, inseparable, labels_in, listed
 from .leaderboard import reads_posture
+from .memory_budget import MemoryBudget
 from .options import Options
-from .room import Room
 from .rules import make_rules
 from .splits import choose_split
-from .trials import Bench, Recipe
+from .trials import Dataset, Recipe
 
 # The first is the one to beat.
 _SETS_TO_TRY = (("context",), ("gravity",), ("context", "posture"), ("context", "axes"))
@@ -35,7 +35,7 @@ class Prepared:
     rules: list[Rule]
     events: list[str]
     recipes: list[Recipe]
-    bench: Bench
+    dataset: Dataset
 
 
 def prepare(
@@ -63,7 +63,7 @@ def prepare(
     if lone := [names[label] for label in split.lone_classes]:
         notes.append(f"Only one animal shows {listed(lone)}, which scores 0 when it is held out.")
     labels = names + [rule.becomes for rule in rules] + events
-    room = Room(
+    budget = MemoryBudget(
         options.board,
         sampling,
         labels,
@@ -73,8 +73,8 @@ def prepare(
         options.most_features,
     )
     copies = make_copies(examples, split.fold, sampling, features)
-    bench = Bench(features, examples, *copies, split, len(names), room, options.balance)
-    return Prepared(recordings, classes, rules, events, recipes, bench)
+    dataset = Dataset(features, examples, *copies, split, len(names), budget, options.balance)
+    return Prepared(recordings, classes, rules, events, recipes, dataset)
 
 
 def usable(recordings: list[Recording], notes: list[str]) -> list[Recording]:

@@ -73,10 +73,10 @@ def _without_folders(note: str, recordings: list[Recording]) -> str:
 
 
 def render_report(study: Study, options: Options) -> str:
-    answers, examples = study.answers, study.prepared.bench.examples
+    answers, examples = study.answers, study.prepared.dataset.examples
     recordings, classes = study.prepared.recordings, len(study.model.classes)
     names, source = _short_names(recordings), examples.recording[answers.rows]
-    by_animal = study.prepared.bench.split.held_out == "animals"
+    by_animal = study.prepared.dataset.split.held_out == "animals"
     groups = [
         (recording.animal_id or str(Path(name).parent)) if by_animal else name
         for name, recording in zip(names, recordings, strict=True)

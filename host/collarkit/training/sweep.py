@@ -92,7 +92,7 @@ def run_sweep(
         except CollarError as error:
             points.append(Point(name, value, {}, None, (), str(error)))
         progress(len(points), len(trials))
-    split = usual.bench.split
+    split = usual.dataset.split
     description = (
         f"Macro F1 of {options.kind or 'lightgbm'} on {usual.recipes[0]} features, on held-out "
         f"{split.held_out}{', which is optimistic' * split.optimistic}. Windows outside the "
@@ -102,18 +102,18 @@ def run_sweep(
 
 
 def _point(name: str, value: float, prepared: Prepared, options: Options) -> Point:
-    room = replace(prepared.bench.room, most_features=options.most_features)
-    bench = replace(prepared.bench, room=room, balance=options.balance)
+    budget = replace(prepared.dataset.budget, most_features=options.most_features)
+    dataset = replace(prepared.dataset, budget=budget, balance=options.balance)
     kind = options.kind or "lightgbm"
     candidate, folds = (
         Candidate(kind, SHAPES[kind][0], prepared.recipes[0]),
-        range(bench.split.count),
+        range(dataset.split.count),
     )
-    fits = Parallel(n_jobs=-1, prefer="threads")(delayed(bench.fit)(candidate, n) for n in folds)
-    counts = np.sum([bench.confusions(fits[n], n, every=True)[0] for n in folds], axis=0)
+    fits = Parallel(n_jobs=-1, prefer="threads")(delayed(dataset.fit)(candidate, n) for n in folds)
+    counts = np.sum([dataset.confusions(fits[n], n, every=True)[0] for n in folds], axis=0)
     scores = dict(zip(WAYS, macro_f1(counts).round(4).tolist(), strict=True))
     costs = cost_cells(assemble(prepared, kind, fits[0], 0), options)
-    return Point(name, value, scores, round(float(bench.examples.in_bounds.mean()), 4), costs)
+    return Point(name, value, scores, round(float(dataset.examples.in_bounds.mean()), 4), costs)
 
 
 def sweep_rows(sweep: Sweep) -> list[tuple[str, ...]]:

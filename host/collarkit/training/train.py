@@ -48,21 +48,21 @@ def study(
 ) -> Study:
     notes: list[str] = []
     prepared = prepare(recordings, classes, options, notes)
-    bench = prepared.bench
+    dataset = prepared.dataset
     leaderboard = run_leaderboard(
-        bench, prepared.recipes, options.kind, options.smoothing, progress
+        dataset, prepared.recipes, options.kind, options.smoothing, progress
     )
     candidate, smoothing = leaderboard.winner.trial.candidate, leaderboard.winner.smoothing
     notes += [f"Not all were tried. {reason}" for reason in leaderboard.dropped]
-    notes += [] if can_judge_posture(bench) else posture_note(leaderboard)
-    fitted = bench.fit(candidate)
+    notes += [] if can_judge_posture(dataset) else posture_note(leaderboard)
+    fitted = dataset.fit(candidate)
     if options.random_split:
-        bench = replace(bench, split=random_split(bench.examples))
-        fits = [(bench.fit(candidate, 0), 0)]  # lone windows cannot be smoothed
+        dataset = replace(dataset, split=random_split(dataset.examples))
+        fits = [(dataset.fit(candidate, 0), 0)]  # lone windows cannot be smoothed
     else:
         chosen = enumerate(leaderboard.for_folds)
         fits = [(choice.trial.fits[fold], choice.smoothing) for fold, choice in chosen]
-    answers = held_out_answers(bench, fits)
+    answers = held_out_answers(dataset, fits)
 
     # A copy of very little data may lack a class, and its score would then mean nothing.
     whole = answers.counts.sum(axis=2).all(axis=1) & (not options.random_split)
@@ -72,8 +72,8 @@ def study(
         recordings=sorted(recording.fingerprint for recording in prepared.recordings),
         slowest_rate_hz=round(min(one.clock.rate_hz for one in prepared.recordings), 2),
         simulated=options.simulated,
-        held_out=bench.split.held_out,
-        optimistic=bench.split.optimistic,
+        held_out=dataset.split.held_out,
+        optimistic=dataset.split.optimistic,
         score=score(answers.counts[0], list(prepared.classes)),
         turned_f1=scores[1] if whole[1] else None,
         spliced_f1=scores[2] if whole[2] else None,
@@ -93,7 +93,9 @@ def assemble(
     return Model(
         kind=kind,
         classes=names,
-        sampling=prepared.bench.room.sampling.model_copy(update={"axes": axes_needed(features)}),
+        sampling=prepared.dataset.budget.sampling.model_copy(
+            update={"axes": axes_needed(features)}
+        ),
         features=[feature.name for feature in features],
         smoothing=smoothing,
         rules=prepared.rules if whole else [],

@@ -15,7 +15,7 @@ from .copies import Copy
 from .estimators import Shape
 from .examples import Examples
 from .fit import Fitted, fit
-from .room import Room
+from .memory_budget import MemoryBudget
 from .scores import confusion
 from .splits import Split
 
@@ -40,8 +40,8 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Bench:
-    """All that trials share."""
+class Dataset:
+    """The examples, their folds and the limits that every candidate is trained with."""
 
     features: list[Feature]  # the columns of every table
     examples: Examples
@@ -49,7 +49,7 @@ class Bench:
     spliced: Copy
     split: Split
     classes: int
-    room: Room
+    budget: MemoryBudget
     balance: Balance
 
     def fit(self, candidate: Candidate, fold: int | None = None) -> Fitted:
@@ -67,7 +67,7 @@ class Bench:
                 f"With some {self.split.held_out} held out for scoring, fewer than two classes are "
                 "left to learn from. Record each behaviour again, or for longer."
             )
-        return fit(candidate.kind, candidate.shape, features, table, classes, self.room)
+        return fit(candidate.kind, candidate.shape, features, table, classes, self.budget)
 
     def _balanced(
         self, parts: list[tuple[Ints, Ints, Mask]], features: list[Feature]

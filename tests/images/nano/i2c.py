@@ -5,8 +5,8 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from collarkit.emulation.bench import SOURCES
 from collarkit.emulation.motions import six_axes
+from collarkit.emulation.simavr import SOURCES
 from collarkit_codegen.toolchain import run_tool
 
 from .chip import Registers

@@ -14,9 +14,9 @@ SIMAVR_FLAGS = [f"-isystem{prefix}/include/simavr" for prefix in _PREFIXES]
 
 
 @cache
-def bench() -> ctypes.CDLL:
+def load_simavr() -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as scratch:
-        library = Path(scratch) / "bench.so"
+        library = Path(scratch) / "uno.so"
         sources: list[str | Path] = [
             f"-I{SOURCES / 'imu'}",
             *SOURCES.glob("uno/*.c"),

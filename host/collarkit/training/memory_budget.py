@@ -1,4 +1,4 @@
-"""The room on a board for one model, and choosing the features that earn a place in it."""
+"""The memory that a board has for one model, and choosing the features that fit it best."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,9 @@ _FEATURES_SHARE = 0.65  # of the flash, which leaves the rest for the trees
 
 
 @dataclass(frozen=True)
-class Room:
+class MemoryBudget:
+    """The flash and RAM for one model, and what will take them besides its features and trees."""
+
     board: Board
     sampling: Sampling
     labels: list[str]
@@ -53,11 +55,13 @@ class Room:
         )
 
 
-def select(features: list[Feature], worth: Floats, room: Room, *, as_table: bool) -> list[int]:
+def select(
+    features: list[Feature], worth: Floats, budget: MemoryBudget, *, as_table: bool
+) -> list[int]:
     """The positions of those to keep. Each turn takes the most worth for its cycles, and work that
     a chosen feature has paid for is free to the rest.
     """
-    window = room.sampling.window_samples
+    window = budget.sampling.window_samples
     needs = [
         {name: cycles for own in with_sources([f]) for name, cycles in work(own, window).items()}
         for f in features
@@ -72,9 +76,9 @@ def select(features: list[Feature], worth: Floats, room: Room, *, as_table: bool
         unpaid = sum(cycles for name, cycles in needs[index].items() if name not in paid)
         return float(worth[index] / (place + unpaid))
 
-    while waiting and len(chosen) != room.most_features:
+    while waiting and len(chosen) != budget.most_features:
         waiting.remove(best := max(waiting, key=value))
-        if not chosen or room.holds([features[i] for i in [*chosen, best]], as_table=as_table):
+        if not chosen or budget.holds([features[i] for i in [*chosen, best]], as_table=as_table):
             chosen.append(best)
             paid |= set(needs[best])
     return sorted(chosen)
