@@ -1,3 +1,4 @@
+import ctypes
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
@@ -11,9 +12,11 @@ from collarkit.emulation.motions import smooth
 from collarkit.inference.predict import predict
 from collarkit.loading.read import read_recording
 from collarkit.simulation.cat import simulate_cat
+from collarkit.verification.compare import expected_rows
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.spec.model_file import load_model
 from collarkit_codegen.spec.operations import AXES
+from support.chips import Bus, Rig, load_chips
 from support.recordings import save
 
 LONGEST_MINUTES = 15
@@ -28,20 +31,40 @@ class Played:
     motion: np.ndarray
     rate_hz: float
     minutes: int
-    expected: dict[str, float]
+    predicted: dict[str, float]
+    chips: ctypes.CDLL
 
-    def check_report(self, collarkit, board):
-        """The modelled sensor adds noise and a filter, so a few windows fall the other way."""
+    def sensed(self, chip):
+        """The minutes that the host finds in the samples that this modelled chip gives.
+
+        They depend a little on when samples and windows happen to begin, so this is a mean.
+        """
+        sensor, labels, said = self.model.sensor, self.model.labels, []
+        ranges = (sensor.accel_range_g, sensor.gyro_range_dps)
+        for rows in np.random.default_rng(0).integers(2 * self.rate_hz, size=8):
+            rig = Rig(self.chips, chip, sensor.axes, sensor.rate_hz, ranges)
+            motion = np.roll(self.motion, rows, axis=0)
+            rig.bus = Bus(self.chips, chip, lambda rig=rig: rig.ms / 1000, motion, self.rate_hz)
+            samples = rig.run(60 * self.minutes).astype(np.int16)
+            said += expected_rows(self.model, samples)[:, -2].tolist()
+        shares = np.bincount(said, minlength=len(labels)) / len(said)
+        return dict(zip(labels, (self.minutes * shares).round(2).tolist(), strict=True))
+
+    def check_report(self, collarkit, board, chip):
+        """`chip` is the id and the address of the board's sensor."""
         with mock.patch("collarkit.cli.diary.time") as clock:
             clock.time.return_value = START_S + board.seconds
             days = collarkit("report", "--json").json["days"]
-        found = pd.DataFrame([day["minutes"] for day in days]).sum().drop("unknown")
+        totals = pd.DataFrame([day["minutes"] for day in days]).sum()
+        found = totals.reindex(self.model.labels, fill_value=0).to_dict()
+        sensed = self.sensed(chip)
+        print(f"Minutes by predict: {self.predicted}\nThrough the sensor: {sensed}")
+        print("In the report:", found)
         # A few seconds pass while the board starts, and its first window fills.
-        assert self.minutes - 0.1 < found.sum() <= self.minutes + 0.02
-        print("Minutes by predict:", self.expected, "\nIn the report:", found.to_dict())
-        expected = {label: self.expected.get(label, 0) for label in {*found.index, *self.expected}}
-        assert found.reindex(expected, fill_value=0).to_dict() == pytest.approx(
-            expected, abs=0.05 * self.minutes
+        assert self.minutes - 0.1 < totals.drop("unknown").sum() <= self.minutes + 0.02
+        assert found == pytest.approx(sensed, abs=0.02 * self.minutes), "The firmware is wrong."
+        assert found == pytest.approx(self.predicted, abs=0.05 * self.minutes), (
+            "The firmware is right, but this model is misled by the sensor's filter or noise."
         )
 
 
@@ -62,6 +85,8 @@ def played(request, tmp_path):
     frame.insert(0, "t_ms", np.arange(len(motion)) * 1000 / rate_hz)
     model = load_model(model_file)
     labels = predict(model, read_recording(save(frame, tmp_path / "played.csv")))["label"]
-    expected = (labels.value_counts(normalize=True) * minutes).round(2).to_dict()
-    sensed = smooth(source.path.name, motion, rate_hz)
-    return Played(model_file, model, sensed.values, sensed.rate_hz, minutes, expected)
+    shares = labels.value_counts(normalize=True).reindex(model.labels, fill_value=0)
+    predicted = (shares * minutes).round(2).to_dict()
+    moved = smooth(source.path.name, motion, rate_hz)
+    chips = load_chips(tmp_path)
+    return Played(model_file, model, moved.values, moved.rate_hz, minutes, predicted, chips)

@@ -159,4 +159,4 @@ def test_a_recording_reaches_the_report(start, played, collarkit, monkeypatch, r
     assert f"{played.minutes // 2} new minute" in over_the_radio
     nano.run(60 * played.minutes + 5 - nano.seconds)
     collarkit("log", "--once", "--port", "emulated")
-    played.check_report(collarkit, nano)
+    played.check_report(collarkit, nano, (LSM6DS3, 0x6A))

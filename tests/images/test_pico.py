@@ -88,7 +88,7 @@ def test_a_recording_in_the_sensor_gives_the_right_minutes_in_the_report(pico, p
         said = collarkit("log", "--once", "--port", port).out
     assert f"{played.minutes} new minutes" in said
     assert (by_usb(pico).hello().overflows, pico.resets) == (0, 0)
-    played.check_report(collarkit, pico)
+    played.check_report(collarkit, pico, (0x68, 0x68))
     print(f"The processor was awake for {awake:.1%} of the time.")
 
 
