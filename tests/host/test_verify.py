@@ -132,7 +132,7 @@ def test_a_stall_during_a_replay_on_a_port_is_not_blamed_on_the_firmware(cat_mod
     board = SimulatedCollar.of(cat_model, Collar(name="Tom"))
     connection, runs = Connection(DirectTransport(board)), runs_of(cat_model, cat_recordings[:1])
     with pytest.raises(CollarError, match="hears nothing for 10 s"):
-        verify_on_board(cat_model, runs, MICROPYTHON, connection, lambda _: board.run(11))
+        verify_on_board(cat_model, runs, MICROPYTHON, connection, lambda *_: board.run(11))
 
 
 @pytest.mark.parametrize(("rate_hz", "window_s"), [(26, 2), (52, 2), (104, 2), (26, 8)])

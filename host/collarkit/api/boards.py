@@ -1,7 +1,6 @@
 """Taking a model to a board."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from collarkit_codegen.errors import os_errors_explained
@@ -17,9 +16,6 @@ from ..options.reading import reading_options
 from ..recordings.recording import Recording
 from ..verification.verdict import Verdict, runs_of
 from .arguments import Data, PathLike, log, model_of, path_of, recordings_of
-
-# Given the number of samples to send, it yields a function that hears of each lot that was sent.
-Sending = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
 
 @os_errors_explained()
@@ -59,7 +55,7 @@ def run_verification(
     board: Board,
     compiler: str,
     port: str | None,
-    sending: Sending = lambda _: nullcontext(lambda _: None),
+    progress: Callable[[int, int], None] = lambda *_: None,
 ) -> Verdict:
     """Each way is imported only when it is used: a real board needs no emulator."""
     if not port:
@@ -71,6 +67,5 @@ def run_verification(
     from ..link.verify import verify_on_board
 
     runs = runs_of(model, recordings)
-    samples = sum(len(run.samples) for _, run in runs)
-    with Connection(UsbTransport(port)) as connection, sending(samples) as progress:
+    with Connection(UsbTransport(port)) as connection:
         return verify_on_board(model, runs, board, connection, progress)

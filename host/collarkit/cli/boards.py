@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -92,7 +89,8 @@ def verify(
     model = load_model(model_path)
     common.note(target_of(board).check_model(model, board, compiler))
     recordings = read_all(find_recordings(paths), reading)
-    verdict = run_verification(model, recordings, board, compiler, port, _sending)
+    with common.progress_bar("Sending", wanted=bool(port)) as progress:
+        verdict = run_verification(model, recordings, board, compiler, port, progress)
     note_reading(recordings)
     if as_json:
         common.print_json({**_figures(verdict), "simulated": model.simulated})
@@ -104,13 +102,6 @@ def verify(
             f"{verdict.first_mismatch}. Do not rely on this build: check that the firmware "
             "sources are unchanged, and report it with the model file."
         )
-
-
-@contextmanager
-def _sending(samples: int) -> Iterator[Callable[[int], None]]:
-    hidden = not sys.stderr.isatty()
-    with click.progressbar(length=samples, label="Sending", file=sys.stderr, hidden=hidden) as bar:
-        yield bar.update
 
 
 def _figures(verdict: Verdict) -> dict[str, Any]:

@@ -70,8 +70,8 @@ def load_optional(path: Path | None) -> Model | None:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str, *, wanted: bool = True) -> Iterator[Callable[[int, int], None]]:
     """Yields a function that takes the steps done, and in all."""
-    hidden = not sys.stderr.isatty()
+    hidden = not (wanted and sys.stderr.isatty())
     with click.progressbar(length=1000, label=label, file=sys.stderr, hidden=hidden) as bar:
         yield lambda done, total: bar.update(1000 * done // total - bar.pos)

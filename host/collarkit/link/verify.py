@@ -32,13 +32,15 @@ def verify_on_board(
     runs: list[tuple[Path, Run]],
     board: Board,
     connection: Connection,
-    progress: Callable[[int], None] = lambda _: None,
+    progress: Callable[[int, int], None] = lambda *_: None,
 ) -> Verdict:
-    """`progress` hears how many more samples have been sent."""
+    """`progress` hears how many samples have been sent, and how many there are in all."""
     connection.hello().check(board, model.id)
     sampling = model.sensor
+    done, total = 0, sum(len(run.samples) for _, run in runs)
 
     def replay(run: Run, _: int) -> Outcome:
+        nonlocal done
         connection.set_mode(Mode.REPLAYING)
         words: list[int] = []
         sent, window_end, number = 0, sampling.window_samples, 0
@@ -51,7 +53,8 @@ def verify_on_board(
             if reply.has("label"):
                 features = np.frombuffer(reply.data("features", multiple_of=2), "<i2").tolist()
                 words += [*features, reply.number("label"), reply.number("confidence")]
-            progress(stop - sent)
+            done += stop - sent
+            progress(done, total)
             sent = stop
             window_end += sampling.step_samples * (stop == window_end)
         return Outcome(np.array(words, np.int64), 0)
