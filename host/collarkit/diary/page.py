@@ -181,7 +181,7 @@ def render_report(reports: list[PetReport], made: datetime) -> str:
     # Pets share their colours, while there are enough good ones.
     palettes = [colours(every if len(every) <= len(COLOURS) else own) for own in names]
     return render(
-        "diary.html",
+        "diary/templates/diary.html",
         pets=list(map(PetPage, reports, palettes)),
         day=long_date(reports[0].days.dates[-1]),
         made=made,

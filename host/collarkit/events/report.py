@@ -63,7 +63,7 @@ def shrinking(study: "EventStudy", board: Board) -> str:
 
 def render_event_report(study: "EventStudy", board: Board) -> str:
     return render(
-        "event.html",
+        "events/templates/event.html",
         model=study.model,
         first=study.shipped.score,
         contenders=contender_rows(study),

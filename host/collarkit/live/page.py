@@ -1,4 +1,4 @@
-"""The page, which only reads."""
+"""The web application behind `collarkit live`. It only reads the view, and changes nothing."""
 
 from flask import Flask, Response
 
@@ -9,6 +9,7 @@ from .view import View
 
 def live_app(view: View) -> Flask:
     app = local_app(__package__)
+    style = render("web/templates/base.css")
     app.add_url_rule("/state", "state", lambda: view.state)
-    app.add_url_rule("/base.css", "base", lambda: Response(render("base.css"), mimetype="text/css"))
+    app.add_url_rule("/base.css", "base", lambda: Response(style, mimetype="text/css"))
     return app

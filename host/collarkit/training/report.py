@@ -91,7 +91,7 @@ def render_report(study: Study, options: Options) -> str:
     fitted = study.fitted
     importances = zip((f.name for f in fitted.features), fitted.importances.tolist(), strict=True)
     return render(
-        "training.html",
+        "training/templates/training.html",
         model=study.model,
         board=options.board,
         costs=dict(zip(COST_TITLES, cost_cells(study.model, options), strict=True)),

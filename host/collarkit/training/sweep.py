@@ -158,7 +158,7 @@ def _plot(sweep: Sweep) -> str:
 
 def render_sweep(sweep: Sweep) -> str:
     return render(
-        "sweep.html",
+        "training/templates/sweep.html",
         description=sweep.description,
         rows=sweep_rows(sweep),
         plot=_plot(sweep),

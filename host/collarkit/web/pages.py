@@ -1,4 +1,7 @@
-"""Self-contained pages. Whatever goes into a template is escaped, so users' text stays text."""
+"""Self-contained pages. Whatever goes into a template is escaped, so users' text stays text.
+
+Each package keeps its own templates, and names one by its path under `collarkit`.
+"""
 
 from functools import cache
 
@@ -8,7 +11,7 @@ import jinja2
 @cache
 def _templates() -> jinja2.Environment:
     return jinja2.Environment(
-        loader=jinja2.PackageLoader("collarkit", "web/templates"),
+        loader=jinja2.PackageLoader("collarkit", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -16,6 +19,6 @@ def _templates() -> jinja2.Environment:
     )
 
 
-def render(template_name: str, **context: object) -> str:
+def render(template_path: str, **context: object) -> str:
     """A template extends base.html, and fills its blocks `title`, `style` and `content`."""
-    return _templates().get_template(template_name).render(context)
+    return _templates().get_template(template_path).render(context)
