@@ -57,13 +57,17 @@ def new_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def new_folder(path: Path) -> Iterator[Path]:
-    """The same for a folder. Files that are already there under other names are kept."""
+def new_folder(path: Path, replaces: Iterable[Path] = ()) -> Iterator[Path]:
+    """The same for a folder. Files that are already there are kept, unless they are overwritten
+    or listed in `replaces`.
+    """
     target = path.resolve()
     with _staged(target) as draft:
         draft.mkdir()
         yield draft
         if target.exists():
+            for file in list(replaces):
+                file.unlink()
             shutil.copytree(draft, target, dirs_exist_ok=True)
         else:
             draft.rename(target)

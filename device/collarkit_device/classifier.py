@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from .events import Watch
+    from .pipeline.events import Watch
     from .window import Sample
 
 
@@ -66,7 +66,7 @@ class Classifier:
         self._labels = model.labels + ("unknown",)
         self._watch: Watch | None = None
         if model.events:
-            from . import events  # a model with none is spared the memory
+            from .pipeline import events  # a model with none is spared the memory
 
             self._watch = events.Watch(self)
         self.restart()

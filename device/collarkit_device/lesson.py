@@ -4,17 +4,17 @@ from struct import pack
 
 from .arithmetic import divide
 from .classroom import BLINKING, Classroom, decimal
+from .classroom.taught import Taught
 from .link import number
 from .saved import load, save
-from .taught import Taught
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from .classroom.taught import Activity, Examples, Feature
     from .hardware import Board
     from .link import Link
-    from .taught import Activity, Examples, Feature
 
 _ROUND_WINDOWS = 8
 

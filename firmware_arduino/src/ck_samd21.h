@@ -4,7 +4,7 @@
 
 #include <Arduino.h>
 
-#include "ck_log_guard.h"
+#include "boards/ck_log_guard.h"
 #include "collarkit.h"
 
 namespace ck_samd21 {

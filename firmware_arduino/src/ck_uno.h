@@ -5,7 +5,7 @@
 #include <avr/eeprom.h>
 #include <avr/sleep.h>
 
-#include "ck_twi.h"
+#include "boards/ck_twi.h"
 
 namespace ck_uno {
 

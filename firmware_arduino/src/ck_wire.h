@@ -4,7 +4,7 @@
 
 #include <Wire.h>
 
-#include "ck_bus_clear.h"
+#include "boards/ck_bus_clear.h"
 #include "collarkit.h"
 
 #ifdef __AVR__

@@ -6,15 +6,15 @@
 extern "C" {
 #endif
 
-#include "ck_bursts.h"
-#include "ck_collar.h"
-#include "ck_context.h"
-#include "ck_flash.h"
-#include "ck_gravity.h"
-#include "ck_lesson.h"
-#include "ck_packed.h"
-#include "ck_spectrum.h"
-#include "ck_tilt.h"
+#include "classroom/ck_lesson.h"
+#include "collar/ck_collar.h"
+#include "pipeline/ck_bursts.h"
+#include "pipeline/ck_context.h"
+#include "pipeline/ck_flash.h"
+#include "pipeline/ck_gravity.h"
+#include "pipeline/ck_packed.h"
+#include "pipeline/ck_spectrum.h"
+#include "pipeline/ck_tilt.h"
 
 #ifdef __cplusplus
 }

@@ -99,3 +99,19 @@ def test_generated_c_keeps_to_100_columns(compiler):
         *identity_sources(Collar(name="Tom"), has_model=True).values(),
     ]
     assert [line for source in sources for line in source.splitlines() if len(line) > 100] == []
+
+
+@pytest.mark.parametrize(
+    ("board", "moved", "own"),
+    [
+        ("nano33iot", "src/ck_window.c", "src/ck_mine.c"),
+        ("micropython", "lib/collarkit_device/collar.py", "lib/mine.py"),
+    ],
+)
+def test_an_export_over_an_older_one_leaves_no_second_copy(collarkit, board, moved, own):
+    for name in (moved, own):
+        Path("Old", name).parent.mkdir(exist_ok=True, parents=True)
+        Path("Old", name).touch()
+    collarkit("export", "--board", board, "-o", "Old", "--force")
+    assert not Path("Old", moved).exists()
+    assert Path("Old", own).exists()

@@ -7,9 +7,9 @@ from collarkit.emulation.simulated import load_program
 from collarkit.training.train import Options, train
 from collarkit_codegen.spec.boards import MICROPYTHON
 from collarkit_codegen.targets.micropython.mpy_export import export_files
-from collarkit_device.air import hmac
 from collarkit_device.classifier import Classifier
 from collarkit_device.classroom import decimal
+from collarkit_device.link.air import hmac
 from collarkit_device.today import Today
 from rigs.heap import live_in_heap
 from support.collar import SIMPLE, bouts

@@ -17,7 +17,7 @@ from support.micropython import RIGS, exported
 
 class InC:
     def __init__(self, path):
-        run_tool("cc", ["-shared", "-fPIC", LIBRARY / "src" / "ck_ccm.c", "-o", path])
+        run_tool("cc", ["-shared", "-fPIC", LIBRARY / "src" / "collar/ck_ccm.c", "-o", path])
         self._library = ctypes.CDLL(str(path))
         self._library.ck_ccm_decrypt.restype = ctypes.c_bool
 

@@ -15,7 +15,7 @@ from collarkit.link.verify import verify_on_board
 from collarkit.recordings.resample import Run
 from collarkit_codegen.spec.boards import BOARDS
 from collarkit_codegen.spec.collar import Calibration
-from collarkit_device.protocol import crc16, decode, encode
+from collarkit_device.link.protocol import crc16, decode, encode
 from support.collar import (
     ARCHIE,
     MOTION_HZ,

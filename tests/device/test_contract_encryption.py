@@ -10,8 +10,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESCCM
 
 from collarkit.link.connection import Connection, Refused
 from collarkit.link.keys import Untrusted, unlock
-from collarkit_device.protocol import decode, encode
-from collarkit_device.session import Session
+from collarkit_device.link.protocol import decode, encode
+from collarkit_device.link.session import Session
 from support.collar import ARCHIE, Air, fetch
 
 

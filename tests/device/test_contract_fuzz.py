@@ -12,7 +12,7 @@ from collarkit.link.connection import Connection
 from collarkit.link.messages import Message
 from collarkit.link.minutes import collect
 from collarkit_codegen.errors import CollarError
-from collarkit_device import protocol
+from collarkit_device.link import protocol
 from support.collar import by_air, by_usb
 
 NAMES = ["hello", "class", "mode", "feed", "live", "status", "minutes", "prove", "challenge", ""]

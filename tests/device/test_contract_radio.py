@@ -11,7 +11,7 @@ from collarkit.link.keys import WrongKey, unlock
 from collarkit.link.minutes import ask_status
 from collarkit.link.transport import LinkLost
 from collarkit_codegen.spec.collar import Collar
-from collarkit_device.protocol import encode
+from collarkit_device.link.protocol import encode
 from support.collar import ARCHIE, MOTION_HZ, Air, bouts, by_air, by_usb, turning_over
 
 

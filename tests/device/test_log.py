@@ -10,8 +10,8 @@ import pytest
 
 from collarkit.emulation.simulated import SimulatedCollar
 from collarkit_codegen.spec.collar import Collar
-from collarkit_device import log
-from collarkit_device.log import Log
+from collarkit_device.collar import log
+from collarkit_device.collar.log import Log
 from support.collar import ARCHIE, SIMPLE, by_usb, fetch, query
 from support.models import tree_model
 

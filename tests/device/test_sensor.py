@@ -8,7 +8,7 @@ from collarkit.emulation.uno import Fault
 from collarkit.inference.predict import predict
 from collarkit.link.connection import HEALTH
 from collarkit_codegen.spec.choices import RATES_HZ
-from collarkit_device.sensor import Sensor
+from collarkit_device.sensors.sensor import Sensor
 from support.chips import POSE, Bus, Rig, load_chips
 from support.collar import ARCHIE
 

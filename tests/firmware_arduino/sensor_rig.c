@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "ck_sensor.h"
+#include "sensors/ck_sensor.h"
 #include "imu.h"
 
 static imu_t *imu;

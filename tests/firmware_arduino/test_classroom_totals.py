@@ -20,7 +20,10 @@ NOON = 20_000 * DAY_S + DAY_S // 2
 @pytest.fixture(scope="module")
 def rig(tmp_path_factory):
     program = tmp_path_factory.mktemp("rig") / "rig"
-    library = [LIBRARY / "src" / f"ck_{name}.c" for name in ("today", "eeprom", "crc")]
+    library = [
+        LIBRARY / "src" / name
+        for name in ("classroom/ck_today.c", "classroom/ck_eeprom.c", "common/ck_crc.c")
+    ]
     sources = [Path(__file__).with_name("today_rig.c"), *library]
     run_tool("cc", [*SANITIZED, *STRICT, "-I", LIBRARY / "src", *sources, "-o", program])
 

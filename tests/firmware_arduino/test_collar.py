@@ -17,7 +17,7 @@ from collarkit.link.minutes import ask_status
 from collarkit.link.verify import verify_on_board
 from collarkit.recordings.resample import Run
 from collarkit_codegen.spec.boards import NANO_33_IOT
-from collarkit_device.protocol import encode
+from collarkit_device.link.protocol import encode
 from support.collar import (
     ARCHIE,
     MOTION_HZ,

@@ -54,7 +54,7 @@ def test_a_sketch_links_up_to_the_logs_first_byte_and_no_further(tmp_path):
     def link(constants, variables):
         (tmp_path / "script.ld").write_text(LINKER_SCRIPT, encoding="ascii")
         (tmp_path / "sketch.c").write_text(
-            f'#include "ck_log_guard.h"\nconst char table[{constants}] = {{1}};\n'
+            f'#include "boards/ck_log_guard.h"\nconst char table[{constants}] = {{1}};\n'
             f"char values[{variables}] = {{1}};\n"
             "char start(int i) { return table[i] + values[i]; }",
             encoding="ascii",

@@ -11,7 +11,7 @@ from collarkit_codegen.toolchain import run_tool
 @pytest.fixture(scope="module")
 def sign(tmp_path_factory):
     path = tmp_path_factory.mktemp("hmac") / "hmac.so"
-    run_tool("cc", ["-shared", "-fPIC", LIBRARY / "src" / "ck_hmac.c", "-o", path])
+    run_tool("cc", ["-shared", "-fPIC", LIBRARY / "src" / "collar/ck_hmac.c", "-o", path])
     library = ctypes.CDLL(str(path))
 
     def run(key, message):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from collarkit.emulation.uno import Uno
-from collarkit_device.protocol import encode
+from collarkit_device.link.protocol import encode
 from support.classroom import (
     ALL,
     DARK,

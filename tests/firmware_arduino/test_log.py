@@ -14,7 +14,11 @@ DAY = 1440
 @pytest.fixture(scope="module")
 def rig(tmp_path_factory):
     program, library = tmp_path_factory.mktemp("rig") / "rig", LIBRARY / "src"
-    sources = [library / "ck_log.c", library / "ck_crc.c", SOURCES / "nano" / "nano_flash.c"]
+    sources = [
+        library / "collar/ck_log.c",
+        library / "common/ck_crc.c",
+        SOURCES / "nano" / "nano_flash.c",
+    ]
     flags = [*SANITIZED, *STRICT, "-I", library, "-I", SOURCES / "nano", "-o", program]
     run_tool("cc", [*flags, Path(__file__).with_name("log_rig.c"), *sources])
 

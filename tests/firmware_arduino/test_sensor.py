@@ -28,7 +28,7 @@ TOO_BUSY, TOO_BUSY_BETWEEN_SAMPLES = 9, 10
 def rig(tmp_path_factory):
     program = tmp_path_factory.mktemp("rig") / "rig"
     library, bench = LIBRARY / "src", SOURCES / "imu"
-    drivers = [library / f"ck_{name}.c" for name in ("sensor", "mpu6050", "lsm6")]
+    drivers = (library / "sensors").glob("*.c")
     sources = [Path(__file__).with_name("sensor_rig.c"), *drivers, *bench.glob("imu*.c")]
     run_tool(
         "cc", [*SANITIZED, *STRICT, "-I", library, "-I", bench, *sources, "-lm", "-o", program]

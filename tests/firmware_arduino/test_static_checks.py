@@ -31,7 +31,7 @@ def test_cppcheck_passes_the_library_and_generated_code(platform, cat_model, tmp
 )
 def test_the_whole_library_builds_with_no_warning(compiler, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    sources = (LIBRARY / "src").glob("*.c")
+    sources = (LIBRARY / "src").rglob("*.c")
     assert run_tool(compiler[0], [*compiler[1:], "-std=c99", "-Os", *STRICT, "-c", *sources]) == ""
 
 

@@ -16,7 +16,7 @@ from collarkit.diary.store import Diary, Minute
 from collarkit.emulation.direct import START_S
 from collarkit.link.follow import Follower
 from collarkit_codegen.errors import CollarError
-from collarkit_device import protocol
+from collarkit_device.link import protocol
 from support.collar import MOTION_HZ, bouts, by_usb, diary_totals, query, start
 
 SCHEMA = "SELECT type, name, sql FROM sqlite_master ORDER BY name"

@@ -2,7 +2,7 @@
 
 from collarkit.diary.store import Diary
 from collarkit.link.connection import Connection
-from collarkit_device.protocol import decode
+from collarkit_device.link.protocol import decode
 from support.collar import diary_totals, fetch
 
 # What that version's image answered in the emulator, after three minutes.

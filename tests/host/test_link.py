@@ -18,7 +18,7 @@ from collarkit.loading.read import read_recording
 from collarkit.recordings.resample import Run, resample
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import NANO_33_IOT, UNO
-from collarkit_device import protocol
+from collarkit_device.link import protocol
 from support.classroom import Classroom, build, shake
 from support.transports import Direct
 

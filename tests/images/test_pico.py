@@ -18,7 +18,7 @@ from collarkit.link.connection import Mode
 from collarkit.link.follow import Follower
 from collarkit.link.transport import LinkLost
 from collarkit_codegen.spec.operations import AXES
-from collarkit_device.log import FILES, Log
+from collarkit_device.collar.log import FILES, Log
 from images.pico.board import HERE, Pico, flash_with
 from images.pico.port import serial_port
 from support.collar import by_usb, query

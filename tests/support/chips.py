@@ -10,7 +10,7 @@ from collarkit.emulation.motions import six_axes
 from collarkit.emulation.simavr import SOURCES
 from collarkit.emulation.uno import Fault
 from collarkit_codegen.toolchain import run_tool
-from collarkit_device.sensor import GAP, Sensor
+from collarkit_device.sensors.sensor import GAP, Sensor
 
 POSE = np.array([[0.25, -0.5, 1.5, 100, -200, 30]])
 CALLS = {

@@ -74,7 +74,7 @@ def checked(source):
 def _import(name, scope, _, wanted=(), level=0):
     if not level and not name.startswith(PACKAGE.name):
         return builtins.__import__(name, scope, None, wanted)
-    if name in ("", PACKAGE.name):
+    if name in ("", "pipeline", PACKAGE.name):
         package = ModuleType(PACKAGE.name)
         vars(package).update({one: device_module(one) for one in wanted})
         return package
@@ -92,7 +92,8 @@ def run(source, name):
 
 @cache
 def device_module(name):
-    return run((PACKAGE / f"{name}.py").read_text(), f"{name}.py")
+    [source] = [*PACKAGE.glob(f"{name}.py"), *PACKAGE.glob(f"pipeline/{name}.py")]
+    return run(source.read_text(), source.name)
 
 
 def replay_in_32_bits(model, runs, folder):

@@ -49,7 +49,7 @@ def use(command, folder, env=None):
         env=env,
     )
     run(command, "export", "m.json", "--board", "uno", "-o", "Cat", cwd=folder, env=env)
-    assert (folder / "Cat/src/ck_window.c").is_file()
+    assert (folder / "Cat/src/pipeline/ck_window.c").is_file()
     short = (folder / cats[0] / "recording.csv").read_text().splitlines()[:500]
     (folder / "short.csv").write_text("\n".join(short))
     verified = run(command, "verify", "m.json", "short.csv", "--board", "uno", cwd=folder, env=env)

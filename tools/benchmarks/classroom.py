@@ -87,7 +87,10 @@ def board_labels(library: ctypes.CDLL, features: Ints, truth: Ints, taught: Ints
 
 
 def report_accuracy(people: list[Recording], classes: ClassMap, scratch: Path) -> None:
-    sources = [LIBRARY / "src" / f"ck_{name}.c" for name in ("taught", "decide", "math")]
+    sources = [
+        LIBRARY / "src" / name
+        for name in ("classroom/ck_taught.c", "pipeline/ck_decide.c", "pipeline/ck_math.c")
+    ]
     flags = ("-O2", "-shared", "-fPIC", "-I", LIBRARY / "src", "-o", scratch / "taught.so")
     run_tool("cc", [*flags, Path(__file__).with_name("classroom_taught.c"), *sources])
     library, rng = ctypes.CDLL(str(scratch / "taught.so")), np.random.default_rng(0)

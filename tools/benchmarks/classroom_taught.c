@@ -1,5 +1,5 @@
 // The lesson's classifier over arrays of (strength, rhythm), for classroom.py.
-#include "ck_taught.h"
+#include "classroom/ck_taught.h"
 
 void teach(const int16_t *examples, const uint8_t *activities, const int16_t *windows,
            uint8_t *labels, int example_count, int window_count) {

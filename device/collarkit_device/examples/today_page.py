@@ -12,9 +12,9 @@ import ntptime
 from collar_identity import identity
 from collar_model import model
 from collarkit_device.board import run
+from collarkit_device.board.processor import this_processor
 from collarkit_device.collar import Collar
 from collarkit_device.hardware import Board
-from collarkit_device.processor import this_processor
 from collarkit_device.today import Today
 
 NETWORK, PASSWORD = "your network", "its password"

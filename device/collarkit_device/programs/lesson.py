@@ -3,7 +3,7 @@
 # Open the board's serial port. Type a letter, press the button, and move. Ctrl-C stops it.
 # Never put a breadboard or wires on an animal: use your ankle, or a soft toy.
 #
-# The pins are in collar_settings.py. The learning is in collarkit_device/taught.py.
+# The pins are in collar_settings.py. The learning is in collarkit_device/classroom/taught.py.
 from collarkit_device import channels, statistics, tilt
 from collarkit_device.classroom import GREEN, RED, YELLOW
 from collarkit_device.hardware import Board

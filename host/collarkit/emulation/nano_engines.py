@@ -19,7 +19,7 @@ class Engine(Protocol):
 
 def build_program(compiler: str, flags: Sequence[str | Path], sources: Path, name: str) -> Path:
     program, folders = sources.parent / name, [sources, SOURCES / "imu"]
-    files = [file for folder in folders for file in sorted(folder.glob("*.c"))]
+    files = [file for folder in folders for file in sorted(folder.rglob("*.c"))]
     files += [SOURCES / "nano" / f"nano{part}.c" for part in ("", "_flash", "_radio")]
     includes = [f"-I{folder}" for folder in folders]
     run_tool(compiler, ["-std=c99", *flags, *includes, *files, "-lm", "-o", program])

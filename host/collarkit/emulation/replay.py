@@ -17,10 +17,6 @@ from ..verification.verdict import Outcome
 from .simavr import SOURCES
 
 REPLAY = SOURCES / "replay"
-_PIPELINE = (
-    *("math", "window", "channels", "gravity", "statistics", "tilt", "bursts", "spectrum"),
-    *("context", "decide", "packed", "pipeline", "watch"),
-)
 _END, _SAMPLE, _GAP, _FEATURES = range(4)
 
 
@@ -46,10 +42,9 @@ class Processor(Protocol):
 
 def build(compiler: str, flags: Sequence[str | Path], port: str, sources: Path) -> Path:
     program = sources.parent / f"replay_{port}.elf"
-    own = sorted(sources.glob("ck_model*"))
-    library = tuple((f.name, f.read_bytes()) for f in sorted(sources.iterdir()) if f not in own)
+    library = tuple((f.name, f.read_bytes()) for f in sorted((sources / "pipeline").iterdir()))
     objects = sorted(Path(_objects(compiler, tuple(flags), library).name).glob("*.o"))
-    files = [*(f for f in own if f.suffix == ".c"), REPLAY / "replay.c", REPLAY / f"port_{port}.c"]
+    files = [*sorted(sources.glob("ck_model*.c")), REPLAY / "replay.c", REPLAY / f"port_{port}.c"]
     run_tool(compiler, ["-std=c99", *flags, "-I", sources, *files, *objects, "-lm", "-o", program])
     return program
 
@@ -63,7 +58,7 @@ def _objects(
     atexit.register(scratch.cleanup)
     for name, content in library:
         Path(scratch.name, name).write_bytes(content)
-    for source in (Path(scratch.name, f"ck_{name}.c") for name in _PIPELINE):
+    for source in Path(scratch.name).glob("*.c"):
         run_tool(compiler, ["-std=c99", *flags, "-c", source, "-o", source.with_suffix(".o")])
     return scratch
 

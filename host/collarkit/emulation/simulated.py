@@ -25,7 +25,7 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.targets.micropython.mpy_export import export_files
-from collarkit_device.radio import ADVERTISING, CONNECTED
+from collarkit_device.collar.radio import ADVERTISING, CONNECTED
 
 from ..arrays import Floats
 from ..recordings.resample import STEPS

@@ -8,7 +8,7 @@ from typing import Self
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import BOARDS, Board
 from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS
-from collarkit_device import protocol
+from collarkit_device.link import protocol
 
 from .messages import EVENTS, Garbled, Message
 from .transport import LinkLost, Transport

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.collar import Collar
-from collarkit_device import protocol
-from collarkit_device.air import NONCE_BYTES, RADIO_VERSION
-from collarkit_device.session import Session
+from collarkit_device.link import protocol
+from collarkit_device.link.air import NONCE_BYTES, RADIO_VERSION
+from collarkit_device.link.session import Session
 
 from .connection import Connection, Refused
 from .transport import LinkLost, Transport

@@ -4,7 +4,7 @@ import struct
 import unicodedata
 from dataclasses import dataclass
 
-from collarkit_device import protocol
+from collarkit_device.link import protocol
 
 from .transport import LinkLost
 

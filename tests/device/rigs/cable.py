@@ -91,7 +91,7 @@ import main  # noqa: E402
 
 import machine  # noqa: E402
 from collarkit_device import board  # noqa: E402
-from collarkit_device.protocol import encode  # noqa: E402
+from collarkit_device.link.protocol import encode  # noqa: E402
 
 board.open_folder = lambda: folder
 collar = main.build(board.Board(collar_settings))

@@ -2,7 +2,7 @@
 
 import sys
 
-from collarkit_device.ccm import AESCCM, InvalidTag
+from collarkit_device.link.ccm import AESCCM, InvalidTag
 
 
 def encrypt(key, *given):

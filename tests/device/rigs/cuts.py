@@ -11,7 +11,9 @@ from errno import EIO
 
 import vfs
 from collar_model import model
-from collarkit_device import log, saved, storage
+from collarkit_device import saved
+from collarkit_device.board import storage
+from collarkit_device.collar import log
 
 FAT = sys.argv[1] == "fat"
 MINUTES = int(sys.argv[2])

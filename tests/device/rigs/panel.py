@@ -3,7 +3,7 @@
 import collar_settings as settings
 
 from collarkit_device import board
-from collarkit_device.processor import Processor
+from collarkit_device.board.processor import Processor
 from machine import Pin, pins
 
 now_ms = 1000

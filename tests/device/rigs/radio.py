@@ -4,8 +4,8 @@ import asyncio
 import sys
 
 from aioble import central
-from collarkit_device.ble import Ble
-from collarkit_device.radio import ADVERTISING, CONNECTED, DROPPED
+from collarkit_device.board.ble import Ble
+from collarkit_device.collar.radio import ADVERTISING, CONNECTED, DROPPED
 
 TO_COLLAR, FROM_COLLAR = sys.argv[1:]
 LINE = bytes(range(48, 118))

@@ -1,7 +1,7 @@
 """Prints the cause that each kind of reset of an RP2040 is given."""
 
 import machine
-from collarkit_device import processor
+from collarkit_device.board import processor
 
 processor.sys = type("Sys", (), {"platform": "rp2"})
 chip = processor.Rp2040()

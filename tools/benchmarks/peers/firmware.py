@@ -35,7 +35,7 @@ class FirmwareCycles(CycleCounter):
 
     @staticmethod
     def _owner(line: str) -> bool | None:
-        return True if "/src/ck_" in line else False if "/emulation/c/" in line else None
+        return True if "/ck_" in line else False if "/emulation/c/" in line else None
 
     def __call__(self, emulator: unicorn.Uc, address: int, size: int, context: object) -> None:
         before = self.cycles

@@ -25,13 +25,25 @@ def arduino_of(board: Board) -> Arduino:
     return board.arduino
 
 
+def library_files() -> list[Path]:
+    return sorted((LIBRARY / "src").rglob("*.[ch]"))
+
+
+def _earlier_export(folder: Path) -> list[Path]:
+    """The IDE builds all that lies under `src`, so a file left in an old place would clash."""
+    ours = {file.name for file in library_files()}
+    found = (folder / "src").rglob("*.[ch]")
+    return [file for file in found if file.name in ours or file.name.startswith("ck_model")]
+
+
 def write_sources(
     model: Model | None, compiler: str, folder: Path, collar: Collar | None = None
 ) -> None:
     """The library, with the C of the model and of the collar's identity beside it."""
-    folder.mkdir()
-    for source in (LIBRARY / "src").iterdir():
-        shutil.copyfile(source, folder / source.name)
+    for source in library_files():
+        copy = folder / source.relative_to(LIBRARY / "src")
+        copy.parent.mkdir(exist_ok=True, parents=True)
+        shutil.copyfile(source, copy)
     made = model_sources(model, compiler) if model else {}
     made |= identity_sources(collar, has_model=model is not None) if collar else {}
     for name, content in made.items():
@@ -63,12 +75,9 @@ def export_sketch(
     example = LIBRARY / "examples" / example_name / f"{example_name}.ino"
     # The examples include an installed library. An export carries its own copy.
     sketch = re.sub(r"<((?:collarkit|ck_\w+)\.h)>", r'"src/\1"', example.read_text("utf-8"))
-    stale = [] if model else list(folder.glob("src/ck_model*.[ch]"))  # from an earlier export
-    with new_folder(folder) as draft:
+    with new_folder(folder, replaces=_earlier_export(folder)) as draft:
         write_sources(model, compiler, draft / "src", collar)
         for pinned in example.parent.glob("sketch.yaml"):
             shutil.copyfile(pinned, draft / pinned.name)
         (draft / f"{name}.ino").write_text(sketch, encoding="utf-8", newline="\n")
-    for file in stale:
-        file.unlink()
     return folder / f"{name}.ino"

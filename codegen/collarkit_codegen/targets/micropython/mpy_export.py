@@ -35,11 +35,13 @@ def export_files(
     if model:
         check_fits(model, MICROPYTHON)
     main = "collar.py" if not classroom else "classroom.py" if model else "lesson.py"
-    with new_folder(folder) as draft:
-        package = draft / "lib" / PACKAGE.name
-        package.mkdir(parents=True)
-        for source in PACKAGE.glob("*.py"):
-            shutil.copyfile(source, package / source.name)
+    package = Path("lib", PACKAGE.name)
+    with new_folder(folder, replaces=(folder / package).rglob("*.py")) as draft:
+        for source in PACKAGE.rglob("*.py"):
+            if (source.parent / "__init__.py").exists():  # programs and examples are no packages
+                copy = draft / package / source.relative_to(PACKAGE)
+                copy.parent.mkdir(exist_ok=True, parents=True)
+                shutil.copyfile(source, copy)
         shutil.copyfile(PROGRAMS / main, draft / "main.py")
         if not (folder / "collar_settings.py").exists():
             shutil.copyfile(PROGRAMS / "settings.py", draft / "collar_settings.py")

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
+from importlib import resources
 
 from ...spec.collar import Collar
 from ...spec.leds import class_leds
@@ -64,7 +65,13 @@ def _imports(parts: list[_Part]) -> list[tuple[str, list[str]]]:
         names["decide"].add(f"by_{part.model.confidence.method}")
         for module, kernel in part.code.kernels:
             names[module].add(kernel)
-    return sorted((module, sorted(own)) for module, own in names.items())
+    return sorted((_full_name(module), sorted(own)) for module, own in names.items())
+
+
+def _full_name(module: str) -> str:
+    """A kernel is in `pipeline`, unless users' own programs import it too."""
+    at_top = (resources.files("collarkit_device") / f"{module}.py").is_file()
+    return module if at_top else f"pipeline.{module}"
 
 
 def _ranges(sampling: Sampling) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ nearly all the firmware's. A computer fetches the newest minutes each hour.
 
 import gc
 
-from collarkit_device.protocol import encode
+from collarkit_device.link.protocol import encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "ck_collar.h"
+#include "collar/ck_collar.h"
 
 // The buffer that carries a command's bytes in, and its result's out.
 uint8_t *nano_buffer(uint32_t size);

@@ -1,0 +1,139 @@
+"""A real board, through MicroPython's own modules, and the loop that runs a collar on it."""
+
+import asyncio
+import gc
+import io
+import sys
+from binascii import crc32
+from time import sleep_us, ticks_ms  # type: ignore[attr-defined]
+
+from machine import I2C, Pin, unique_id
+
+from ..arithmetic import since
+from ..viper import const
+from .processor import this_processor
+from .storage import open_folder
+from .usb import Usb
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .. import hardware
+
+_BOUNCE_MS = const(50)
+_LOADING_S = const(1)  # by then the sensor's driver is loaded. A recording could not keep up before
+
+
+class _Panel:
+    def __init__(self, settings: "Any") -> None:  # noqa: ANN401
+        self.wiring = f"SDA to pin {settings.SDA} and SCL to pin {settings.SCL}"
+        self._leds = [Pin(pin, Pin.OUT) for pin in (settings.GREEN, settings.YELLOW, settings.RED)]
+        self._tapped, self._down, self._moved_ms = False, False, since(ticks_ms(), _BOUNCE_MS)
+        self._button = Pin(settings.BUTTON, Pin.IN, Pin.PULL_UP)
+        self._button.irq(self._moved, Pin.IRQ_FALLING | Pin.IRQ_RISING)
+
+    def _moved(self, _: object) -> None:
+        """The first edge after a quiet spell is a press or a release. The rest are bounces."""
+        now_ms = ticks_ms()
+        if since(now_ms, self._moved_ms) >= _BOUNCE_MS and not self._down:
+            self._tapped = True
+        self._moved_ms, self._down = now_ms, not self._button.value()
+
+    def tapped(self) -> bool:
+        if not self._tapped:
+            return False
+        self._tapped = False
+        return True
+
+    def show(self, leds: int) -> None:
+        for bit, led in enumerate(self._leds):
+            led.value(leds >> bit & 1)
+
+
+class Board:
+    def __init__(self, settings: "Any") -> None:  # noqa: ANN401
+        """`settings` is the module collar_settings."""
+        self._settings = settings
+        self.now_ms = ticks_ms
+        self.serial_number = crc32(unique_id())
+        self.processor = this_processor()
+        self.reset_cause = self.processor.reset_cause()
+        self.folder = open_folder()
+        self.usb = Usb(self.processor.usb_unplugged)
+        try:
+            self._light = None if settings.LIGHT is None else Pin(settings.LIGHT, Pin.OUT)
+            self.open_bus()
+        except ValueError as error:
+            raise ValueError(f"collar_settings.py does not suit this board: {error}")
+
+    def open_bus(self) -> "hardware.Bus":
+        settings = self._settings
+        sda, scl = (
+            Pin(settings.SDA, Pin.IN, Pin.PULL_UP),
+            Pin(settings.SCL, Pin.OPEN_DRAIN, value=1),
+        )
+        # A chip that was cut off within a byte holds SDA low until the rest has been clocked out.
+        for pulse in range(18):
+            if pulse % 2 == 0 and sda.value():
+                break
+            scl.value(pulse % 2)
+            sleep_us(5)
+        bus: hardware.Bus = I2C(settings.I2C_BUS, sda=sda, scl=scl, freq=400000)
+        return bus
+
+    def open_radio(self) -> "hardware.Radio | None":
+        try:
+            from .ble import Ble
+        except ImportError:
+            return None
+        return Ble()
+
+    def open_panel(self) -> "hardware.Panel":
+        return _Panel(self._settings)
+
+    def light(self, on: bool) -> None:
+        if self._light:
+            self._light.value(on)
+
+
+async def _serve(collar: "hardware.Program", board: Board) -> None:
+    """Polls it for ever, beside any other asyncio tasks. An error costs a few unknown seconds."""
+    while True:
+        board.processor.feed_watchdog()
+        try:
+            sleep_ms = collar.poll()
+        except Exception as error:
+            # Not straight to the console, which would wait for a computer that may be gone.
+            text = io.StringIO()
+            sys.print_exception(error, text)  # type: ignore[attr-defined]
+            board.usb.write(text.getvalue().replace("\n", "\r\n").encode())
+            collar.stop()
+            sleep_ms = 1000
+        await asyncio.sleep_ms(sleep_ms)  # type: ignore[attr-defined]
+
+
+async def _loaded() -> None:
+    await asyncio.sleep(_LOADING_S)
+    gc.threshold(-1)  # type: ignore[attr-defined]
+
+
+def run(build: "Callable[[Board], hardware.Program]") -> None:
+    """Until Ctrl-C, which leaves the radio and the watchdog off, and the board at its prompt."""
+    import collar_settings  # type: ignore[import-not-found]
+
+    board, collar = Board(collar_settings), None
+    # Garbage is collected often until the code and its buffers are in place. They then lie
+    # together, and leave the rest of a small heap in one piece.
+    gc.threshold(512)  # type: ignore[attr-defined]
+    try:
+        collar = build(board)
+        asyncio.create_task(_loaded())
+        asyncio.run(_serve(collar, board))
+    finally:
+        board.processor.stop_watchdog()
+        gc.threshold(-1)  # type: ignore[attr-defined]
+        if collar:
+            collar.stop()
+        asyncio.new_event_loop()  # or its tasks would go on in the next program's loop

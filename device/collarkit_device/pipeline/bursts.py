@@ -1,0 +1,112 @@
+"""Statistics that show a short burst of movement. The twin of ck_bursts.c."""
+
+from ..arithmetic import clamp, divide, fraction, length
+from ..statistics import lagged_products, maximum, mean, minimum, std
+from ..viper import const, micropython, ptr16
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..window import Channel, Window
+
+_BIAS = const(32768)
+_TOTAL = const(4)  # its place in a channel's sums
+
+
+@micropython.viper
+def _greatest_change(values: ptr16, first: int, count: int) -> int:
+    most = 0
+    while count > 1:
+        count -= 1
+        change = values[first + count] - values[first + count - 1]
+        if change > most:
+            most = change
+        elif change + most < 0:
+            most = 0 - change
+    return most
+
+
+def jolt(window: "Window") -> int:
+    count = window.length
+    return max([_greatest_change(window.samples, axis * count, count) for axis in range(3)])
+
+
+def span(channel: "Channel") -> int:
+    return clamp(maximum(channel) - minimum(channel), 32767)
+
+
+def rms(channel: "Channel") -> int:
+    return length(mean(channel), std(channel), 0)
+
+
+@micropython.viper
+def _above(values: ptr16, count: int, level: int) -> int:
+    """How many lie above the level, the longest run of them, and the crossings: 9 bits each."""
+    above = 0
+    run = 0
+    longest = 0
+    crossings = 0
+    at = 0
+    while at < count:
+        if values[at] - _BIAS > level:
+            if run == 0 and at > 0:
+                crossings += 1
+            above += 1
+            run += 1
+            if run > longest:
+                longest = run
+        elif run > 0:
+            crossings += 1
+            run = 0
+        at += 1
+    return above | longest << 9 | crossings << 18
+
+
+def _count_above(channel: "Channel", level: int) -> int:
+    return _above(channel.values, channel.count, level) & 511
+
+
+def share_above(channel: "Channel", level: int) -> int:
+    return divide(1000 * _count_above(channel, level), channel.count)
+
+
+def share_below(channel: "Channel", level: int) -> int:
+    return divide(1000 * (channel.count - _count_above(channel, level - 1)), channel.count)
+
+
+def run_above(channel: "Channel", level: int) -> int:
+    longest = _above(channel.values, channel.count, level) >> 9 & 511
+    return clamp(divide(1000 * longest, channel.rate_hz), 32767)
+
+
+def crossings(channel: "Channel") -> int:
+    found = _above(channel.values, channel.count, channel.sums[_TOTAL] // channel.count) >> 18
+    return divide(1000 * found, channel.count - 1)
+
+
+def peakiness(channel: "Channel") -> int:
+    best = 0
+    for lag in range((channel.rate_hz + 7) // 8, min(channel.rate_hz + 1, channel.count)):
+        best = max(best, lagged_products(channel, channel, lag))
+    return fraction(best, channel.squares, 10000)
+
+
+def _ranked(channel: "Channel", rank: int) -> int:
+    """The value with `rank` others below it. Halving its range leaves the channel unsorted."""
+    low, high = minimum(channel), maximum(channel)
+    while low < high:
+        middle = (low + high) >> 1
+        if channel.count - _count_above(channel, middle) > rank:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+def percentile(channel: "Channel", percent: int) -> int:
+    whole, part = divmod((channel.count - 1) * percent, 100)
+    low = _ranked(channel, whole)
+    return low + divide((_ranked(channel, whole + 1) - low) * part, 100)
+
+
+def iqr(channel: "Channel") -> int:
+    return clamp(percentile(channel, 75) - percentile(channel, 25), 32767)

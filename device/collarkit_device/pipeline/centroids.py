@@ -1,0 +1,30 @@
+"""Class scores from a table of centroids, which `collarkit export` writes.
+
+A row holds a feature's number, from 1; then, each with 32768 added, an offset, a multiplier, a
+divisor, and its value in each class's centroid.
+"""
+
+from ..viper import micropython, ptr8, ptr16, ptr32
+
+
+@micropython.viper
+def add_centroids(scores: ptr32, classes: int, features: ptr16, table: ptr8) -> int:
+    at = 0
+    while table[at]:
+        value = (features[table[at] - 1] + 32768) & 0xFFFF
+        at += 2
+        value -= table[at] | table[at + 1] << 8
+        value *= (table[at + 2] | table[at + 3] << 8) - 32768
+        divisor = (table[at + 4] | table[at + 5] << 8) - 32768
+        distance = ((value if value > 0 else 0 - value) + (divisor >> 1)) // divisor
+        if distance > 16383:
+            distance = 16383
+        value = 32768 + (distance if value > 0 else 0 - distance)
+        at += 6
+        label = 0
+        while label < classes:
+            distance = value - (table[at] | table[at + 1] << 8)
+            scores[label] = scores[label] - ((distance * distance + 128) >> 8)
+            at += 2
+            label += 1
+    return 0

@@ -1,0 +1,42 @@
+"""A model's trees or centroids. Where the heap is small, they stay in their file, and are read a
+block at a time for each window.
+
+A block is whole rows of little-endian words, and then zeros.
+"""
+
+import gc
+from binascii import crc32
+
+from ..viper import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+_SPARE_BYTES = const(65536)  # of the heap, for the firmware and the radio
+
+
+class Tables:
+    def __init__(self, module_path: str, block_bytes: int, count: int, check: int) -> None:
+        self._path = module_path[: module_path.rfind("collar_model")] + "collar_tables.bin"
+        self._block = bytearray(block_bytes)
+        self._kept = []
+        free = gc.mem_free() if hasattr(gc, "mem_free") else 1 << 29
+        found = 0
+        for block in self._read(0, count):
+            found = crc32(block, found)
+            if 2 * block_bytes * count + _SPARE_BYTES < free:
+                self._kept.append(bytes(block))
+        if found != check:  # viper would follow a wrong table out of its buffers
+            raise ValueError("collar_tables.bin is not this model's: copy them both again")
+
+    def blocks(self, first: int, count: int) -> "Iterable[bytes | bytearray]":
+        return self._kept[first : first + count] or self._read(first, count)
+
+    def _read(self, first: int, count: int) -> "Iterator[bytearray]":
+        block = self._block
+        with open(self._path, "rb") as file:
+            file.seek(first * len(block))
+            for _ in range(count):
+                file.readinto(block)
+                yield block

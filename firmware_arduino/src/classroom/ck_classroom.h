@@ -1,0 +1,68 @@
+// The classroom firmware: three LEDs, a button, typed letters, and the day's totals.
+// It runs a model from a computer as it is; ck_lesson.h adds teaching on the board.
+#ifndef CK_CLASSROOM_H
+#define CK_CLASSROOM_H
+
+#include "../common/ck_tracker.h"
+#include "../pipeline/ck_statistics.h"
+#include "ck_today.h"
+
+enum { CK_GREEN = 1, CK_YELLOW = 2, CK_RED = 4, CK_BLINKING = 8 };
+
+typedef struct {
+  const ck_bus_t *bus;
+  const ck_driver_t *driver;  // for the sensor on that bus
+  ck_stream_t serial;
+  ck_eeprom_t eeprom;
+  uint32_t (*now_ms)(void);
+  bool (*tapped)(void);  // true once for each press of the button, however short or long
+  void (*show)(uint8_t leds);
+} ck_classroom_board_t;
+
+typedef struct ck_classroom ck_classroom_t;
+
+// What differs between a taught model and one from a computer.
+typedef struct {
+  void (*help)(ck_classroom_t *room);
+  bool (*letter)(ck_classroom_t *room, char letter);  // false if it means nothing
+  void (*tap)(ck_classroom_t *room);
+  void (*window)(ck_classroom_t *room);
+  uint8_t (*tick)(ck_classroom_t *room);  // at each poll; returns the LEDs to show
+  bool (*serve)(ck_link_t *link);         // false if the request is not one of its own
+} ck_classroom_way_t;
+
+struct ck_classroom {
+  const ck_classroom_board_t *board;
+  const ck_classroom_way_t *way;
+  ck_tracker_t tracker;
+  ck_link_t link;
+  ck_minute_t minute;
+  ck_today_t today;
+  uint32_t clock_minute;  // since 1970 in UTC, or 0 if no computer has given the time
+  uint16_t day_minute;    // since local midnight, likewise
+  uint32_t typed_ms, tapped_ms, told_ms;
+  char typed;
+  uint8_t typing;
+  uint8_t told_health;
+  bool lit_by_tap, live;
+};
+
+// First set board, way, the tracker's firmware and model, and the label_ms of minute and today,
+// which have room for each class and one more.
+void ck_classroom_begin(ck_classroom_t *room);
+
+// Call at least every 20 ms, and at once for a serial byte or a tap.
+void ck_classroom_poll(ck_classroom_t *room);
+
+// For a model from a computer, with the LEDs for each class in flash.
+const ck_classroom_way_t *ck_trained_way(const uint8_t *leds_in_flash);
+
+// Shared between the files of this firmware.
+void ck_classroom_count_time(ck_classroom_t *room, uint32_t now_ms);
+void ck_classroom_set_time(ck_classroom_t *room);
+void ck_classroom_clear_totals(ck_classroom_t *room);
+void ck_classroom_tell_health(ck_classroom_t *room);
+void ck_classroom_say(ck_classroom_t *room, const char *text_in_flash);
+void ck_classroom_say_class(ck_classroom_t *room, const char *before_in_flash, uint8_t label);
+
+#endif

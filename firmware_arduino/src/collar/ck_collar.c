@@ -1,0 +1,148 @@
+#include <string.h>
+
+#include "../pipeline/ck_math.h"
+#include "ck_collar_state.h"
+#include "ck_hmac.h"
+
+#define LONG_SLEEP_MS 250  // the smaller FIFO holds 2 s, and starting the radio takes half of that
+#define SHORT_SLEEP_MS 5
+#define LONGEST_HANG_MS 3600000ul
+#define LIVE_MS 60000ul  // after the last request, since a pulled cable says no `bye`
+
+ck_collar_t ck_collar;
+static ck_collar_t *const self = &ck_collar;
+
+static void write_usb(uint8_t byte) {
+  self->usb_packet[self->usb_packet_bytes++] = byte;
+  if (self->usb_packet_bytes < CK_USB_PACKET_BYTES && byte != '\n') return;
+  self->board->usb.send(self->usb_packet, self->usb_packet_bytes);
+  self->usb_packet_bytes = 0;
+}
+
+void ck_collar_draw(void *bytes, uint8_t count) {
+  uint32_t seed[] = {self->board->noise(), self->board->now_ms(), self->log.next_sequence,
+                     self->boot_id, self->draws++};
+  uint8_t mac[CK_HMAC_BYTES];
+  ck_hmac(self->identity->key, CK_KEY_BYTES, seed, sizeof seed, mac);
+  memcpy(bytes, mac, count);
+}
+
+static uint32_t draw_id(void) {
+  uint32_t id;
+  ck_collar_draw(&id, sizeof id);
+  return id | 1;  // 0 is what `recall` gives after a power cut
+}
+
+static void prepare(int16_t *sample) {
+  const ck_identity_t *identity = self->identity;
+  for (uint8_t axis = 0; axis < self->tracker.sensor.sampling.axes; axis++) {
+    int32_t value = (int32_t)sample[axis] - identity->offsets[axis];
+    if (axis < CK_GX) value = (value * identity->gains[axis] + CK_GAIN_ONE / 2) >> 14;
+    sample[axis] = ck_clamp(value, axis < CK_GX ? 16000 : INT16_MAX);
+  }
+  if (ck_gesture_add(&self->gesture, sample, self->tracker.sensor.sampling.rate_hz)) {
+    self->gesture_seen = true;
+  }
+}
+
+static bool is_live(ck_peer_t *peer) {
+  if (self->board->now_ms() - peer->asked_ms > LIVE_MS) peer->live = false;
+  return peer->live;
+}
+
+static void send_event(ck_peer_t *peer, uint8_t event, uint16_t confidence) {
+  if (!is_live(peer)) return;
+  ck_send_begin(&peer->link, "event");
+  ck_send_number(&peer->link, event);
+  ck_send_number(&peer->link, confidence);
+  ck_send_end(&peer->link);
+}
+
+static void count_event(uint8_t event, uint16_t confidence) {
+  if (self->tracker.mode != CK_CLASSIFYING) return;  // replayed samples are not the animal's
+  if (self->event_counts[event] < UINT8_MAX) self->event_counts[event]++;
+  send_event(&self->usb, event, confidence);
+  send_event(&self->air.peer, event, confidence);
+}
+
+// After a reset the clock is still running, so the minutes go on from the last one in the log, and
+// those that were missed are filled in as unknown.
+static void resume_minutes(void) {
+  uint32_t now_ms = self->board->now_ms();
+  ck_block_t last;
+  self->boot_id = self->board->recall();
+  self->uptime = now_ms / CK_MINUTE_MS;
+  if (ck_log_read(&self->log, self->log.next_sequence - 1, &last) && last.boot_id == self->boot_id) {
+    uint32_t next = last.uptime + 1;
+    if (now_ms - next * CK_MINUTE_MS < LONGEST_HANG_MS) self->uptime = next;
+    if (self->uptime != next) self->boot_id = 0;
+  }
+  if (!self->boot_id) self->board->remember(self->boot_id = draw_id());
+  self->minute.counted_ms = self->uptime * CK_MINUTE_MS;
+}
+
+void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identity,
+                     const ck_model_t *model) {
+  static const ck_stream_t usb_stream = {NULL, write_usb};
+  memset(self, 0, sizeof *self);
+  self->board = board;
+  self->identity = identity;
+  self->usb.link.stream = &usb_stream;
+
+  self->tracker.firmware = "nano33iot";
+  self->tracker.collar_id = identity->id;
+  self->tracker.model = model;
+  self->tracker.prepare = prepare;
+  if (model && model->watch) model->watch->on_event = count_event;
+  ck_tracker_begin(&self->tracker, board->bus, board->driver);
+
+  self->minute.label_ms = self->label_ms;
+  self->minute.labels = (uint8_t)(ck_tracker_unknown(&self->tracker) + 1);
+  self->log.flash = &board->flash;
+  self->log.model_id = model ? model->id : 0;
+  self->log.counters = (uint8_t)(self->minute.labels + (model ? model->events : 0));
+  ck_log_load(&self->log, draw_id());
+  ck_radio_begin();
+  resume_minutes();
+}
+
+static void count_time(void) {
+  uint32_t now_ms = self->board->now_ms();
+  while (ck_minute_count(&self->minute, self->tracker.answer.label, now_ms)) {
+    uint8_t counters[CK_MAX_CLASSES + 1 + CK_MAX_EVENTS];
+    ck_minute_seconds(&self->minute, counters);
+    memcpy(counters + self->minute.labels, self->event_counts, CK_MAX_EVENTS);
+    if (self->tracker.model) ck_log_add(&self->log, self->boot_id, self->uptime, counters);
+    self->uptime++;
+    ck_minute_clear(&self->minute);
+    memset(self->event_counts, 0, CK_MAX_EVENTS);
+  }
+}
+
+static void listen_to_usb(void) {
+  int16_t byte;
+  for (uint16_t left = CK_BYTES_A_POLL; left && (byte = self->board->usb.read()) >= 0; left--) {
+    ck_collar_hear(&self->usb, (uint8_t)byte);
+  }
+}
+
+// While the radio is behind with a recording, the samples wait in the sensor's FIFO, which holds
+// some seconds of them.
+static bool samples_must_wait(void) {
+  return self->tracker.mode == CK_RECORDING && self->tracker.client == &self->air.peer.link &&
+         self->air.queued > CK_QUEUE_BYTES / 2;
+}
+
+uint16_t ck_collar_poll(void) {
+  count_time();
+  listen_to_usb();
+  ck_radio_poll();
+  while (!samples_must_wait() && ck_tracker_poll(&self->tracker, self->board->now_ms())) {
+    if (is_live(&self->usb)) ck_tracker_send_label(&self->tracker, &self->usb.link);
+    if (is_live(&self->air.peer)) ck_tracker_send_label(&self->tracker, &self->air.peer.link);
+  }
+  ck_air_send();
+  bool attentive = self->radio.on || self->tracker.mode != CK_CLASSIFYING ||
+                   self->tracker.sensor.health == CK_STARTING;
+  return attentive ? SHORT_SLEEP_MS : LONG_SLEEP_MS;
+}

@@ -1,0 +1,55 @@
+// What every firmware does: run the sensor's samples through the model, unless a computer has
+// asked for the samples themselves, or is sending samples of its own to check the answers.
+#ifndef CK_TRACKER_H
+#define CK_TRACKER_H
+
+#include "../pipeline/ck_pipeline.h"
+#include "../sensors/ck_sensor.h"
+#include "ck_link.h"
+
+#define CK_BLOCK_WORDS 24  // of samples, in one line
+
+typedef enum { CK_CLASSIFYING, CK_RECORDING, CK_REPLAYING } ck_mode_t;
+
+typedef struct {
+  const char *firmware;  // its name, in flash
+  uint32_t collar_id;
+  const ck_model_t *model;  // may be NULL: then it can only record
+  void (*prepare)(int16_t *sample);  // may be NULL; sees each sample that is not sent raw
+  ck_sensor_t sensor;
+  ck_answer_t answer;  // for the animal, now: see ck_tracker_unknown
+  uint8_t mode;
+  ck_link_t *client;  // who chose the mode
+  uint32_t asked_ms;
+  uint32_t number;  // of the next sample to send, or of the last block that was fed
+  uint16_t run;     // goes up at each gap in a recording
+  uint8_t block_words;
+  bool block_answered;
+  ck_answer_t block_answer;
+  int16_t block[CK_BLOCK_WORDS];
+} ck_tracker_t;
+
+// Set firmware, collar_id and model first.
+void ck_tracker_begin(ck_tracker_t *tracker, const ck_bus_t *bus, const ck_driver_t *driver);
+
+// Call until false. Each true is a new window of the animal's, and a new `answer`. While recording,
+// a call sends one block at most, so call it at least every 20 ms.
+bool ck_tracker_poll(ck_tracker_t *tracker, uint32_t now_ms);
+
+void ck_tracker_set_mode(ck_tracker_t *tracker, ck_mode_t mode, ck_link_t *client);
+
+// Answers the requests that all firmwares share, and any other with an error.
+void ck_tracker_serve(ck_tracker_t *tracker, ck_link_t *link, uint32_t now_ms);
+
+// Answers a `live` request, and returns what it asked for.
+bool ck_serve_live(ck_link_t *link);
+
+// Sends the current answer as a `label` event.
+void ck_tracker_send_label(const ck_tracker_t *tracker, ck_link_t *link);
+
+// The label for time that is not observed. It comes after the model's own.
+static inline uint8_t ck_tracker_unknown(const ck_tracker_t *tracker) {
+  return tracker->model ? tracker->model->classes : 0;
+}
+
+#endif
