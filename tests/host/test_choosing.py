@@ -12,9 +12,10 @@ from collarkit.loading.read import read_recording
 from collarkit.training import fit as fitting
 from collarkit.training.balance import Balance, chosen_rows, filled_up
 from collarkit.training.leaderboard import Trial, _best, can_judge_posture
-from collarkit.training.memory_budget import MemoryBudget, select
+from collarkit.training.memory_budget import MemoryBudget
 from collarkit.training.options import Options
 from collarkit.training.prepare import prepare
+from collarkit.training.shrink import select_features
 from collarkit.training.trials import Candidate, Recipe
 from collarkit_codegen.spec.boards import NANO_33_IOT
 from collarkit_codegen.spec.catalogue import FEATURES, SETS
@@ -178,7 +179,7 @@ def test_selection_counts_cost_and_shared_work():
 
     def kept(worth, most):
         budget = MemoryBudget(NANO_33_IOT, sampling(), ["a", "b"], most_features=most)
-        return [names[i] for i in select(features, np.array(worth), budget, as_table=False)]
+        return [names[i] for i in select_features(features, np.array(worth), budget)]
 
     assert kept([1.5, 1, 0, 0], 1) == ["ax_mean"]
     assert kept([9, 1, 1.2, 1], 2) == ["dominant_frequency", "energy_0_2_hz"]

@@ -10,7 +10,6 @@ from collarkit.events import train as training
 from collarkit.events.detector import Size, training_rows
 from collarkit.events.evaluate import RULE_TITLE, evaluate_event
 from collarkit.events.fitting import fit_to_collar
-from collarkit.events.folds import choose_folds
 from collarkit.events.scores import score_events
 from collarkit.events.truth import spans_of, timeline
 from collarkit.features.windows import cut_windows
@@ -182,10 +181,10 @@ def test_negatives_are_capped_and_no_fold_learns_from_its_own_samples(collarkit)
     line = line_of(jolted([10, 30, 50, 70, 90, 93], 200))
     rows = training_rows(line, np.ones(len(line), bool), line.features[:, 0], 100)
     assert line.clear[rows].sum() == 2 * line.shows[rows].sum() == 2 * line.shows.sum()
-    folds = choose_folds(line, ["a"])
-    assert len(folds.learn) == 5
-    for number, learn in enumerate(folds.learn):
-        held = folds.of_window == number
+    split = line.split(["a"])
+    assert split.count == 5
+    for number in range(split.count):
+        held, learn = split.fold == number, split.training_mask(number)
         assert line.shows[held].any()
         assert np.abs(line.start_ms[learn][:, None] - line.start_ms[held]).min() == 2000
 

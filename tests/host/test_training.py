@@ -87,7 +87,7 @@ def test_no_training_window_or_copy_shares_a_sample_with_a_scored_one(collarkit)
     for fold in range(dataset.split.count):
         held = dataset.examples.features[dataset.split.fold == fold][:, ends]
         scored = np.unique([np.arange(first, last + 1) for first, last in held])
-        taught = dataset.examples.features[dataset.split.learn(fold)][:, ends]
+        taught = dataset.examples.features[dataset.split.training_mask(fold)][:, ends]
         assert np.abs(taught[:, :1] - held[:, 0]).min() == 52
         assert not np.isin(
             dataset.spliced.features[dataset.spliced.fold != fold][:, ends], scored

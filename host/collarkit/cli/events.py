@@ -9,7 +9,7 @@ import click
 
 from collarkit_codegen.output import check_file
 from collarkit_codegen.spec.boards import Board
-from collarkit_codegen.spec.choices import RATES_HZ, RULE_JERK, not_event
+from collarkit_codegen.spec.choices import RATES_HZ, RULE_JERK
 
 from ..loading.folders import find_recordings
 from ..options import shared
@@ -52,25 +52,17 @@ def rule(
 ) -> None:
     """Make an event model from a threshold on jerk, with no data."""
     check_file(output, force=force)
-    from collarkit_codegen.spec import sizing
     from collarkit_codegen.spec.model_file import save_model
 
-    from ..events.rule import rule_model
-    from ..features.settings import WindowSettings, candidate_rates, make_sampling
-    from ..labels.class_map import check_names
+    from ..events.rule import rule_for_board
+    from ..features.settings import WindowSettings
 
-    check_names([event, not_event(event)])
-    settings = WindowSettings(window, step, model_rate)
-    for rate_hz in candidate_rates([], settings):
-        model = rule_model(event, make_sampling([], settings, rate_hz, 3), above)
-        if sizing.ram_bytes(model, board) <= board.model_ram_bytes:
-            break
-    sizing.check_fits(model, board)
+    model = rule_for_board(event, above, WindowSettings(window, step, model_rate), board)
     save_model(model, output)
     print_model(model, board)
     click.echo(
         f"Wrote {output}: {event} wherever jerk passes {above:g} g/s. Jerk grows with the rate, so "
-        f"that holds only at {rate_hz} Hz. Shakes and running pass it too."
+        f"that holds only at {model.sampling.rate_hz} Hz. Shakes and running pass it too."
     )
 
 

@@ -2,10 +2,28 @@
 
 import math
 
+from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.catalogue import GATE
 from collarkit_codegen.spec.choices import RULE_JERK, not_event
 from collarkit_codegen.spec.model import Confidence, Model, Sampling, Tree, Trees
 from collarkit_codegen.spec.operations import JERK
+
+from ..features.settings import WindowSettings
+from ..labels.class_map import check_names
+from ..training.sampling import choose_sampling
+
+
+def rule_for_board(event: str, above: float, settings: WindowSettings, board: Board) -> Model:
+    """The rule's model, at the fastest rate that fits the board. `above` is in g/s."""
+    check_names([event, not_event(event)])
+
+    def ram_bytes(sampling: Sampling) -> int:
+        return sizing.ram_bytes(rule_model(event, sampling, above), board)
+
+    model = rule_model(event, choose_sampling([], settings, board, 3, ram_bytes), above)
+    sizing.check_fits(model, board)
+    return model
 
 
 def rule_model(event: str, sampling: Sampling, above: float = RULE_JERK) -> Model:

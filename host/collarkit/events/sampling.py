@@ -7,16 +7,16 @@ import numpy as np
 from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.boards import RATE_TOLERANCE
 from collarkit_codegen.spec.catalogue import FEATURES
-from collarkit_codegen.spec.choices import MAX_WINDOW, RATES_HZ
+from collarkit_codegen.spec.choices import RATES_HZ
 from collarkit_codegen.spec.model import Sampling
 
-from ..features.settings import make_sampling
 from ..recordings.recording import Recording
 from ..training.options import Options
+from ..training.sampling import choose_sampling
 from .truth import spans_of
 
 # Each is a multiple of an activity model's, so that the two can share a sensor.
-_RATES_HZ = sorted((rate for rate in RATES_HZ if rate % RATES_HZ[0] == 0), reverse=True)
+_RATES_HZ = [rate for rate in RATES_HZ if rate % RATES_HZ[0] == 0]
 _SHORTEST_S = 0.4
 
 
@@ -32,18 +32,13 @@ def event_sampling(
     if _SHORTEST_S <= clip_s < settings.window_s:
         settings = replace(settings, window_s=clip_s)
         notes.append(f"The window is {clip_s:.2f} s, since the clips are no longer.")
-    slowest_hz = min(recording.clock.rate_hz for recording in recordings)
-    rates = [
-        rate
-        for rate in _RATES_HZ
-        if rate <= slowest_hz * (1 + RATE_TOLERANCE) and rate * settings.window_s <= MAX_WINDOW
-    ]
     least = [FEATURES[name] for name in ("jolt", "jerk_3d_max", "magnitude_std")]
-    for rate_hz in [settings.rate_hz] if settings.rate_hz else rates or _RATES_HZ[-1:]:
-        sampling = make_sampling(recordings, settings, rate_hz, axes)
-        needed_bytes = sizing.pipeline_ram_bytes(board, sampling, least, 2, events=1)
-        if needed_bytes <= board.model_ram_bytes:
-            break
-    sizing.check_rate(board, sampling.rate_hz)
-    sizing.check_ram(board, sampling, needed_bytes)
-    return sampling
+    return choose_sampling(
+        recordings,
+        settings,
+        board,
+        axes,
+        lambda one: sizing.pipeline_ram_bytes(board, one, least, 2, events=1),
+        rates_hz=_RATES_HZ,
+        clock_slack=1 + RATE_TOLERANCE,
+    )

@@ -21,13 +21,14 @@ from ..recordings.resample import resample
 from ..training.examples import labels_in, listed
 from ..training.fit import for_the_board
 from ..training.leaderboard import Progress
-from ..training.memory_budget import MemoryBudget, select
+from ..training.memory_budget import MemoryBudget
 from ..training.options import Options
-from ..training.prepare import note_rate, usable, uses_gyro
+from ..training.prepare import usable, uses_gyro
+from ..training.sampling import note_rate
 from ..training.scores import confusion, macro_f1, score
+from ..training.shrink import features_that_fit, largest_that_fits
 from .detector import FULL_SIZES, Detector, Size, choose_gate, fit_detector, training_rows
 from .evaluate import RULE_TITLE, event_labels, score_rule
-from .folds import choose_folds
 from .sampling import event_sampling
 from .scores import EventScore, best_of, score_events, tally
 from .truth import Timeline, spans_of, timeline
@@ -86,9 +87,10 @@ class _Trainer:
         self._runs = {id(recording): resample(recording, sampling) for recording in recordings}
         self.line = self._timeline([FEATURES[GATE]], None)
         self._check_enough()
-        self.folds = choose_folds(self.line, [recording.animal for recording in recordings])
+        self.split = self.line.split([recording.animal for recording in recordings])
+        masks = [self.split.training_mask(fold) for fold in range(self.split.count)]
         everything = np.ones(len(self.line), bool)
-        self.sides = [self._side(within) for within in (*self.folds.learn, everything)]
+        self.sides = [self._side(within) for within in (*masks, everything)]
         share = _FLASH_SHARE if options.board.has_log else 1
         self.budget_bytes = share * options.board.model_flash_bytes
 
@@ -113,7 +115,7 @@ class _Trainer:
         jolts, shows = self.line.features[:, 0], self.line.shows & within
         if (jolts[shows] > 0).sum() < 2 or (self.line.clear & within).sum() < 2:
             raise CollarError(
-                f"With some {self.folds.held_out} held out, too little is left with {self.event!r} "
+                f"With some {self.split.held_out} held out, too little is left with {self.event!r} "
                 "and without it. Add recordings of both."
             )
         gate_mg = choose_gate(jolts[shows])
@@ -127,9 +129,10 @@ class _Trainer:
         budget = MemoryBudget(
             options.board, self.sampling, names, 0, 1, options.compiler, options.most_features
         )
-        if shrunk and not budget.holds(self.features):
-            worth = fit_detector(size, table, shows).importances
-            kept = select(self.features, worth, budget, as_table=False)
+        if shrunk:
+            kept = features_that_fit(
+                self.features, lambda: fit_detector(size, table, shows).importances, budget
+            )
         return fit_detector(size, table[:, kept], shows), kept
 
     def _model(self, detector: Detector, kept: list[int], threshold: float) -> Model:
@@ -158,14 +161,12 @@ class _Trainer:
         )
 
     def shrunk(self, full: Size) -> Size | None:
-        """The largest that fits, if any does."""
-        sizes = _smaller(full)
-        fitting = (
-            s
-            for s in sizes
-            if self.fits(self._model(*self._fit(s, self.sides[-1], shrunk=True), 0.5))
-        )
-        return next(fitting, None)
+        """The largest reduced size that fits the board, if any does."""
+
+        def fits(size: Size) -> bool:
+            return self.fits(self._model(*self._fit(size, self.sides[-1], shrunk=True), 0.5))
+
+        return largest_that_fits(_smaller(full), fits)
 
     def _threshold(self, chances: Floats, within: Mask | None) -> float:
         tallies = [tally(self.line, chances > level, within) for level in _THRESHOLDS]
@@ -174,7 +175,7 @@ class _Trainer:
     def contend(self, size: Size, *, shrunk: bool) -> Contender:
         jobs = (delayed(self._fit)(size, side, shrunk=shrunk) for side in self.sides)
         *fits, (detector, kept) = Parallel(n_jobs=-1, prefer="threads")(jobs)
-        line, fold = self.line, self.folds.of_window
+        line, fold = self.line, self.split.fold
         chances, flagged = np.zeros(len(line)), np.zeros(len(line), bool)
         for number, ((own, columns), side) in enumerate(zip(fits, self.sides, strict=False)):
             loud = (fold == number) & (line.features[:, 0] > side.gate_mg)
@@ -250,8 +251,8 @@ def train_event(
         recordings=sorted(recording.fingerprint for recording in recordings),
         slowest_rate_hz=round(min(recording.clock.rate_hz for recording in recordings), 2),
         simulated=options.simulated,
-        held_out=trainer.folds.held_out,
-        optimistic=trainer.folds.held_out == "blocks of time",
+        held_out=trainer.split.held_out,
+        optimistic=trainer.split.optimistic,
         score=score(_window_counts(trainer.line, shipped.flagged), shipped.model.classes),
         agreement=round(shipped.agreement, 5),
     )

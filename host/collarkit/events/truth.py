@@ -12,6 +12,7 @@ from ..features.windows import Windows
 from ..labels.class_map import NOT_BEHAVIOURS
 from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
+from ..training.splits import ByEvent, Split, choose_split
 
 _LEAST_MS = 300  # a point stands for a moment this long
 _SLACK_MS = 250  # labels made from audio are seldom nearer than this
@@ -38,6 +39,11 @@ class Timeline:
     def near(self, spans: Floats) -> tuple[Ints, Ints]:
         """The first window that is near each span, and the one after the last."""
         return _near(self.start_ms, self.end_ms, spans)
+
+    def split(self, animals: list[str]) -> Split:
+        """Folds with similar numbers of events. `animals` names the animal of each recording."""
+        first, stop = self.near(self.events)
+        return choose_split(self, animals, ByEvent((first + stop - 1) // 2, self.clear))
 
 
 def _near(start_ms: Ints, end_ms: Ints, spans: Floats) -> tuple[Ints, Ints]:

@@ -1,6 +1,7 @@
 """Choosing the rate, ranges and window that suit some recordings."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from collarkit_codegen.spec.model import Sampling
 from ..arrays import Floats
 from ..recordings.recording import Recording
 
-_CLOCK_SLACK = 1.02
+CLOCK_SLACK = 1.02  # a recording whose clock is this much slow still counts as being at a rate
 _RANGE_SLACK = 1.03  # sensors clip a little beyond their nominal range
 
 
@@ -24,15 +25,24 @@ class WindowSettings:
     group_size_percent: tuple[int, int] = (80, 120)
 
 
-def candidate_rates(recordings: list[Recording], settings: WindowSettings) -> list[int]:
-    """Best first: the sensors' rates that are no faster than any recording, where there are any."""
+def candidate_rates(
+    recordings: list[Recording],
+    settings: WindowSettings,
+    rates_hz: Sequence[int] = choices.RATES_HZ,
+    clock_slack: float = CLOCK_SLACK,
+) -> list[int]:
+    """The rates that a model could run at, fastest first. A rate in `settings` is the only one.
+
+    These are those of `rates_hz` that are at most `clock_slack` times the slowest recording's rate,
+    and whose window is not too many samples. If none is left, the slowest rate of all is used.
+    """
     if settings.rate_hz:
         return [settings.rate_hz]
     slowest_hz = min((recording.clock.rate_hz for recording in recordings), default=math.inf)
     rates = [
         rate
-        for rate in reversed(choices.RATES_HZ)
-        if rate <= slowest_hz * _CLOCK_SLACK and rate * settings.window_s <= choices.MAX_WINDOW
+        for rate in sorted(rates_hz, reverse=True)
+        if rate <= slowest_hz * clock_slack and rate * settings.window_s <= choices.MAX_WINDOW
     ]
     return rates or [choices.RATES_HZ[0]]
 

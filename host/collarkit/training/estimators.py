@@ -1,5 +1,6 @@
 """The six kinds of estimator, each as large as a flash budget allows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -14,6 +15,7 @@ from collarkit_codegen.spec.choices import MAX_DEPTH, Kind
 
 from ..arrays import Floats, Ints
 from .memory_budget import MemoryBudget
+from .shrink import largest_that_fits
 
 _BOOSTED = ("boosting", "lightgbm")
 _RUNAWAY_STEP = 20  # in natural logarithms of odds
@@ -44,21 +46,30 @@ SHAPES: dict[Kind, tuple[Shape | None, ...]] = {
 def largest_shape(
     kind: Kind, full: Shape, classes: int, budget: MemoryBudget, budget_bytes: int
 ) -> Shape:
-    """A shape whose trees fit the budget however they grow."""
+    """The largest shape, up to `full`, whose trees fit `budget_bytes` however they grow."""
     boosted = kind in _BOOSTED
     full_leaves = full.leaves if boosted else max(full.leaves, 3 * classes)
     trees_a_round = classes if boosted and classes > 2 else 1
-    for percent in range(100, 0, -1):
-        # Rounds give way faster than leaves: a tree must still be able to tell classes apart.
-        rounds = max(1, round(full.rounds * percent / 100))
-        leaves = max(2, round(full_leaves * (percent / 100) ** (0.4 if full.rounds > 1 else 1)))
-        each = budget.tree_bytes(leaves, votes=kind in ("forest", "extra-trees"), one_class=boosted)
-        if rounds * trees_a_round * each <= budget_bytes:
-            return Shape(rounds, leaves)
+
+    def fits(shape: Shape) -> bool:
+        votes = kind in ("forest", "extra-trees")
+        each = budget.tree_bytes(shape.leaves, votes=votes, one_class=boosted)
+        return shape.rounds * trees_a_round * each <= budget_bytes
+
+    if shape := largest_that_fits(_scaled_down(Shape(full.rounds, full_leaves)), fits):
+        return shape
     raise CollarError(
         f"Even the smallest {kind} model of {classes} classes is too big for the "
         f"{budget.board.title}. Merge classes with --classes, or choose --model tree."
     )
+
+
+def _scaled_down(full: Shape) -> Iterator[Shape]:
+    """Rounds shrink faster than leaves, because each tree must still tell the classes apart."""
+    for percent in range(100, 0, -1):
+        rounds = max(1, round(full.rounds * percent / 100))
+        leaves = max(2, round(full.leaves * (percent / 100) ** (0.4 if full.rounds > 1 else 1)))
+        yield Shape(rounds, leaves)
 
 
 def importances(estimator: Any) -> Floats:  # noqa: ANN401

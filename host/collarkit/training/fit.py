@@ -14,8 +14,8 @@ from ..inference.decide import class_scores
 from .centroids import fit_centroids, separation
 from .convert import convert, estimator_labels
 from .estimators import Shape, fit_trees, importances, largest_shape
-from .examples import inseparable
-from .memory_budget import MemoryBudget, select
+from .memory_budget import MemoryBudget
+from .shrink import features_that_fit
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,12 @@ def fit(
 ) -> Fitted:
     """Centroids have no shape. Features and trees are dropped until the rest fit the budget."""
     present, own = np.unique(classes, return_inverse=True)
-    if not budget.holds(features, as_table=shape is None):
-        worth = importances(fit_trees(kind, shape, table, own)) if shape else separation(table, own)
-        if not (kept := select(features, worth, budget, as_table=shape is None)):
-            raise inseparable()
+
+    def importances_of_all() -> Floats:
+        return importances(fit_trees(kind, shape, table, own)) if shape else separation(table, own)
+
+    kept = features_that_fit(features, importances_of_all, budget, centroids=shape is None)
+    if len(kept) < len(features):
         features, table = [features[index] for index in kept], table[:, kept]
     body: Trees | Centroids
     if shape is None:

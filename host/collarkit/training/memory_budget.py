@@ -1,4 +1,4 @@
-"""The memory that a board has for one model, and choosing the features that fit it best."""
+"""The memory that a board has for one model."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,7 @@ from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.catalogue import Feature, with_sources
 from collarkit_codegen.spec.choices import AUTO
-from collarkit_codegen.spec.costs import work
 from collarkit_codegen.spec.model import Sampling
-
-from ..arrays import Floats
 
 _FEATURES_SHARE = 0.65  # of the flash, which leaves the rest for the trees
 
@@ -42,43 +39,14 @@ class MemoryBudget:
         extra = leaves // 10 + (leaves // 2 if len(self.labels) > 7 and not one_class else 0)
         return 2 * (1 + 2 * (leaves - 1) + extra + (0 if votes else leaves))
 
-    def holds(self, features: list[Feature], *, as_table: bool = False) -> bool:
-        """With `as_table`, also centroids of them."""
+    def has_room_for(self, features: list[Feature], *, centroids: bool = False) -> bool:
+        """With `centroids`, also centroids of them."""
         board, every, classes = self.board, with_sources(features), len(self.labels)
         ram_bytes = sizing.pipeline_ram_bytes(board, self.sampling, every, classes, self.events)
         table_bytes = board.costs.routine + 2 * len(every) * (3 + classes)
-        needed = table_bytes if as_table else (1 - _FEATURES_SHARE) * board.model_flash_bytes
+        needed = table_bytes if centroids else (1 - _FEATURES_SHARE) * board.model_flash_bytes
         return (
             len(features) <= (self.most_features or len(features))
             and ram_bytes <= board.model_ram_bytes
             and self.body_bytes(features) >= needed
         )
-
-
-def select(
-    features: list[Feature], worth: Floats, budget: MemoryBudget, *, as_table: bool
-) -> list[int]:
-    """The positions of those to keep. Each turn takes the most worth for its cycles, and work that
-    a chosen feature has paid for is free to the rest.
-    """
-    window = budget.sampling.window_samples
-    needs = [
-        {name: cycles for own in with_sources([f]) for name, cycles in work(own, window).items()}
-        for f in features
-    ]
-    # A place costs memory too, so the cheapest features do not win by that alone.
-    place = sum(sum(own.values()) for own in needs) / len(needs)
-    paid: set[object] = set()
-    chosen: list[int] = []
-    waiting = [index for index in range(len(features)) if worth[index] > 0]
-
-    def value(index: int) -> float:
-        unpaid = sum(cycles for name, cycles in needs[index].items() if name not in paid)
-        return float(worth[index] / (place + unpaid))
-
-    while waiting and len(chosen) != budget.most_features:
-        waiting.remove(best := max(waiting, key=value))
-        if not chosen or budget.holds([features[i] for i in [*chosen, best]], as_table=as_table):
-            chosen.append(best)
-            paid |= set(needs[best])
-    return sorted(chosen)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from collarkit_codegen.spec import sizing
-from collarkit_codegen.spec.catalogue import Feature, axes_needed, band_notes, feature_set
+from collarkit_codegen.spec.catalogue import Feature, axes_needed, feature_set
+from collarkit_codegen.spec.choices import RATES_HZ
 from collarkit_codegen.spec.model import Rule, Sampling
 
-from ..features.settings import candidate_rates, make_sampling
 from ..labels.class_map import ClassMap, check_names, one_class_each, without_non_behaviours
 from ..recordings.recording import Recording
 from .classes import fold_rare, keep_learnable
@@ -18,7 +18,8 @@ from .leaderboard import reads_posture
 from .memory_budget import MemoryBudget
 from .options import Options
 from .rules import make_rules
-from .splits import choose_split
+from .sampling import choose_sampling, note_rate
+from .splits import ByClass, animal_numbers, choose_split
 from .trials import Dataset, Recipe
 
 # The first is the one to beat.
@@ -59,8 +60,10 @@ def prepare(
     check_names(names)
     rules, events = make_rules(options.rules, names, sampling)
 
-    split = choose_split(examples, [recording.animal for recording in recordings])
-    if lone := [names[label] for label in split.lone_classes]:
+    animals, stratify = [recording.animal for recording in recordings], ByClass(examples.classes)
+    split = choose_split(examples, animals, stratify)
+    lone = [names[label] for label in stratify.lone_classes(animal_numbers(examples, animals))]
+    if lone and split.held_out == "animals":
         notes.append(f"Only one animal shows {listed(lone)}, which scores 0 when it is held out.")
     labels = names + [rule.becomes for rule in rules] + events
     budget = MemoryBudget(
@@ -119,27 +122,15 @@ def _sampling(
     notes: list[str],
 ) -> Sampling:
     board, settings = options.board, options.windows
-    rates = candidate_rates(recordings, settings)
-    fastest_hz = max(_ENOUGH_HZ, _ENOUGH_SAMPLES / settings.window_s, rates[-1])
+    fastest_hz = max(_ENOUGH_HZ, _ENOUGH_SAMPLES / settings.window_s)
     some = features[: options.most_features or _FEATURES_WORTH_HAVING]
-    for rate_hz in (rate for rate in rates if rate <= fastest_hz):
-        sampling = make_sampling(recordings, settings, rate_hz, axes_needed(features))
-        needed_bytes = sizing.pipeline_ram_bytes(board, sampling, some, classes)
-        if needed_bytes <= board.model_ram_bytes:
-            break
-    sizing.check_rate(board, sampling.rate_hz)
-    sizing.check_ram(board, sampling, needed_bytes)
+    sampling = choose_sampling(
+        recordings,
+        settings,
+        board,
+        axes_needed(features),
+        lambda one: sizing.pipeline_ram_bytes(board, one, some, classes),
+        rates_hz=[rate for rate in RATES_HZ if rate <= fastest_hz],
+    )
     note_rate(recordings, sampling, features, notes)
     return sampling
-
-
-def note_rate(
-    recordings: list[Recording], sampling: Sampling, features: list[Feature], notes: list[str]
-) -> None:
-    slowest = min(recordings, key=lambda recording: recording.clock.rate_hz)
-    if sampling.rate_hz > 1.05 * slowest.clock.rate_hz:
-        notes.append(
-            f"{slowest.path} is at {slowest.clock.rate_hz:.3g} Hz, so a board at "
-            f"{sampling.rate_hz} Hz will sense quick movement that training never saw."
-        )
-    notes += band_notes(features, min(sampling.rate_hz, slowest.clock.rate_hz))

@@ -57,7 +57,7 @@ def study(
     notes += [] if can_judge_posture(dataset) else posture_note(leaderboard)
     fitted = dataset.fit(candidate)
     if options.random_split:
-        dataset = replace(dataset, split=random_split(dataset.examples))
+        dataset = replace(dataset, split=random_split(dataset.examples, dataset.examples.classes))
         fits = [(dataset.fit(candidate, 0), 0)]  # lone windows cannot be smoothed
     else:
         chosen = enumerate(leaderboard.for_folds)

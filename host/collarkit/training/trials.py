@@ -55,7 +55,7 @@ class Dataset:
     def fit(self, candidate: Candidate, fold: int | None = None) -> Fitted:
         """On all but one fold, or on all."""
         copies = [self.spliced, self.turned] if candidate.recipe.turns else [self.spliced]
-        learn = self.examples.in_bounds & (True if fold is None else self.split.learn(fold))
+        learn = self.examples.in_bounds & (True if fold is None else self.split.training_mask(fold))
         parts = [(self.examples.features, self.examples.classes, learn)]
         # Windows drawn at random leave no stretch whole for a copy to be made from.
         if fold is None or self.split.held_out != "random windows":
