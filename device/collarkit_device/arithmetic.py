@@ -1,10 +1,10 @@
-"""The twin of ck_math.c. Everything here stays within 32 bits, with a sign."""
+"""Integer arithmetic that stays within signed 32 bits. The twin of ck_math.c."""
 
 from .viper import micropython
 
 
 def since(now_ms: int, then_ms: int) -> int:
-    """The board's clock wraps every twelve days, so that it stays a small integer."""
+    """Elapsed milliseconds. The clock wraps every twelve days, to stay a small integer."""
     return (now_ms - then_ms) & 0x3FFFFFFF
 
 
@@ -20,7 +20,10 @@ def divide(value: int, divisor: int) -> int:
 
 @micropython.viper
 def fraction(part: int, whole: int, steps: int) -> int:
-    """part / whole, at most 1 in size: cut to 32768ths, then rounded to `steps`."""
+    """part / whole in units of 1 / steps, clamped to between -1 and 1.
+
+    As in C, it is first truncated to 32768ths, and then rounded.
+    """
     rest = part if part > 0 else 0 - part
     if rest >= whole:
         size = 32768 if rest != 0 else 0
@@ -63,14 +66,14 @@ def clamp(value: int, limit: int) -> int:
 
 
 def length(x: int, y: int, z: int) -> int:
-    """It saturates."""
+    """The length of a vector, saturating at 32767."""
     squares = x * x + y * y + z * z
     return root(squares) if squares < 32767 * 32767 else 32767
 
 
 @micropython.viper
 def log2(value: int) -> int:
-    """In 1024ths, of a positive value. A parabola joins the whole powers of two."""
+    """log2 of a positive value, in 1024ths. A parabola interpolates between powers of two."""
     power = 15
     while value > 65535:
         value >>= 1

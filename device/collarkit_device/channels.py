@@ -1,6 +1,7 @@
-"""Channels that are the sizes of vectors. The twin of ck_channels.c.
+"""Channels that are the lengths of vectors. The twin of ck_channels.c.
 
-A channel is made in the buffer that the window has in use, and lasts until another is made there.
+Each is written to the buffer that `Window.use_buffer` last chose, and is valid until another
+channel is written there.
 """
 
 from .viper import const, micropython, ptr16
@@ -27,9 +28,9 @@ def _sizes(
         size = (x if x > 0 else 0 - x) + (y if y > 0 else 0 - y) + (z if z > 0 else 0 - z)
         if straight and size > 0:
             squares = x * x + y * y
-            if squares >> 30 == 0:  # or else it saturates, and a third square might not fit
+            if squares >> 30 == 0:  # otherwise it saturates, and a third square might overflow
                 squares += z * z
-                while True:  # Newton's method, downwards from the sum
+                while True:  # Newton's method, starting above the root at |x| + |y| + |z|
                     x = (size + squares // size) >> 1
                     if x >= size:
                         break
@@ -45,10 +46,10 @@ def _sizes(
 def sizes(
     window: "Window", parts: ptr16, first: int, origin: "Sequence[int]", straight: bool
 ) -> "Channel":
-    """Each vector's distance from a point, in a straight line or summed along the axes.
+    """Each vector's distance from `origin`: Euclidean if `straight`, or else summed by axis.
 
-    `parts` is laid out as a window's samples are, and the vectors are three axes from `first` on.
-    The channel is not yet summarised.
+    `parts` is laid out as a window's samples are, and the vectors are its three axes from `first`
+    on. The caller must call `summarise` on the channel before taking statistics.
     """
     count, made = window.length, window.made
     _sizes(made.values, parts, first * count, count, origin[0], origin[1], origin[2], straight)

@@ -20,53 +20,55 @@ if TYPE_CHECKING:
 
 
 class Model:
-    """What `collarkit export` writes is one of these, and so is what the lesson is taught."""
+    """The base class of a model that `collarkit export` writes, and of one taught on the board."""
 
     id: int
-    # Axes, rate in Hz, and ranges in g and degrees a second: of the samples that it takes, which
-    # suit the event models too; and of its own windows.
+    # Both are (axes, rate in Hz, range in g, range in degrees a second). `sensor` describes the
+    # samples to pass in, which suit the event models too. `sampling` is for this model's windows.
     sensor: "tuple[int, int, int, int]"
     sampling: "tuple[int, int, int, int]"
-    ratio = 1  # between their rates
+    ratio = 1  # the sensor's rate over this model's: that many samples are averaged into one
     window_samples: int
     step_samples: int
     feature_count: int
     classes: int
     labels: "tuple[str, ...]"  # the classes, then any that only the rules give
-    leds: bytes
-    start: "tuple[int, ...]"  # each class's score
-    smoothing = 0
-    gate: "tuple[int, int] | None" = (
-        None  # while this feature is at most that, the first class wins
-    )
-    rules: "tuple[tuple[int, int, int], ...]" = ()  # this class, after so many windows, is that
+    leds: bytes  # the classroom's LEDs for each label
+    start: "tuple[int, ...]"  # each class's score before `score` adds to it
+    smoothing = 0  # each window moves the scores 1 / 2**smoothing of the way to its own
+    # (feature index, threshold). While that feature is at most the threshold, the first class wins.
+    gate: "tuple[int, int] | None" = None
+    # A rule is (class, windows, label): after that many windows, the class becomes the label.
+    rules: "tuple[tuple[int, int, int], ...]" = ()
     events: "tuple[str, ...]" = ()
-    event_labels: "tuple[int, ...]"
-    beside: "tuple[Model, ...]" = ()  # the models of the last events
+    event_labels: "tuple[int, ...]"  # the label that each event counts, in the model that gives it
+    beside: "tuple[Model, ...]" = ()  # event models, whose events come last in `events`
 
     @property
     def names(self) -> "tuple[str, ...]":
         return self.labels + self.events
 
     if TYPE_CHECKING:
-        # The features hold their last values, from which some carry on.
+        # Computes the features. The array still holds the last window's, for running averages.
         def measure(self, window: Window, features: "array[int]") -> None: ...
         # Adds to each class's score.
         def score(self, features: "array[int]", scores: "array[int]") -> None: ...
-        # The class, or `classes` if there is no answer; and the confidence.
+        # Returns the class, or `classes` if there is no answer, and the confidence.
         def decide(self, scores: "array[int]") -> "tuple[int, int]": ...
 
 
 class Classifier:
+    """Runs a model on a stream of samples, and holds the latest label, confidence and features."""
+
     def __init__(self, model: Model, on_event: "Callable[[str, int], None] | None" = None) -> None:
-        """`on_event` hears an event's name and confidence, once each time that it happens."""
+        """`on_event` is called with an event's name and confidence each time that one happens."""
         self.model, self.on_event = model, on_event
         self.window = Window(model.sampling, model.window_samples, model.step_samples)
         self.features = array("h", bytes(2 * model.feature_count))
         self._labels = model.labels + ("unknown",)
         self._watch: Watch | None = None
         if model.events:
-            from .pipeline import events  # a model with none is spared the memory
+            from .pipeline import events  # imported here to save memory when there are no events
 
             self._watch = events.Watch(self)
         self.restart()
@@ -82,9 +84,10 @@ class Classifier:
             self._watch.restart()
 
     def add(self, sample: "Sample") -> "str | None":
-        """Takes whole thousandths of a g, then tenths of a degree a second.
+        """Adds a sample, and returns the label if that completes a window.
 
-        They must come at `model.sensor[1]` Hz. Returns the label if that completes a window.
+        A sample is integers: acceleration in thousandths of a g, then rotation in tenths of a
+        degree a second. Samples must come at `model.sensor[1]` Hz.
         """
         if self._watch:
             return self._watch.add(sample)
@@ -93,7 +96,7 @@ class Classifier:
     def add_reading(
         self, accel_g: "tuple[float, ...]", gyro_dps: "tuple[float, ...]" = ()
     ) -> "str | None":
-        """The same, in the units that most sensors' libraries give."""
+        """Like `add`, but in g and degrees a second, which most sensors' libraries give."""
         if self.model.sensor[0] > len(accel_g) + len(gyro_dps):
             raise ValueError("this model reads the gyroscope too")
         return self.add([round(g * 1000) for g in accel_g] + [round(d * 10) for d in gyro_dps])
@@ -113,7 +116,7 @@ class Classifier:
         return model.decide(scores)
 
     def answer(self) -> str:
-        """For the window that has just been completed."""
+        """Measures and classifies the window that has just been completed. Returns its label."""
         model = self.model
         model.measure(self.window, self.features)
         index, self.confidence = self.decide()

@@ -1,4 +1,4 @@
-"""Small things kept as JSON. A power cut while one is saved leaves the old one or the new."""
+"""Saves small records as JSON files. A power cut during a save leaves the old or the new one."""
 
 import json
 

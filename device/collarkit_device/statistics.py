@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 _BIAS = const(32768)
 _PEAK_HEIGHT_MG = const(80)
 
-# Places in a channel's sums.
+# Indexes into Channel.sums.
 _LOW = const(0)
 _GAIN = const(1)
 _CENTRE = const(2)

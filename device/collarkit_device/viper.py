@@ -1,8 +1,8 @@
-"""What lets viper functions, which MicroPython compiles to machine code, run as plain Python too.
+"""Lets viper functions, which MicroPython compiles to machine code, run as plain Python too.
 
-Their integers are 32 bits wide and wrap silently, and their pointers are unchecked. `ptr8` and
-`ptr16` read without a sign. So does `ptr32` on a 64-bit computer, so what viper reads back through
-one must never be negative.
+Viper's integers are 32 bits wide and wrap silently, and its pointers are unchecked. `ptr8` and
+`ptr16` read unsigned values. So does `ptr32` on a 64-bit computer, so a value that viper reads back
+through one must never be negative.
 """
 
 ptr8 = ptr16 = ptr32 = None

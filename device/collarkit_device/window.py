@@ -18,39 +18,52 @@ if TYPE_CHECKING:
 
 _BIAS = const(32768)
 
+# Indexes into Window._shape, an array that holds the window's state where viper can reach it.
+_AXES = const(0)
+_LENGTH = const(1)
+_STEP = const(2)
+_ACCEL_LIMIT = const(3)
+_GYRO_LIMIT = const(4)
+_FILLED = const(5)  # samples held so far
+_EARLIER = const(6)  # windows before this one since the last gap
+
 
 @micropython.viper
 def _store(samples: ptr16, sample, shape: ptr32) -> bool:  # type: ignore[no-untyped-def]  # noqa: ANN001
-    axes = shape[0]
-    length = shape[1]
-    filled = shape[5]
+    """Does the work of Window.add. `shape` is Window._shape, whose indexes are named above."""
+    axes = shape[_AXES]
+    length = shape[_LENGTH]
+    filled = shape[_FILLED]
     if filled == length:
-        step = shape[2]
+        step = shape[_STEP]
         filled = length - step
         at = 0
         end = axes * length - step
-        while at < end:  # what this carries over from the next axis is soon written over
+        while at < end:  # values that slide in from the next axis are soon overwritten
             samples[at] = samples[at + step]
             at += 1
-        if shape[6] < 255:
-            shape[6] = shape[6] + 1
+        if shape[_EARLIER] < 255:
+            shape[_EARLIER] = shape[_EARLIER] + 1
     axis = 0
     while axis < axes:
         value = int(sample[axis])
-        limit = shape[3] if axis < 3 else shape[4]
+        limit = shape[_ACCEL_LIMIT] if axis < 3 else shape[_GYRO_LIMIT]
         if value > limit:
             value = limit
         elif value < 0 - limit:
             value = 0 - limit
         samples[axis * length + filled] = value + _BIAS
         axis += 1
-    shape[5] = filled + 1
+    shape[_FILLED] = filled + 1
     return filled + 1 == length
 
 
 @micropython.viper
 def _summarise(values: ptr16, count: int, sums: ptr32) -> int:
-    """Moments are taken of deviations that have been stretched or shrunk to 12 bits."""
+    """Fills Channel.sums, and returns the sum of the squared deviations.
+
+    As in ck_statistics.c, the deviations are first stretched or shrunk to 12 bits.
+    """
     total = 0
     low = 65535
     high = 0
@@ -97,6 +110,7 @@ class Channel:
         self.squares = self.spread = 0
 
     def summarise(self) -> "Channel":
+        """Computes the sums from the current values. Call it before taking any statistic."""
         count = self.count
         self.squares = squares = _summarise(self.values, count, self.sums)
         self.spread = root(squares // count << 8)  # the standard deviation times the gain
@@ -113,6 +127,8 @@ def _total(values: ptr16, first: int, count: int) -> int:
 
 
 class Window:
+    """Collects samples into windows of `length` samples, which start `step` samples apart."""
+
     def __init__(self, sampling: "tuple[int, int, int, int]", length: int, step: int) -> None:
         axes, self.rate_hz, range_g, range_dps = sampling
         self.axes, self.length, self.step = axes, length, step
@@ -121,29 +137,28 @@ class Window:
         self._buffers: list[Channel] = []
         self.use_buffer(0)
         self._scratch: dict[str, array[int]] = {}
-        # The last two are the samples held, and the earlier windows since the last gap.
         self._shape = array("i", (axes, length, step, range_g * 1000, range_dps * 10, 0, 0))
 
     def add(self, sample: "Sample") -> bool:
-        """Clamps it to the sensor's range. True when it completes a window."""
+        """Clamps a sample to the sensor's range and adds it. True if that completes a window."""
         return _store(self.samples, sample, self._shape)
 
     def restart(self) -> None:
-        """Call at a gap in the samples: no window bridges it."""
-        self._shape[5] = self._shape[6] = 0
+        """Call at a gap in the samples, so that no window spans the gap."""
+        self._shape[_FILLED] = self._shape[_EARLIER] = 0
 
     def earlier(self) -> int:
-        """How many windows led up to this one, as far as 255."""
-        return self._shape[6]
+        """How many windows came before this one since the last gap, up to 255."""
+        return self._shape[_EARLIER]
 
     def use_buffer(self, number: int) -> None:
-        """Chooses `made`, the buffer that the next channel is made in."""
+        """Chooses `made`, the buffer that the next derived channel is written to."""
         while len(self._buffers) <= number:
             self._buffers.append(Channel(array("H", bytes(2 * self.length)), self.rate_hz))
         self.made = self._buffers[number]
 
     def scratch(self, code: str, count: int) -> "array[int]":
-        """A buffer of this array type, which is made once and shared by all that ask."""
+        """Returns a buffer with this array type code. It is allocated once, and shared."""
         if len(self._scratch.get(code, ())) < count:
             self._scratch[code] = array(code, bytes(count * (2 if code == "H" else 4)))
         return self._scratch[code]
@@ -155,6 +170,6 @@ class Window:
         return self._channels[axis].summarise()
 
     def means(self) -> "list[int]":
-        """Of each axis. The first three estimate gravity."""
+        """The mean of each axis. The first three estimate gravity."""
         samples, count = self.samples, self.length
         return [divide(_total(samples, axis * count, count), count) for axis in range(self.axes)]

@@ -43,7 +43,7 @@ def _record(kind: int, content: bytes) -> bytes:
 
 
 def _next_record(file: "BinaryIO") -> "tuple[int, bytes]":
-    """Its kind and its content. The kind is 0 at the end of the file, and at any damage."""
+    """Reads a record's kind and content. The kind is 0 at the end of the file, or at damage."""
     if len(head := file.read(2)) == 2:
         content, check = file.read(head[1]), file.read(2)
         expected = crc32(content, crc32(head, _VERSION)) & 0xFFFF
@@ -52,8 +52,8 @@ def _next_record(file: "BinaryIO") -> "tuple[int, bytes]":
     return 0, b""
 
 
-class _Place:
-    """A place in one file. Its fields describe `minute`, the last one that it has come to."""
+class _Cursor:
+    """A read position in one file. Its fields describe `minute`, the last minute that it read."""
 
     def __init__(self, path: str) -> None:
         self.path, self.minute = path, b""
@@ -62,7 +62,7 @@ class _Place:
         self.names: list[bytes] = []
 
     def advance(self, file: "BinaryIO") -> bool:
-        """To the next minute. False if there is none."""
+        """Reads on to the next minute. Returns False if there is none."""
         while True:
             kind, content = _next_record(file)
             if not kind:
@@ -84,40 +84,49 @@ class _Place:
 
 
 class Log:
+    """One collar's minutes, numbered in sequence, in the files of `folder`."""
+
     def __init__(self, folder: str, collar_id: int) -> None:
         self._folder = folder + "/"
         self._prefix = f"log{_VERSION}-{collar_id:08x}-"
         self.id, self.next_sequence = new_id(), 0
         self._path = ""  # of the file that takes the next minute, if there is one
         self._bytes = self._model_id = 0
-        self._clock = (0, 0)  # that minute's, if it follows the last
-        self._place: _Place | None = None  # at the first minute of the last reply
+        self._clock = (0, 0)  # the (boot, uptime) for which the next minute needs no clock record
+        self._cursor: _Cursor | None = None  # at the first minute of the last reply
         if newest := max(self._names(), default=""):
-            self._carry_on(self._folder + newest)
+            self._resume(self._folder + newest)
 
     def _names(self, own: bool = True) -> "Iterator[str]":
-        """Of this collar's files, or of the others. One ends with the log's id and its first
-        minute's number. MicroPython can give them one at a time, which spares the heap.
+        """Yields the names of this collar's log files or, if `own` is false, of other collars'.
+
+        A name ends with the log's id and its first minute's number. MicroPython's `ilistdir` gives
+        them one at a time, which saves heap.
         """
         for entry in getattr(os, "ilistdir", os.listdir)(self._folder):
             name = entry if isinstance(entry, str) else entry[0]
             if name.startswith("log") and (name[:-17] == self._prefix) == own:
                 yield name
 
-    def _carry_on(self, path: str) -> None:
-        end = _Place(path)
+    def _resume(self, path: str) -> None:
+        """Continues the log from its newest file, or in a new file if that one is damaged."""
+        end = _Cursor(path)
         with open(path, "rb") as file:
             while end.advance(file):
                 pass
         damaged = os.stat(path)[6] - end.whole_bytes
         self.id = int(path[-17:-9], 16)
-        # A computer may hold what has since been damaged, so those numbers are never used again.
+        # A computer may have fetched minutes that were damaged later. So skip as many sequence
+        # numbers as the damaged bytes could have held, and never use them again.
         self.next_sequence = end.sequence + 1 - -damaged // _SHORTEST_MINUTE
         if not damaged:
             self._path, self._bytes, self._model_id = path, end.whole_bytes, end.model_id
 
     def add(self, model: "Model", boot: int, uptime: int, counters: "list[int]") -> None:
-        """A full disk costs the oldest minutes; or, with none left, this one and an OSError."""
+        """Appends a minute. If the disk is full, the oldest files are deleted to make space.
+
+        If there is none left to delete, the minute is lost and OSError is raised.
+        """
         minute = bytearray((len(counters) + 7) // 8)
         for index, count in enumerate(counters):
             if count:
@@ -129,12 +138,15 @@ class Log:
                     return
                 self._path = ""
             except OSError as error:
-                self._path = ""  # nothing may follow what could be half a record
+                self._path = ""  # the file may end in half a record, so start a new one
                 if error.errno != _ENOSPC or not self._remove_oldest(1):
                     raise
 
     def _append(self, model: "Model", boot: int, uptime: int, records: bytes) -> bool:
-        """False if the file has no room."""
+        """Writes a minute, after any model and clock records that it needs.
+
+        Returns False if the current file is too full to take them.
+        """
         fresh = not self._path
         if fresh or self._clock != (boot, uptime):
             records = _record(_CLOCK, pack("<II", boot, uptime)) + records
@@ -156,41 +168,49 @@ class Log:
         return True
 
     def _remove_oldest(self, keeping: int) -> bool:
-        """An earlier collar's files go first. Our newest stays, since it holds the log's place."""
+        """Deletes the oldest file if there are more than `keeping`. Returns True if it did.
+
+        An earlier collar's files go first. This collar's newest file must stay, since it holds the
+        log's id and next sequence number.
+        """
         if sum([1 for own in (True, False) for _ in self._names(own)]) <= keeping:
             return False
-        self._place = None  # it may be in that file
+        self._cursor = None  # it may be in that file
         os.remove(self._folder + (min(self._names(False), default="") or min(self._names())))
         return True
 
     def read(self, sequence: int) -> "Found | None":
-        """The oldest minutes from this one on, as a reply's fields; their classes; their names.
+        """Finds the oldest stored minutes whose number is `sequence` or later, or returns None.
 
-        Walking to the end of a file takes a Pico a large part of a second. But a computer asks
-        for what follows the last reply, or for that reply again, so the walk carries on from there.
+        The result is the fields of a `minutes` reply, and the number of classes and the names of
+        the model that made those minutes.
+
+        Reading to the end of a file takes a Pico a large part of a second. But a computer asks
+        either for what follows the last reply or for that reply again, so reading resumes from
+        there.
         """
-        place, self._place = self._place, None
-        # A reply holds fewer minutes than bytes.
-        near = place and 0 <= sequence - place.sequence <= _REPLY_BYTES
-        if place and near and (found := self._read(place, sequence)):
+        cursor, self._cursor = self._cursor, None
+        # A minute takes at least a byte, so _REPLY_BYTES also bounds the minutes in a reply.
+        near = cursor and 0 <= sequence - cursor.sequence <= _REPLY_BYTES
+        if cursor and near and (found := self._read(cursor, sequence)):
             return found
         wanted = f"{self._prefix}{self.id:08x}-{sequence:08x}"
         name = max((name for name in self._names() if name <= wanted), default="")
-        while not (found := self._read(_Place(self._folder + name), sequence) if name else None):
+        while not (found := self._read(_Cursor(self._folder + name), sequence) if name else None):
             if not (name := min((later for later in self._names() if later > name), default="")):
                 break
         return found
 
-    def _read(self, place: _Place, sequence: int) -> "Found | None":
-        with open(place.path, "rb") as file:
-            file.seek(place.whole_bytes)
-            while place.sequence < sequence or not place.minute:
-                if not place.advance(file):
+    def _read(self, cursor: _Cursor, sequence: int) -> "Found | None":
+        with open(cursor.path, "rb") as file:
+            file.seek(cursor.whole_bytes)
+            while cursor.sequence < sequence or not cursor.minute:
+                if not cursor.advance(file):
                     return None
-            block = place.minute
+            block = cursor.minute
             # A reply has one clock and one model, so it ends at any other kind of record.
             while len(block) < _REPLY_BYTES and (record := _next_record(file))[0] == _MINUTE:
                 block += record[1]
-        self._place = place
-        head = (self.id, place.sequence, place.boot, place.uptime, place.model_id)
-        return head + (block,), place.classes, place.names
+        self._cursor = cursor
+        head = (self.id, cursor.sequence, cursor.boot, cursor.uptime, cursor.model_id)
+        return head + (block,), cursor.classes, cursor.names

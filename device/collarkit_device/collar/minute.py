@@ -1,6 +1,7 @@
-"""A minute's time, shared out among the labels.
+"""Adds up how much of the current minute each label took, and counts its events.
 
-It is counted by the board's clock and never by samples, since a sensor's own can be 5 % off.
+Time is measured by the board's clock and never by counting samples, since a sensor's own clock can
+be 5 % off.
 """
 
 from ..arithmetic import since
@@ -11,14 +12,14 @@ MINUTE_MS = const(60000)
 
 class Minute:
     def __init__(self, labels: int, events: int, now_ms: int) -> None:
-        """The last label is unknown."""
+        """`labels` and `events` say how many there are. The last label is unknown."""
         self.label_ms = [0] * labels
         self.event_counts = [0] * events
         self.elapsed_ms = 0
         self.counted_ms = now_ms
 
     def count(self, label: int, now_ms: int) -> bool:
-        """Gives the time since the last call to a label. True when the minute is full."""
+        """Credits the time since the last call to `label`. Returns True if the minute is full."""
         taken_ms = min(since(now_ms, self.counted_ms), MINUTE_MS - self.elapsed_ms)
         self.counted_ms = since(self.counted_ms, -taken_ms)
         self.elapsed_ms += taken_ms
@@ -26,10 +27,13 @@ class Minute:
         return self.elapsed_ms == MINUTE_MS
 
     def end(self) -> "list[int]":
-        """Whole seconds for each label, which add up to 60; then each event's count."""
+        """Starts a new minute, and returns the counters of the one that has ended.
+
+        They are each label's whole seconds, which add up to 60, and then each event's count.
+        """
         counters, sum_ms = [], 500
         for label, own_ms in enumerate(self.label_ms):
-            # Rounding the running sum, rather than each part, keeps the total.
+            # Rounding the running sum, rather than each label's time, keeps the total at 60.
             counters.append((sum_ms + own_ms) // 1000 - sum_ms // 1000)
             sum_ms += own_ms
             self.label_ms[label] = 0

@@ -11,14 +11,14 @@ if TYPE_CHECKING:
     from ..hardware import Board
     from .modes import Mode
 
-_RAW = (6, 104, 16, 2000)
+_RAW = (6, 104, 16, 2000)  # how a recording is sampled: axes, Hz, g and degrees a second
 
 
 class Tracker:
     def __init__(
         self, board: "Board", model: "Model | None", prepare: "Callable[[list[int]], None]"
     ) -> None:
-        """`prepare` sees, and may change, each sample that is not sent raw."""
+        """`prepare` may change each sample before the model gets it. Recordings are sent raw."""
         self.classifier = Classifier(model) if model else None
         self.unknown = len(model.labels) if model else 0  # the label for time that is not observed
         self.board, self._prepare = board, prepare
@@ -26,25 +26,26 @@ class Tracker:
         self.begin()
 
     def begin(self, raw: bool = False) -> None:
+        """Restarts the sensor, with the model's sampling or, if `raw` is set, a recording's."""
         self.mode: Mode | None = None
         sampling = self.classifier.model.sensor if self.classifier and not raw else _RAW
         self.sensor = Sensor(self.board.open_bus, sampling)
-        self._lose_track()
+        self.restart()
 
-    def _lose_track(self) -> None:
-        self.label = self.unknown  # for the animal, now
+    def restart(self) -> None:
+        self.label = self.unknown  # the animal's current label
         if self.classifier:
             self.classifier.restart()
 
     def poll(self, now_ms: int) -> bool:
-        """Call until false. Each true is a new window of the animal's, and a new `label`."""
+        """Call until it returns False. Each True means a complete window, and a new `label`."""
         if self.mode:
             self.mode.poll(now_ms)
             return False
         sensor, classifier = self.sensor, self.classifier
         while reading := sensor.poll(now_ms):
             if reading == GAP:
-                self._lose_track()
+                self.restart()
                 continue
             self._prepare(sensor.sample)
             if classifier and classifier.add(sensor.sample):
@@ -53,7 +54,7 @@ class Tracker:
         return False
 
     def answer(self) -> "tuple[int | bytes, ...]":
-        """The last window's, as the fields of a `label`."""
+        """The last window's label, confidence and features, as the fields of a `label` event."""
         classifier = self.classifier
         assert classifier
         return classifier.index, classifier.confidence, bytes(classifier.features)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ..window import Channel, Window
 
 _BIAS = const(32768)
-_TOTAL = const(4)  # its place in a channel's sums
+_TOTAL = const(4)  # the index of the total in Channel.sums
 
 
 @micropython.viper
@@ -26,6 +26,7 @@ def _greatest_change(values: ptr16, first: int, count: int) -> int:
 
 
 def jolt(window: "Window") -> int:
+    """The largest change of any acceleration axis from one sample to the next."""
     count = window.length
     return max([_greatest_change(window.samples, axis * count, count) for axis in range(3)])
 
@@ -40,7 +41,10 @@ def rms(channel: "Channel") -> int:
 
 @micropython.viper
 def _above(values: ptr16, count: int, level: int) -> int:
-    """How many lie above the level, the longest run of them, and the crossings: 9 bits each."""
+    """Counts the values above the level, their longest run, and the crossings of the level.
+
+    The three counts are packed into one integer, 9 bits each, starting from the lowest bits.
+    """
     above = 0
     run = 0
     longest = 0
@@ -84,6 +88,7 @@ def crossings(channel: "Channel") -> int:
 
 
 def peakiness(channel: "Channel") -> int:
+    """The highest autocorrelation at any lag from 125 ms to 1 s, in ten-thousandths."""
     best = 0
     for lag in range((channel.rate_hz + 7) // 8, min(channel.rate_hz + 1, channel.count)):
         best = max(best, lagged_products(channel, channel, lag))
@@ -91,7 +96,10 @@ def peakiness(channel: "Channel") -> int:
 
 
 def _ranked(channel: "Channel", rank: int) -> int:
-    """The value with `rank` others below it. Halving its range leaves the channel unsorted."""
+    """The value that would be at index `rank` if the channel were sorted.
+
+    It is found by bisecting the range of values, which leaves the channel as it is.
+    """
     low, high = minimum(channel), maximum(channel)
     while low < high:
         middle = (low + high) >> 1

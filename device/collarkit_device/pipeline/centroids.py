@@ -1,7 +1,8 @@
 """Class scores from a table of centroids, which `collarkit export` writes.
 
-A row holds a feature's number, from 1; then, each with 32768 added, an offset, a multiplier, a
-divisor, and its value in each class's centroid.
+The table has a row of 16-bit words for each feature. A row starts with the feature's number,
+counting from 1, so that a 0 can end the table. Then come an offset, a multiplier and a divisor,
+which scale the feature, and its value in each class's centroid. Those all have 32768 added.
 """
 
 from ..viper import micropython, ptr8, ptr16, ptr32

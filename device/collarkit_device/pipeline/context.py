@@ -14,9 +14,11 @@ def difference(one: int, two: int) -> int:
 
 @micropython.viper
 def averages(features: ptr16, table: ptr8, size: int, earlier: int) -> int:
-    """All at once, as there are many. A row is an average's place, its source's, and its windows.
+    """Updates all the running averages in one call, since a model has many.
 
-    `earlier` counts the windows since the last gap, before this one.
+    Each row of `table` is three bytes: the average's index in `features`, the index of the feature
+    that it averages, and the number of windows to average over. `size` is the table's length in
+    bytes. `earlier` counts the windows since the last gap, before this one.
     """
     while size > 0:
         size -= 3

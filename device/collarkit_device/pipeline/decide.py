@@ -1,5 +1,6 @@
-"""From class scores to an answer: the highest wins, and of equals the first. The twin of
-ck_decide.c.
+"""Turns class scores into a label and a confidence. The twin of ck_decide.c.
+
+The highest score wins, and a tie goes to the first class.
 """
 
 from ..arithmetic import divide, fraction
@@ -17,13 +18,13 @@ def _winner(scores: "array[int]", best: int) -> int:
 
 
 def by_share(scores: "array[int]", total: int) -> "tuple[int, int]":
-    """For votes: the confidence is the winner's share of `total`."""
+    """Picks the winner when scores are votes. The confidence is its share of `total`."""
     best = max(scores)
     return _winner(scores, best), divide(max(0, min(best, total)) * 1000, total)
 
 
 def by_odds(scores: "array[int]", doubling: int) -> "tuple[int, int]":
-    """For logarithms of odds: a class that is `doubling` ahead of another is twice as likely."""
+    """Picks the winner when scores are log odds, where a lead of `doubling` doubles the odds."""
     best, total = max(scores), 0
     for score in scores:
         halvings = (best - score) // doubling

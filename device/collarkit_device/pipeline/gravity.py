@@ -1,6 +1,6 @@
 """Channels in gravity's frame, and jerk. The twin of ck_gravity.c.
 
-`gravity` is its direction in 16384ths, and then its size.
+`gravity` is four numbers: a unit vector in 16384ths, then gravity's size in thousandths of a g.
 """
 
 from ..arithmetic import divide, length
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _BIAS = const(32768)
 _UNIT = const(16384)
-_FALLING_MG = const(64)  # below this, the mean acceleration has no direction worth the name
+_FALLING_MG = const(64)  # a smaller mean acceleration has no reliable direction
 _LEAST_MG = const(500)
 _ORIGIN = (0, 0, 0)
 
@@ -37,6 +37,7 @@ def up(gravity: "Sequence[int]", axis: int) -> int:
 def _split(
     along: ptr16, across: ptr16, samples: ptr16, at: int, count: int, ux: int, uy: int, uz: int
 ) -> int:
+    """Splits each vector into its component along the unit vector (ux, uy, uz), and the rest."""
     done = 0
     while done < count:
         x = samples[at]
@@ -89,10 +90,12 @@ def horizontal(window: "Window", gravity: "Sequence[int]") -> "Channel":
 
 
 def spin(window: "Window", gravity: "Sequence[int]") -> "Channel":
+    """The rate of rotation about the vertical."""
     return _project(window, 3, gravity, False).summarise()
 
 
 def sway(window: "Window", gravity: "Sequence[int]") -> "Channel":
+    """The rate of rotation about horizontal axes."""
     return _project(window, 3, gravity, True).summarise()
 
 
@@ -108,7 +111,7 @@ def jerk(window: "Window", gravity: "Sequence[int]") -> "Channel":
     parts = window.scratch("H", 3 * window.length)
     _changes(parts, window.samples, 3 * window.length)
     channel = sizes(window, parts, 0, _ORIGIN, True)
-    channel.count -= 1  # the last change runs from one axis into the next
+    channel.count -= 1  # drop the last difference, which spans the end of one axis and the next
     return _rescaled(channel, 50 * window.rate_hz, gravity[3], 0)
 
 

@@ -1,6 +1,7 @@
-"""A channel's spectrum. The twin of ck_spectrum.c.
+"""A channel's power spectrum. The twin of ck_spectrum.c.
 
-No bin passes 2^19, so a bin times a sine of 11 bits fits 32. The bins are stored with 2^20 added.
+No bin exceeds 2^19, so a bin times an 11-bit sine fits 32 bits. The bins are stored with 2^20
+added, because viper cannot portably read a negative number through a pointer (see viper.py).
 """
 
 from array import array
@@ -29,7 +30,7 @@ _SINES = array("H", (
 
 @micropython.viper
 def _load(bins: ptr32, size: int, values: ptr16, count: int, sums: ptr32) -> int:
-    """The deviations as real parts, in bit-reversed order; then the imaginary parts."""
+    """Fills `bins` with the deviations in bit-reversed order, then imaginary parts of zero."""
     at = 0
     to = 0
     while at < size:

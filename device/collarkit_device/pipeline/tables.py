@@ -1,7 +1,7 @@
-"""A model's trees or centroids. Where the heap is small, they stay in their file, and are read a
-block at a time for each window.
+"""Loads a model's trees or centroids from collar_tables.bin.
 
-A block is whole rows of little-endian words, and then zeros.
+If the heap is too small to hold them, they stay in the file, and are read a block at a time for
+each window. A block holds whole trees or centroid rows, as little-endian words, padded with zeros.
 """
 
 import gc
@@ -17,6 +17,8 @@ _SPARE_BYTES = const(65536)  # of the heap, for the firmware and the radio
 
 
 class Tables:
+    """The file's `count` blocks. `check` is the CRC-32 that the model expects of them."""
+
     def __init__(self, module_path: str, block_bytes: int, count: int, check: int) -> None:
         self._path = module_path[: module_path.rfind("collar_model")] + "collar_tables.bin"
         self._block = bytearray(block_bytes)
@@ -27,7 +29,7 @@ class Tables:
             found = crc32(block, found)
             if 2 * block_bytes * count + _SPARE_BYTES < free:
                 self._kept.append(bytes(block))
-        if found != check:  # viper would follow a wrong table out of its buffers
+        if found != check:  # a wrong table would make viper read and write out of bounds
             raise ValueError("collar_tables.bin is not this model's: copy them both again")
 
     def blocks(self, first: int, count: int) -> "Iterable[bytes | bytearray]":

@@ -13,7 +13,10 @@ _WIDE = const(0x3F)
 
 @micropython.viper
 def add_trees(scores: ptr32, features: ptr16, table: ptr8, vote: int) -> int:
-    """`vote` is what every leaf is worth, or 0 if each has its own score."""
+    """Runs every tree, and adds the score of the leaf that it reaches to that leaf's class.
+
+    `vote` is the score of every leaf, or 0 if the table holds a score for each.
+    """
     score_bytes = 2 if vote == 0 else 0
     tree = 0
     while table[tree] | table[tree + 1]:
@@ -36,7 +39,7 @@ def add_trees(scores: ptr32, features: ptr16, table: ptr8, vote: int) -> int:
             if link & (_RIGHT_LEAF if right else _LEFT_LEAF):
                 break
             if link >= _RIGHT_LEAF:
-                at += score_bytes  # past the other side's
+                at += score_bytes  # skip the score of the other side's leaf
             elif right:
                 at += 2 * value
         if link >= _LEFT_LEAF | _RIGHT_LEAF:

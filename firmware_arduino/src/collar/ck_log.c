@@ -6,7 +6,7 @@
 #include "../common/ck_crc.h"
 
 #define HEAD_BYTES offsetof(ck_block_t, minutes)
-#define MOST_LENGTH (CK_LOG_ROW_BYTES - HEAD_BYTES - 2)
+#define MAX_LENGTH (CK_LOG_ROW_BYTES - HEAD_BYTES - 2)
 #define SLOT_BYTES (CK_LOG_ROW_BYTES / 8)
 #define JOURNAL_BYTES ((uint32_t)CK_LOG_JOURNAL_ROWS * CK_LOG_ROW_BYTES)
 #define LOG_BYTES ((uint32_t)CK_LOG_ROWS * CK_LOG_ROW_BYTES)
@@ -16,7 +16,9 @@ static uint8_t mask_bytes(const ck_log_t *log) { return (uint8_t)((log->counters
 
 static uint8_t minute_bytes(const ck_log_t *log, const uint8_t *minute) {
   uint8_t bytes = mask_bytes(log);
-  for (uint8_t i = 0; i < log->counters; i++) bytes = (uint8_t)(bytes + (minute[i / 8] >> i % 8 & 1));
+  for (uint8_t i = 0; i < log->counters; i++) {
+    bytes = (uint8_t)(bytes + (minute[i / 8] >> i % 8 & 1));
+  }
   return bytes;
 }
 
@@ -46,17 +48,19 @@ static void store(const ck_log_t *log, uint32_t offset, ck_block_t *block) {
   }
 }
 
+// Reads the block at `offset`. Returns false if there is none, or if it is damaged.
 static bool fetch(const ck_log_t *log, uint32_t offset, ck_block_t *block) {
   log->flash->read(offset, block, HEAD_BYTES);
-  if (!block->length || block->length > MOST_LENGTH) return false;
+  if (!block->length || block->length > MAX_LENGTH) return false;
   if (offset % CK_LOG_ROW_BYTES + stored_bytes(block) > CK_LOG_ROW_BYTES) return false;
   log->flash->read(offset, block, stored_bytes(block));
   uint16_t crc = checksum(log, block);
   return !memcmp(block->minutes + block->length, &crc, 2);
 }
 
-// The whole block whose first minute is nearest to `sequence`, from above or from below.
-// Candidates are ranked by their heads, so that usually only one CRC is worked out.
+// Finds the intact block, in the journal or the archive, whose first minute is nearest to
+// `sequence` from above or from below. Reads it into `block` and returns its offset, or NOWHERE.
+// Candidates are ranked by their headers, so that usually only one CRC has to be computed.
 static uint32_t nearest(const ck_log_t *log, bool journal, uint32_t sequence, bool above,
                         ck_block_t *block) {
   uint32_t start = journal ? 0 : JOURNAL_BYTES, end = journal ? JOURNAL_BYTES : LOG_BYTES;
@@ -68,15 +72,19 @@ static uint32_t nearest(const ck_log_t *log, bool journal, uint32_t sequence, bo
       log->flash->read(at + offsetof(ck_block_t, sequence), &own, 4);
       if (own == UINT32_MAX || (above ? own < sequence : own > sequence)) continue;
       uint32_t distance = above ? own - sequence : sequence - own;
-      bool tried = failed_offset != NOWHERE && (distance < failed_distance ||
-                                                (distance == failed_distance && at <= failed_offset));
-      if (!tried && (best == NOWHERE || distance < best_distance)) best = at, best_distance = distance;
+      bool tried =
+          failed_offset != NOWHERE &&
+          (distance < failed_distance || (distance == failed_distance && at <= failed_offset));
+      if (!tried && (best == NOWHERE || distance < best_distance)) {
+        best = at, best_distance = distance;
+      }
     }
     if (best == NOWHERE || fetch(log, best, block)) return best;
     failed_offset = best, failed_distance = best_distance;
   }
 }
 
+// Writes the open block to the archive's next row, and empties it.
 static void archive(ck_log_t *log) {
   if (!log->open.length) return;
   uint32_t offset = JOURNAL_BYTES + (uint32_t)log->archive_row * CK_LOG_ROW_BYTES;
@@ -86,15 +94,16 @@ static void archive(ck_log_t *log) {
   log->open.length = 0;
 }
 
-static void make_room(ck_log_t *log, const ck_block_t *minute) {
+// A minute can join the open block only if it directly follows the last one, and there is space.
+static void archive_unless_it_fits(ck_log_t *log, const ck_block_t *minute) {
   const ck_block_t *open = &log->open;
   uint8_t count = ck_block_minutes(log, open);
   bool follows = minute->boot_id == open->boot_id && minute->uptime == open->uptime + count &&
                  minute->sequence == open->sequence + count;
-  if (!follows || open->length + minute->length > (int)MOST_LENGTH) archive(log);
+  if (!follows || open->length + minute->length > (int)MAX_LENGTH) archive(log);
 }
 
-static void gather(ck_log_t *log, const ck_block_t *minute) {
+static void add_to_open_block(ck_log_t *log, const ck_block_t *minute) {
   ck_block_t *open = &log->open;
   uint8_t length = open->length;
   if (!length) memcpy(open, minute, HEAD_BYTES);
@@ -115,20 +124,24 @@ void ck_log_load(ck_log_t *log, uint32_t new_id) {
     log->archive_row = (uint16_t)((at + CK_LOG_ROW_BYTES) % LOG_BYTES / CK_LOG_ROW_BYTES);
     if (log->archive_row) log->archive_row = (uint16_t)(log->archive_row - CK_LOG_JOURNAL_ROWS);
   }
-  // A cut write may have left cells that only look erased, so the journal goes on in a new row.
+  // A write that lost power may have left cells that only look erased, so the journal continues in
+  // a new row.
   at = nearest(log, true, UINT32_MAX, false, &block);
   if (at == NOWHERE) return;
   log->journal_offset = (at / CK_LOG_ROW_BYTES + 1) * CK_LOG_ROW_BYTES % JOURNAL_BYTES;
   while (nearest(log, true, log->next_sequence, true, &block) != NOWHERE) {
-    make_room(log, &block);
-    gather(log, &block);
+    archive_unless_it_fits(log, &block);
+    add_to_open_block(log, &block);
   }
 }
 
 static void erase_journal_row(ck_log_t *log) {
   ck_block_t block;
-  // After many restarts, the journal can come round to minutes that are not yet in the archive.
-  if (fetch(log, log->journal_offset, &block) && block.sequence + 8 > log->open.sequence) archive(log);
+  // Each restart skips to a new row. After many, the journal can wrap round to minutes that are not
+  // yet in the archive, and those must be archived before their row is erased.
+  if (fetch(log, log->journal_offset, &block) && block.sequence + 8 > log->open.sequence) {
+    archive(log);
+  }
   log->flash->erase_row(log->journal_offset);
 }
 
@@ -136,7 +149,7 @@ static void align_journal(ck_log_t *log, uint32_t bytes) {
   log->journal_offset = (log->journal_offset + bytes - 1) / bytes * bytes % JOURNAL_BYTES;
 }
 
-// The word cannot pass for a minute, and the next minute erases the row again.
+// The test word cannot be mistaken for a minute, and the next minute erases the row again.
 bool ck_log_test_flash(ck_log_t *log) {
   const uint32_t written = 0xA55A0FF0ul;
   uint32_t erased, read;
@@ -155,26 +168,26 @@ void ck_log_add(ck_log_t *log, uint32_t boot_id, uint32_t uptime, const uint8_t 
     minute.minutes[i / 8] = (uint8_t)(minute.minutes[i / 8] | 1 << i % 8);
     minute.minutes[minute.length++] = counters[i];
   }
-  make_room(log, &minute);
-  uint32_t room = stored_bytes(&minute) > SLOT_BYTES ? CK_LOG_PAGE_BYTES : SLOT_BYTES;
-  align_journal(log, room);
+  archive_unless_it_fits(log, &minute);
+  uint32_t slot_bytes = stored_bytes(&minute) > SLOT_BYTES ? CK_LOG_PAGE_BYTES : SLOT_BYTES;
+  align_journal(log, slot_bytes);
   if (log->journal_offset % CK_LOG_ROW_BYTES == 0) erase_journal_row(log);
   store(log, log->journal_offset, &minute);
-  log->journal_offset += room;
-  gather(log, &minute);
+  log->journal_offset += slot_bytes;
+  add_to_open_block(log, &minute);
 }
 
-static bool reaches(const ck_log_t *log, const ck_block_t *block, uint32_t sequence) {
+static bool extends_to(const ck_log_t *log, const ck_block_t *block, uint32_t sequence) {
   return block->length && block->sequence + ck_block_minutes(log, block) > sequence;
 }
 
 bool ck_log_read(const ck_log_t *log, uint32_t from, ck_block_t *block) {
   bool archived = !log->open.length || from < log->open.sequence;
   archived = archived && ((nearest(log, false, from, false, block) != NOWHERE &&
-                           reaches(log, block, from)) ||
+                           extends_to(log, block, from)) ||
                           nearest(log, false, from, true, block) != NOWHERE);
   if (!archived) *block = log->open;
-  if (!reaches(log, block, from)) return false;
+  if (!extends_to(log, block, from)) return false;
   for (; block->sequence < from; block->sequence++, block->uptime++) {
     uint8_t bytes = minute_bytes(log, block->minutes);
     if (bytes > block->length) return false;

@@ -14,47 +14,52 @@
 #define CK_LOG_PAGE_BYTES 64
 #define CK_LOG_ROW_BYTES 256
 #define CK_LOG_ROWS 384
-#define CK_LOG_JOURNAL_ROWS 72  // five years of busy minutes erase each 9,200 times
+#define CK_LOG_JOURNAL_ROWS 72  // in five years of busy minutes, each row is erased 9,200 times
 #define CK_LOG_MAX_COUNTERS 39  // 32 classes, unknown, and 6 kinds of event
 
-// Offsets are from the log's start. After a power cut, what was being changed may be anything.
+// The board's callbacks for its flash. Offsets are from the log's start. After a power cut, the
+// bytes that were being written or erased may hold anything.
 typedef struct {
   void (*read)(uint32_t offset, void *bytes, uint16_t count);
   void (*erase_row)(uint32_t offset);
   void (*write)(uint32_t offset, const void *bytes, uint8_t count);  // whole words, within one page
 } ck_log_flash_t;
 
-// Minutes that follow each other. Each is a bit for every counter, then those that are not zero.
+// A block of consecutive minutes. Each minute is a bit mask, with a bit set for every counter that
+// is not zero, followed by one byte for each of those counters.
 typedef struct {
   uint32_t log_id;    // a new one after the flash has been wiped
   uint32_t sequence;  // of the first minute, within the log
   uint32_t boot_id;   // a new one after the clock has been lost
   uint32_t uptime;    // of the first minute, in minutes by that clock
-  uint8_t length;
+  uint8_t length;     // the bytes of `minutes` in use
   uint8_t minutes[CK_LOG_ROW_BYTES - 17];  // and after them, a CRC
 } ck_block_t;
 
 typedef struct {
   const ck_log_flash_t *flash;
-  uint32_t model_id;  // minutes from another model are not believed
-  uint8_t counters;
+  uint32_t model_id;  // part of every CRC, so that minutes from another model are ignored
+  uint8_t counters;   // in each minute
   uint32_t next_sequence;
   ck_block_t open;  // the latest minutes, which are in the journal only
   uint32_t journal_offset;
   uint16_t archive_row;
 } ck_log_t;
 
-// Set the first three fields first. `new_id` names the log if the flash holds none.
+// Finds where the log left off. Set the first three fields before calling it. `new_id` becomes the
+// log's id if the flash holds no log.
 void ck_log_load(ck_log_t *log, uint32_t new_id);
 
 void ck_log_add(ck_log_t *log, uint32_t boot_id, uint32_t uptime, const uint8_t *counters);
 
-// The oldest minutes from this sequence number on. False if there are none.
+// Reads the oldest stored minutes whose sequence number is `from` or later, up to the end of their
+// block. Returns false if there are none.
 bool ck_log_read(const ck_log_t *log, uint32_t from, ck_block_t *block);
 
 // Erases the journal's next row, writes to it and reads that back. No minute is lost.
 bool ck_log_test_flash(ck_log_t *log);
 
+// How many minutes the block holds.
 uint8_t ck_block_minutes(const ck_log_t *log, const ck_block_t *block);
 
 #endif

@@ -1,5 +1,5 @@
-// A minute's time, shared out among the labels. It is counted by the board's clock and never by
-// samples, since a sensor's own clock can be 5 % off.
+// Adds up how much of the current minute each label took. Time is measured by the board's clock and
+// never by counting samples, since a sensor's own clock can be 5 % off.
 #ifndef CK_MINUTE_H
 #define CK_MINUTE_H
 
@@ -10,13 +10,13 @@
 
 typedef struct {
   uint16_t *label_ms;
-  uint8_t labels;  // the classes, and then unknown
+  uint8_t labels;  // the length of label_ms: one for each class, and the last for unknown
   uint16_t elapsed_ms;
-  uint32_t counted_ms;  // the board's clock, as far as it has been counted
+  uint32_t counted_ms;  // the board's time up to which the labels have been credited
 } ck_minute_t;
 
-// Gives the time since the last call to a label. True when the minute is full: use it, call
-// ck_minute_clear, and then call this again.
+// Credits the time since the last call to `label`, up to the end of the minute. Returns true if the
+// minute is full. Then use it, call ck_minute_clear, and call this again for the remaining time.
 bool ck_minute_count(ck_minute_t *minute, uint8_t label, uint32_t now_ms);
 
 // Whole seconds for each label, which add up to exactly 60.

@@ -2,7 +2,9 @@
 
 #include "../pipeline/ck_flash.h"
 
-#define LEASE_MS 10000  // a computer that falls silent must not leave the animal unwatched
+// Recording and replaying end this long after the last request for them, so that a computer that
+// falls silent does not stop the collar from classifying.
+#define LEASE_MS 10000
 
 static void start_sensor(ck_tracker_t *tracker, const ck_bus_t *bus, const ck_driver_t *driver) {
   ck_sampling_t raw = {6, 104, 16, 2000};
@@ -11,7 +13,7 @@ static void start_sensor(ck_tracker_t *tracker, const ck_bus_t *bus, const ck_dr
   ck_sensor_begin(&tracker->sensor, bus, driver, sampling);
 }
 
-static void lose_track(ck_tracker_t *tracker) {
+static void restart_model(ck_tracker_t *tracker) {
   if (tracker->model) ck_model_restart(tracker->model);
   tracker->answer.label = ck_tracker_unknown(tracker);
   tracker->answer.confidence = 0;
@@ -19,7 +21,7 @@ static void lose_track(ck_tracker_t *tracker) {
 
 void ck_tracker_begin(ck_tracker_t *tracker, const ck_bus_t *bus, const ck_driver_t *driver) {
   start_sensor(tracker, bus, driver);
-  lose_track(tracker);
+  restart_model(tracker);
 }
 
 void ck_tracker_set_mode(ck_tracker_t *tracker, ck_mode_t mode, ck_link_t *client) {
@@ -43,6 +45,8 @@ static void send_block(ck_tracker_t *tracker) {
   tracker->block_words = 0;
 }
 
+// Adds a sample to the block, and sends the block when it is full. A gap sends what there is, and
+// starts a new run.
 static void record(ck_tracker_t *tracker, ck_reading_t reading, const int16_t *sample) {
   if (reading == CK_SAMPLE) {
     for (uint8_t axis = 0; axis < CK_MAX_AXES; axis++) {
@@ -67,7 +71,7 @@ bool ck_tracker_poll(ck_tracker_t *tracker, uint32_t now_ms) {
       record(tracker, reading, sample);
       if (!tracker->block_words) break;
     } else if (reading == CK_GAP) {
-      lose_track(tracker);
+      restart_model(tracker);
     } else {
       if (tracker->prepare) tracker->prepare(sample);
       if (tracker->model && ck_model_add(tracker->model, sample, &tracker->answer)) return true;

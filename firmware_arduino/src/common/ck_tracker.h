@@ -1,5 +1,6 @@
-// What every firmware does: run the sensor's samples through the model, unless a computer has
-// asked for the samples themselves, or is sending samples of its own to check the answers.
+// The tracker is the core of every firmware: it reads the sensor and runs the samples through the
+// model. A computer can switch it to two other modes. In recording, it sends the raw samples to the
+// computer. In replaying, it classifies samples that the computer sends, to verify the answers.
 #ifndef CK_TRACKER_H
 #define CK_TRACKER_H
 
@@ -7,7 +8,7 @@
 #include "../sensors/ck_sensor.h"
 #include "ck_link.h"
 
-#define CK_BLOCK_WORDS 24  // of samples, in one line
+#define CK_BLOCK_WORDS 24  // the most 16-bit sample values in one protocol line
 
 typedef enum { CK_CLASSIFYING, CK_RECORDING, CK_REPLAYING } ck_mode_t;
 
@@ -15,15 +16,18 @@ typedef struct {
   const char *firmware;  // its name, in flash
   uint32_t collar_id;
   const ck_model_t *model;  // may be NULL: then it can only record
-  void (*prepare)(int16_t *sample);  // may be NULL; sees each sample that is not sent raw
+  // Optional. May change each sample from the sensor before the model gets it, as calibration does.
+  // Recorded samples are sent raw.
+  void (*prepare)(int16_t *sample);
   ck_sensor_t sensor;
-  ck_answer_t answer;  // for the animal, now: see ck_tracker_unknown
+  ck_answer_t answer;  // the animal's current label, or ck_tracker_unknown if there is none
   uint8_t mode;
-  ck_link_t *client;  // who chose the mode
-  uint32_t asked_ms;
+  ck_link_t *client;  // the link that asked for the current mode
+  uint32_t asked_ms;  // when the last `mode` or `feed` request came
   uint32_t number;  // of the next sample to send, or of the last block that was fed
   uint16_t run;     // goes up at each gap in a recording
   uint8_t block_words;
+  // The answer to the last block that was fed, kept in case the computer repeats that request.
   bool block_answered;
   ck_answer_t block_answer;
   int16_t block[CK_BLOCK_WORDS];
@@ -32,8 +36,9 @@ typedef struct {
 // Set firmware, collar_id and model first.
 void ck_tracker_begin(ck_tracker_t *tracker, const ck_bus_t *bus, const ck_driver_t *driver);
 
-// Call until false. Each true is a new window of the animal's, and a new `answer`. While recording,
-// a call sends one block at most, so call it at least every 20 ms.
+// Call until it returns false. Each true means that a window from the sensor is complete, and that
+// `answer` is new. While recording, a call sends one block at most, so call it at least every 20
+// ms.
 bool ck_tracker_poll(ck_tracker_t *tracker, uint32_t now_ms);
 
 void ck_tracker_set_mode(ck_tracker_t *tracker, ck_mode_t mode, ck_link_t *client);
@@ -41,7 +46,7 @@ void ck_tracker_set_mode(ck_tracker_t *tracker, ck_mode_t mode, ck_link_t *clien
 // Answers the requests that all firmwares share, and any other with an error.
 void ck_tracker_serve(ck_tracker_t *tracker, ck_link_t *link, uint32_t now_ms);
 
-// Answers a `live` request, and returns what it asked for.
+// Answers a `live` request. Returns true if it turns live labels on.
 bool ck_serve_live(ck_link_t *link);
 
 // Sends the current answer as a `label` event.

@@ -71,10 +71,11 @@ CK_FAST int16_t ck_peakiness(ck_channel_t *channel, int32_t *work) {
     }
     if (products > best) best = products;
   }
-  return ck_of_squares(channel, best);
+  return ck_ratio_to_squares(channel, best);
 }
 
-// Shell's sort, which has no bad case at this size.
+// Shell sort, which has no slow worst case for so few values. A channel that is already sorted, as
+// for a second percentile, costs only the first check.
 CK_FAST static void sort(int16_t *values, uint16_t count) {
   static const uint8_t gaps[] = {57, 23, 10, 4, 1};
   const int16_t *end = values + count, *in_order = values + 1;
@@ -91,7 +92,8 @@ CK_FAST static void sort(int16_t *values, uint16_t count) {
   }
 }
 
-static int16_t of_sorted(const int16_t *values, uint16_t count, uint8_t percent) {
+// Interpolates between the two values on either side of the percentile.
+static int16_t percentile_of_sorted(const int16_t *values, uint16_t count, uint8_t percent) {
   uint16_t place = (uint16_t)((count - 1) * percent);
   values += place / 100;
   return (int16_t)(values[0] + ck_divide(((int32_t)values[1] - values[0]) * (place % 100), 100));
@@ -99,10 +101,10 @@ static int16_t of_sorted(const int16_t *values, uint16_t count, uint8_t percent)
 
 int16_t ck_percentile(const ck_channel_t *channel, int16_t *scratch, uint8_t percent) {
   sort(scratch, channel->count);
-  return of_sorted(scratch, channel->count, percent);
+  return percentile_of_sorted(scratch, channel->count, percent);
 }
 
 int16_t ck_iqr(const ck_channel_t *channel, int16_t *scratch) {
   int32_t upper = ck_percentile(channel, scratch, 75);
-  return ck_clamp(upper - of_sorted(scratch, channel->count, 25), INT16_MAX);
+  return ck_clamp(upper - percentile_of_sorted(scratch, channel->count, 25), INT16_MAX);
 }

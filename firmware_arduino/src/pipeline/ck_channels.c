@@ -24,7 +24,7 @@ CK_FAST void ck_channel_fill(ck_channel_t *channel, const ck_window_t *window,
   channel->min = (int16_t)min;
   channel->max = (int16_t)max;
   channel->gain = 0;
-  channel->kurtosis = CK_NOT_YET;
+  channel->kurtosis = CK_NOT_COMPUTED;
 }
 
 void ck_channel_axis(ck_channel_t *channel, const ck_window_t *window, uint8_t axis) {
@@ -38,7 +38,7 @@ void ck_channel_copy_of_axis(ck_channel_t *channel, const ck_window_t *window, i
   ck_channel_fill(channel, window, scratch, window->length);
 }
 
-// Of the three axes from `first` on.
+// The length of the vector whose three axes start at `first`.
 CK_FAST CK_NOINLINE static void magnitude(ck_channel_t *channel, const ck_window_t *window,
                                           int16_t *scratch, uint8_t first) {
   const int16_t *x = ck_window_axis(window, first), *y = x + window->length;
@@ -71,7 +71,9 @@ CK_FAST CK_NOINLINE void ck_channel_body_magnitude(ck_channel_t *channel, const 
 }
 
 // Each difference is within 32 g, so that an `int` of 16 bits holds it.
-CK_INLINE unsigned distance(int one, int two) { return (unsigned)(one > two ? one - two : two - one); }
+CK_INLINE unsigned distance(int one, int two) {
+  return (unsigned)(one > two ? one - two : two - one);
+}
 
 CK_FAST void ck_channel_body_area(ck_channel_t *channel, const ck_window_t *window,
                                   int16_t *scratch, const int16_t *means) {

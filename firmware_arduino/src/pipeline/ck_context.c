@@ -13,6 +13,7 @@ int16_t ck_average(const ck_window_t *window, int16_t value, uint8_t windows, in
 
 int16_t ck_distance(int16_t x, int16_t y, int16_t z, int16_t from_x, int16_t from_y,
                     int16_t from_z) {
-  return ck_length(ck_clamp((int32_t)x - from_x, INT16_MAX), ck_clamp((int32_t)y - from_y, INT16_MAX),
+  return ck_length(ck_clamp((int32_t)x - from_x, INT16_MAX),
+                   ck_clamp((int32_t)y - from_y, INT16_MAX),
                    ck_clamp((int32_t)z - from_z, INT16_MAX));
 }

@@ -40,7 +40,8 @@ ck_answer_t ck_decide_by_share(const int32_t *scores, uint8_t classes, int32_t t
   return answer;
 }
 
-// 2^(-behind / doubling) in units of 1 / CK_ONE. A parabola joins the whole powers, within 0.4 %.
+// The odds of a class whose score is `behind` the winner's: 2^(-behind / doubling), in units of 1 /
+// CK_ONE. A parabola interpolates between whole powers of two, to within 0.4 %.
 static uint16_t odds(uint32_t behind, uint32_t doubling) {
   if (!behind) return CK_ONE;
   if (behind / 16 >= doubling) return 0;

@@ -1,5 +1,5 @@
-// From features to an answer. Every kind of model gives each class a score; the highest wins, and
-// of equal scores the first.
+// Turns features into an answer: a label and a confidence. Every kind of model gives each class a
+// score. The highest score wins, and a tie goes to the first class.
 #ifndef CK_DECIDE_H
 #define CK_DECIDE_H
 
@@ -20,19 +20,24 @@ typedef struct {
 // Adds a tree's leaf, which is in flash, to the scores.
 void ck_add_leaf(int32_t *scores, const ck_leaf_t *leaf);
 
-// Takes from each class's score its squared distance, in 256ths of a spread squared. The table, in
-// flash, has a row for each feature: an offset, a multiplier and a divisor, which turn the feature
-// into 256ths of its spread; then its value in each class's centroid, in those units.
+// Nearest-centroid scoring. Subtracts from each class's score the squared distance to its centroid,
+// in 256ths of a spread squared.
+//
+// `table` is in flash, and has a row for each feature. A row starts with an offset, a multiplier
+// and a divisor, which scale the feature to 256ths of its spread. Then comes that feature's value
+// in each class's centroid, in the same units.
 void ck_score_centroids(int32_t *scores, uint8_t classes, const int16_t *features, uint8_t count,
                         const int16_t *table);
 
-// Moves each of `smoothed` 1 / 2^shift of the way to its score, and puts the result in both.
+// Exponential smoothing. Moves each value in `smoothed` 1 / 2^shift of the way to the new score,
+// and stores the result in both arrays.
 void ck_smooth(int32_t *scores, int32_t *smoothed, uint8_t classes, uint8_t shift);
 
-// For votes: the confidence is the winner's share of `total`.
+// Picks the winner when the scores are votes. The confidence is its share of `total`.
 ck_answer_t ck_decide_by_share(const int32_t *scores, uint8_t classes, int32_t total);
 
-// For logarithms of odds: a class that is `doubling` ahead of another is twice as likely.
+// Picks the winner when the scores are log odds. A class whose score leads another's by `doubling`
+// is twice as likely.
 ck_answer_t ck_decide_by_odds(const int32_t *scores, uint8_t classes, int32_t doubling);
 
 #endif

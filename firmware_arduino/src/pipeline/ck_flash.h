@@ -1,4 +1,5 @@
-// Constant tables that stay in flash. An AVR copies plain constants to RAM, and has only 2 KB.
+// Macros that keep constants in flash, and that control inlining. Without CK_FLASH, an AVR copies
+// every constant to RAM, of which it has only 2 KB.
 #ifndef CK_FLASH_H
 #define CK_FLASH_H
 
@@ -20,10 +21,12 @@
 #define CK_FLASH_INT16(address) (*(address))
 #endif
 
-// Keeps a function whole. Inlined, trees outgrow an AVR's branches and stack frames add up.
+// Prevents inlining. Inlined trees outgrow the reach of an AVR's branch instructions, and the stack
+// frames of inlined functions add up.
 #define CK_NOINLINE __attribute__((noinline))
 
-// For the inner loops. Arduino builds for size, which slows them by a third on a Cortex-M0+.
+// Optimises an inner loop for speed. Arduino optimises for size, which slows these loops by a third
+// on a Cortex-M0+.
 #if defined(__arm__) && !defined(__clang__)
 #define CK_FAST __attribute__((optimize("O2")))
 #else
@@ -32,7 +35,7 @@
 
 #define CK_INLINE __attribute__((always_inline)) static inline
 
-// Inline, except on an AVR, which has no flash to spare for copies.
+// Forces inlining, except on an AVR, which has no flash to spare for the copies.
 #ifdef __AVR__
 #define CK_LOOP_INLINE static inline
 #else
@@ -50,7 +53,7 @@ CK_INLINE uint16_t ck_flash_next(const uint16_t **at) {
 #endif
 }
 
-// One of several texts that follow each other in flash, each ended by a zero.
+// Returns string number `index` from a run of zero-terminated strings in flash.
 static inline const char *ck_flash_text(const char *texts, uint8_t index) {
   while (index) {
     if (!CK_FLASH_BYTE(texts++)) index--;

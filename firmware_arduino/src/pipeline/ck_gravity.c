@@ -4,8 +4,8 @@
 #include "ck_math.h"
 
 #define UNIT 16384
-#define FALLING_MG 64  // below this, the mean acceleration has no direction worth the name
-#define LEAST_MG 500
+#define FALLING_MG 64  // a smaller mean acceleration has no reliable direction
+#define LEAST_MG 500   // the smallest gravity that a channel is divided by
 
 void ck_find_gravity(ck_gravity_t *gravity, const int16_t *means) {
   uint16_t size = (uint16_t)ck_length(means[CK_AX], means[CK_AY], means[CK_AZ]);
@@ -17,7 +17,7 @@ void ck_find_gravity(ck_gravity_t *gravity, const int16_t *means) {
   gravity->size = size < LEAST_MG ? LEAST_MG : size;
 }
 
-// value / UNIT, rounded. An AVR shifts one bit at a time, but moves whole bytes for nothing.
+// value / UNIT, rounded. An AVR shifts one bit at a time, but a shift by whole bytes is free.
 CK_INLINE int32_t in_units(int32_t value) {
 #ifdef __AVR__
   return ((value + UNIT / 2) >> 8) * 4 >> 8;
@@ -26,7 +26,8 @@ CK_INLINE int32_t in_units(int32_t value) {
 #endif
 }
 
-// Along gravity, or with `across` the length of what is left, of the three axes from `first` on.
+// Projects the vector whose three axes start at `first` onto gravity. Writes the component along
+// gravity or, if `across` is set, the length of the component at right angles to it.
 CK_FAST CK_NOINLINE static void project(const ck_window_t *window, uint8_t first,
                                         const int16_t *up, bool across, int16_t *to) {
   uint16_t length = window->length;

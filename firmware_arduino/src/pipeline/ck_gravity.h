@@ -11,18 +11,18 @@ typedef struct {
   uint16_t size;  // in thousandths of a g, and at least half a g
 } ck_gravity_t;
 
-// From ck_window_means.
+// Estimates gravity from the result of ck_window_means.
 void ck_find_gravity(ck_gravity_t *gravity, const int16_t *means);
 
 static inline int16_t ck_up(const ck_gravity_t *gravity, uint8_t axis) { return gravity->up[axis]; }
 
-// Movement along gravity, and the length of that across it.
+// The acceleration along gravity, less 1 g, and the length of the acceleration across gravity.
 void ck_channel_vertical(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch,
                          const ck_gravity_t *gravity);
 void ck_channel_horizontal(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch,
                            const ck_gravity_t *gravity);
 
-// Rotation about gravity, and the length of that across it.
+// The rate of rotation about the vertical (spin), and about horizontal axes (sway).
 void ck_channel_spin(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch,
                      const ck_gravity_t *gravity);
 void ck_channel_sway(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch,

@@ -3,7 +3,8 @@
 #include "ck_flash.h"
 
 #ifdef __AVR__
-// Nearly every quotient here fits 16 bits. That takes half the steps, each half as wide.
+// Nearly every quotient here fits 16 bits. Long division then takes half the steps of the
+// compiler's routine, on numbers half as wide.
 uint32_t ck_quotient(uint32_t value, uint32_t divisor) {
   uint16_t rest = (uint16_t)(value >> 16), bits = (uint16_t)value, small = (uint16_t)divisor;
   if (divisor > 0x8000 || rest >= small) return value / divisor;
@@ -34,12 +35,12 @@ CK_FAST uint16_t ck_fraction(uint32_t part, uint32_t whole) {
   return (uint16_t)fraction;
 }
 
-int16_t ck_of_one(int32_t fraction, uint16_t steps) {
+int16_t ck_fraction_to_steps(int32_t fraction, uint16_t steps) {
   int16_t size = (int16_t)((2 * ck_abs(fraction) * steps + CK_ONE) >> 16);
   return fraction < 0 ? (int16_t)-size : size;
 }
 
-// A parabola joins the whole powers of two.
+// A parabola interpolates between whole powers of two.
 int16_t ck_log2(uint32_t value) {
   uint8_t power = 15;
   for (; value >> 16; value >>= 1) power++;
@@ -51,7 +52,8 @@ int16_t ck_log2(uint32_t value) {
 }
 
 #ifdef __AVR__
-// Below 2^24, which is 4 g, the working fits 16 bits. On an 8-bit processor that halves the time.
+// For values below 2^24, which is the square of about 4 g, the intermediate results fit 16 bits. On
+// an 8-bit processor that halves the time.
 static uint16_t small_sqrt(uint32_t value) {
   uint16_t twice_root = 0, rest = 0;
   uint8_t byte = (uint8_t)(value >> 16), middle = (uint8_t)(value >> 8), low = (uint8_t)value;
@@ -71,7 +73,7 @@ static uint16_t small_sqrt(uint32_t value) {
   return rest > root ? root + 1 : root;
 }
 
-// A binary digit at a time, because there is no divider.
+// Finds the root one bit at a time, because an AVR has no divide instruction.
 CK_NOINLINE static uint16_t large_sqrt(uint32_t value) {
   uint32_t root = 0;
   for (uint32_t bit = 1ul << 30; bit; bit >>= 2) {
@@ -85,12 +87,13 @@ CK_NOINLINE static uint16_t large_sqrt(uint32_t value) {
   return (uint16_t)(value > root ? root + 1 : root);
 }
 
-// Kept apart, so that the usual case does not save the registers that the other needs.
+// The two cases are separate functions, so that the common, small one does not have to save the
+// registers that the large one needs.
 uint16_t ck_sqrt(uint32_t value) {
   return (uint8_t)(value >> 24) ? large_sqrt(value) : small_sqrt(value);
 }
 #else
-// The roots of 32 * 2^25 to 128 * 2^25, rounded down.
+// The square roots of n * 2^25 for n from 32 to 128, rounded down.
 static const uint16_t roots[] = {
     32768, 33276, 33776, 34269, 34755, 35235, 35708, 36174, 36635, 37090, 37540, 37984, 38423,
     38858, 39287, 39712, 40132, 40548, 40960, 41367, 41771, 42170, 42566, 42959, 43347, 43733,
@@ -102,7 +105,8 @@ static const uint16_t roots[] = {
     64243, 64503, 64763, 65021, 65279, 65535,
 };
 
-// A line between two of those never lies above the root, nor more than a few steps below it.
+// Interpolates in the table. The estimate is never above the root, and at most a few units below
+// it, so the final loop is short.
 CK_FAST uint16_t ck_sqrt(uint32_t value) {
   if (!value) return 0;
   uint32_t top = value, halvings = 0;

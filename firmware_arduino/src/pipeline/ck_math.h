@@ -4,7 +4,7 @@
 
 #include "ck_flash.h"
 
-#define CK_ONE 32768u  // 1.0, as ck_fraction counts
+#define CK_ONE 32768u  // 1.0 in the fixed-point format that ck_fraction returns
 
 // value / divisor, rounded down.
 #ifdef __AVR__
@@ -19,8 +19,9 @@ int32_t ck_divide(int32_t value, int32_t divisor);
 // floor(CK_ONE * part / whole), or CK_ONE if part >= whole. The whole is at most 2^31.
 uint16_t ck_fraction(uint32_t part, uint32_t whole);
 
-// A fraction, which may be negative, in units of 1 / steps. It rounds as ck_divide does.
-int16_t ck_of_one(int32_t fraction, uint16_t steps);
+// Converts a fraction, which may be negative, from units of 1 / CK_ONE to units of 1 / steps. It
+// rounds as ck_divide does.
+int16_t ck_fraction_to_steps(int32_t fraction, uint16_t steps);
 
 // The square root to the nearest whole number. The value is below 65535^2.
 uint16_t ck_sqrt(uint32_t value);
@@ -38,7 +39,7 @@ CK_INLINE uint32_t ck_abs(int32_t value) { return (uint32_t)(value < 0 ? -value 
 
 CK_INLINE uint32_t ck_square(int16_t value) {
 #ifdef __AVR__
-  // Three byte products, in a third of the time of the compiler's call for any two numbers.
+  // Three 8-bit multiplications, in a third of the time of the compiler's general routine.
   uint32_t square;
   __asm__(
       "muls %B1, %B1    \n movw %C0, r0 \n"

@@ -4,15 +4,16 @@
 
 #include "ck_flash.h"
 
-#define LONG_TREE 0x7FF
+#define LONG_TREE 0x7FF  // as a tree's length: the real length is in the next word
 #define LEFT_LEAF 0x80
 #define RIGHT_LEAF 0x40
-#define WIDE 0x3F
+#define WIDE 0x3F  // as a split's value: the real value is in the next word
 
-// Goes down until the next step is to a leaf, or needs a wide jump. Returns that split's link, and
-// leaves `at` just after it. `score_bytes` is what a leaf's score takes.
+// Walks down a tree until the next step is to a leaf, or needs a jump too wide for the link byte.
+// Returns that split's link byte, which holds its two leaf flags and its 6-bit value, and leaves
+// `at` just after the split. `score_bytes` is the size of a leaf's score in the table.
 #ifdef __AVR__
-// The loop below, in two thirds of the cycles that the compiler finds.
+// The same loop as the C version below, in two thirds of the cycles of the compiler's code.
 CK_INLINE uint8_t descend(const uint16_t **at, const int16_t *features, uint8_t score_bytes,
                           bool *right) {
   uint8_t link, low, high, feature;

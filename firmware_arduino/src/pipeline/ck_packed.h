@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-// Adds each tree's leaf to the scores. With a `vote`, every leaf is worth that, and the table holds
-// no scores.
+// Runs every tree, and adds the score of the leaf that it reaches to that leaf's class. If `vote`
+// is not 0, every leaf scores that much, and the table holds no scores.
 void ck_score_packed(int32_t *scores, const int16_t *features, const uint16_t *table, int16_t vote);
 
 #endif

@@ -12,32 +12,35 @@ typedef struct ck_watch ck_watch_t;
 
 typedef struct {
   uint32_t id;
-  uint8_t classes;  // with any that only the rules give
+  uint8_t classes;  // the number of labels, including any that only the rules give
   uint8_t feature_count;
   ck_window_t *window;
-  int16_t *features;  // and after them, counted with them, each event's words
-  // Call it for every window, with the same array: some features carry on from their last value.
+  // The features, followed by each event's `words`. feature_count includes those.
+  int16_t *features;
+  // Computes the features. Call it for every window with the same array, because some features,
+  // such as running averages, depend on their previous value.
   void (*measure)(const ck_window_t *window, int16_t *features);
   // The label equals `classes` if there is no answer.
   ck_answer_t (*classify)(const int16_t *features);
   const char *(*name)(uint8_t label);  // UTF-8, in flash; the events' names follow the classes'
-  // These may be left out. `rules` has the last word on each window's label.
+  // The rest is optional. `rules` may replace each window's label after it has been classified.
   uint8_t (*rules)(const ck_window_t *window, uint8_t label);
-  uint8_t events;
-  ck_watch_t *watch;
+  uint8_t events;     // how many kinds of event are counted
+  ck_watch_t *watch;  // NULL if there are none
 } ck_model_t;
 
-// A label that is counted each time that it begins.
+// An event, such as a jump: a label that is counted once each time that it begins.
 typedef struct {
-  const ck_model_t *model;  // one that runs beside the main one, or NULL for that itself
+  const ck_model_t *model;  // its own model, or NULL if it is a label of the main model
   uint8_t label;
-  // For a computer to compare with its own: the count since the last gap, and with a model of its
-  // own, a check of every number that that has worked out.
+  // Values that are reported after the features, for a computer to compare with its own. words[0]
+  // is the count since the last gap. If the event has its own model, words[1] is a checksum of
+  // every feature, label and confidence that the model has computed since then.
   int16_t *words;
-  uint8_t overlap;  // windows to come that would still show the last event
+  uint8_t overlap;  // how many more windows could still show the last occurrence
 } ck_event_t;
 
-// Behind pointers, so that a program with no events links none of their code.
+// The event code is called through pointers, so that a program with no events links none of it.
 typedef struct {
   bool (*add)(const ck_model_t *model, const int16_t *sample, ck_answer_t *answer);
   void (*restart)(const ck_model_t *model);
@@ -45,16 +48,18 @@ typedef struct {
 
 extern const ck_watch_calls_t ck_watch_calls;
 
+// The state for counting a model's events. Event models may need a faster rate than the main one.
 struct ck_watch {
   const ck_watch_calls_t *calls;
   ck_event_t *events;
   void (*on_event)(uint8_t event, uint16_t confidence);  // may be NULL
   ck_sampling_t sampling;  // the sensor's, which suits every model
-  uint8_t ratio, summed;   // the main model takes the mean of so many samples
+  // The main model takes the mean of every `ratio` samples. `summed` of them are in `sums` so far.
+  uint8_t ratio, summed;
   int32_t *sums;
 };
 
-// For the window that has just been completed.
+// Computes the features of the window that has just been completed, and classifies it.
 ck_answer_t ck_model_answer(const ck_model_t *model);
 
 // How the sensor is to be read.
@@ -62,7 +67,7 @@ static inline const ck_sampling_t *ck_model_sampling(const ck_model_t *model) {
   return model->watch ? &model->watch->sampling : &model->window->sampling;
 }
 
-// Takes a sample. True when it completes a window, and then `answer` is that window's.
+// Adds a sample. Returns true if that completes a window, and then sets `answer`.
 static inline bool ck_model_add(const ck_model_t *model, const int16_t *sample,
                                 ck_answer_t *answer) {
   if (model->watch) return model->watch->calls->add(model, sample, answer);

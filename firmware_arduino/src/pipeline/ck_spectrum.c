@@ -1,5 +1,5 @@
-// The deviations' squares sum to at most 2^30, so no bin passes 2^19, and a bin times a sine of
-// 11 bits fits 32. Nothing is scaled down on the way.
+// The FFT cannot overflow. The deviations' squares sum to at most 2^30, so no bin exceeds 2^19, and
+// a bin times an 11-bit sine fits 32 bits. No stage therefore needs to scale its results down.
 #include "ck_spectrum.h"
 
 #include "ck_flash.h"
@@ -92,7 +92,7 @@ int16_t ck_band_energy(const ck_spectrum_t *spectrum, uint8_t low_hz, uint8_t hi
       within += (uint32_t)spectrum->power[bin];
     }
   }
-  return ck_of_one(ck_fraction(within, spectrum->total), 1000);
+  return ck_fraction_to_steps(ck_fraction(within, spectrum->total), 1000);
 }
 
 int16_t ck_spectral_entropy(const ck_spectrum_t *spectrum) {

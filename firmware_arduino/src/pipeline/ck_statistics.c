@@ -21,7 +21,7 @@ CK_INLINE stretch_t stretch_of(const ck_channel_t *channel) {
 
 CK_INLINE int deviation(stretch_t stretch, int16_t value) {
   uint16_t stretched = ((uint16_t)value - stretch.min) * stretch.gain;
-  // >> 4, by swapping halves of bytes. Built for size, it would be a loop.
+  // Shifts right by 4 by swapping nibbles. When optimising for size, the compiler would use a loop.
   __asm__("swap %A0 \n swap %B0 \n andi %A0, 15 \n eor %A0, %B0 \n andi %B0, 15 \n eor %A0, %B0"
           : "+d"(stretched));
   return (int)stretched - stretch.centre;
@@ -87,9 +87,9 @@ int16_t ck_std(ck_channel_t *channel) {
   return ck_clamp(ck_divide(channel->spread, channel->gain), INT16_MAX);
 }
 
-// One pass gives the second, third and fourth powers.
+// Computes skewness and kurtosis. The same pass also yields the standard deviation.
 CK_FAST static void measure_shape(ck_channel_t *channel) {
-  if (channel->kurtosis != CK_NOT_YET) return;
+  if (channel->kurtosis != CK_NOT_COMPUTED) return;
   if (!channel->gain) find_stretch(channel);
   stretch_t stretch = stretch_of(channel);
   uint32_t squares = 0, fourths = 0;
@@ -143,7 +143,7 @@ int16_t ck_correlation(ck_channel_t *one, ck_channel_t *two) {
   if (!one->spread || !two->spread) return 0;
   int32_t covariance = ck_divide(products(one, two, 0), one->count) * 256;
   int32_t ratio = signed_fraction(covariance, (uint32_t)one->spread * two->spread);
-  return ck_of_one(ratio, 1000);
+  return ck_fraction_to_steps(ratio, 1000);
 }
 
 void ck_deviations(ck_channel_t *channel, int32_t *deviations) {
@@ -154,13 +154,13 @@ void ck_deviations(ck_channel_t *channel, int32_t *deviations) {
   }
 }
 
-int16_t ck_of_squares(const ck_channel_t *channel, int32_t sum) {
-  return channel->squares ? ck_of_one(signed_fraction(sum, channel->squares), 10000) : 0;
+int16_t ck_ratio_to_squares(const ck_channel_t *channel, int32_t sum) {
+  return channel->squares ? ck_fraction_to_steps(signed_fraction(sum, channel->squares), 10000) : 0;
 }
 
 int16_t ck_autocorrelation(ck_channel_t *channel, uint8_t lag) {
   measure_spread(channel);
-  return ck_of_squares(channel, products(channel, channel, lag));
+  return ck_ratio_to_squares(channel, products(channel, channel, lag));
 }
 
 int16_t ck_peak_rate(const ck_channel_t *channel) {

@@ -10,8 +10,9 @@ int16_t ck_tilt(const int16_t *means, uint8_t axis);
 // How far the gyroscope says that the tilt changed during the window, in tenths of a degree.
 int16_t ck_gyro_tilt(const ck_window_t *window, const int16_t *means, uint8_t axis);
 
-// The two blended, in hundredths of a degree: the last window's answer is carried on by the
-// gyroscope, then pulled a quarter of the way to gravity's. It starts afresh after a gap.
+// A complementary filter of the two, in hundredths of a degree. It advances `last`, its result for
+// the previous window, by the gyroscope's rotation, then moves a quarter of the way to the tilt
+// that gravity gives. It starts afresh after a gap.
 int16_t ck_complementary_tilt(const ck_window_t *window, const int16_t *means, uint8_t axis,
                               int16_t last);
 

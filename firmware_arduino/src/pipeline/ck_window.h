@@ -25,16 +25,16 @@ typedef struct {
   ck_sampling_t sampling;
   uint16_t length;   // in samples, at most CK_MAX_WINDOW
   uint16_t step;     // in samples, at most length
-  int16_t *samples;  // room for axes * length
-  uint16_t filled;
+  int16_t *samples;  // holds axes * length values, one axis after another
+  uint16_t filled;   // samples held so far
   uint8_t earlier;  // windows before this one since the last gap, up to 255
 } ck_window_t;
 
-// Clamps a sample to the sensor's range and adds it. True when that completes a window, which
-// stays whole until the next call.
+// Clamps a sample to the sensor's range and adds it. Returns true if that completes a window, which
+// stays valid until the next call.
 bool ck_window_add(ck_window_t *window, const int16_t *sample);
 
-// Call at a gap in the samples: no window bridges it.
+// Call at a gap in the samples, so that no window spans the gap.
 void ck_window_restart(ck_window_t *window);
 
 // The mean of each axis. The first three estimate gravity.
