@@ -1,1 +1,1 @@
-"""The labelling page: a recording beside its video or sound."""
+"""The labelling page, which shows a recording beside its video or sound."""

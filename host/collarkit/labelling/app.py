@@ -1,4 +1,4 @@
-"""What the labelling page asks its server for."""
+"""The labelling page's server: its routes, and the data that they return."""
 
 import math
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from ..web.local import local_app
 from .media import Media
 from .proposals import names_proposed, propose_labels
 from .taps import propose_sync
-from .work import Behaviour, Change, Work
+from .work import Behaviour, Change, PageFiles
 
 _MAX_COLUMNS = 20_000
 
@@ -38,13 +38,14 @@ def label_app(
     model: Model | None = None,
     behaviours: Sequence[Behaviour] = (),
 ) -> Flask:
+    """The Flask app for labelling one recording. `behaviours` are offered keys from the start."""
     app = local_app(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MAX_WHOLE_CHARACTERS
-    work = Work(recording)
+    files = PageFiles(recording)
     proposed = names_proposed(model) if model else {}
-    fixed = {
+    unchanging = {
         "recording": _describe(recording),
-        "labels_file": work.labels_path.name,
+        "labels_file": files.labels_path.name,
         "media": media and _describe_media(media),
         "proposals": [asdict(one) for one in propose_labels(model, recording)] if model else None,
         "offered": [
@@ -55,21 +56,25 @@ def label_app(
 
     @app.get("/state")
     def state() -> Json:
-        revision, marks, settings = work.read()
+        revision, marks, settings = files.read()
         saved = {"revision": revision, "settings": settings.model_dump()}
-        return fixed | saved | {"marks": list(map(asdict, marks)), "seconds": work.seconds(marks)}
+        return (
+            unchanging
+            | saved
+            | {"marks": list(map(asdict, marks)), "seconds": files.seconds(marks)}
+        )
 
     @app.put("/state")
     def save() -> Json:
         try:
-            revision, marks = work.save(Change.model_validate_json(request.get_data()))
+            revision, marks = files.save(Change.model_validate_json(request.get_data()))
         except ValidationError as error:
             raise CollarError(f"That cannot be saved: {error.errors()[0]['msg']}.") from error
-        return {"revision": revision, "seconds": work.seconds(marks)}
+        return {"revision": revision, "seconds": files.seconds(marks)}
 
     @app.get("/signal")
     def signal() -> Response:
-        return _columns(recording.clock.t_ms, recording.values)
+        return _envelope_response(recording.clock.t_ms, recording.values)
 
     @app.get("/clock")
     def clock() -> Json:
@@ -87,11 +92,11 @@ def _add_media(app: Flask, media: Media, recording: Recording) -> None:
 
     @app.get("/frames")
     def frames() -> Response:
-        return _numbers(media.frames_ms)
+        return _float64_response(media.frames_ms)
 
     @app.get("/sound")
     def sound() -> Response:
-        return _columns(media.sound().t_ms, media.sound().peaks[:, None])
+        return _envelope_response(media.sound().t_ms, media.sound().peaks[:, None])
 
     @app.get("/taps")
     @cache
@@ -127,16 +132,16 @@ def _describe_media(media: Media) -> Json:
     }
 
 
-def _columns(t_ms: Floats, values: Floats) -> Response:
-    """For each column of pixels that is asked for, each channel's lowest and highest value."""
+def _envelope_response(t_ms: Floats, values: Floats) -> Response:
+    """Each channel's lowest and highest value in each pixel column of the requested time range."""
     start_ms, stop_ms, count = (
         request.args.get(name, math.nan, float) for name in ("start_ms", "end_ms", "columns")
     )
     if not (0 < stop_ms - start_ms < math.inf and 1 <= count <= _MAX_COLUMNS):
         raise CollarError(f"Ask for a start_ms, a later end_ms and up to {_MAX_COLUMNS} columns.")
     edges_ms = np.linspace(start_ms, stop_ms, int(count) + 1)
-    return _numbers(np.stack(envelope(t_ms, values, edges_ms), axis=2))
+    return _float64_response(np.stack(envelope(t_ms, values, edges_ms), axis=2))
 
 
-def _numbers(values: Floats) -> Response:
+def _float64_response(values: Floats) -> Response:
     return Response(values.astype("<f8").tobytes(), mimetype="application/octet-stream")

@@ -1,4 +1,4 @@
-"""What the page needs to know of a video or a sound file. The browser plays the file itself."""
+"""Reading the frame times and loudness of a video or sound file. The browser does the playing."""
 
 import shlex
 import subprocess
@@ -23,18 +23,22 @@ _STEP_SAMPLES = _SOUND_HZ * SOUND_STEP_MS // 1000
 
 @dataclass(frozen=True)
 class Sound:
+    """The loudness of a sound track, in steps of SOUND_STEP_MS."""
+
     t_ms: Floats
-    peaks: Floats  # the loudest in each step, from 0 to 1
+    peaks: Floats  # the peak amplitude in each step, from 0 to 1
 
 
 class Media:
+    """A video or sound file: which streams it has, its duration and the time of each frame."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._sound: Sound | None = None
         self._decoding = threading.Lock()
         try:
             with self._open() as container:
-                # A song's cover is a video stream too.
+                # A sound file's cover picture counts as a video stream, so leave it out.
                 videos = [
                     stream
                     for stream in container.streams.video
@@ -52,7 +56,7 @@ class Media:
         self.frames_ms = np.sort(np.array([stamp for stamp in stamps if stamp >= 0], float)) * 1000
 
     def _open(self) -> InputContainer:
-        # A playlist can name addresses, and none is to be fetched.
+        # The file could be a playlist that names URLs, and those must never be fetched.
         return av.open(
             str(self.path.resolve()),
             options={"protocol_whitelist": "file"},
@@ -66,7 +70,7 @@ class Media:
         )
 
     def conversion(self, video: bool) -> str:
-        """A command that gives a file which every browser plays."""
+        """An ffmpeg command that converts the file to a format that every browser plays."""
         path = self.path.absolute()
         codecs = ["-c:v", "libx264", "-pix_fmt", "yuv420p", "-c:a", "aac"] if video else []
         target = path.with_name(f"{path.stem}-converted{'.mp4' if video else '.flac'}")
@@ -74,7 +78,7 @@ class Media:
         return join(["ffmpeg", "-i", str(path), *codecs, str(target)])
 
     def sound(self) -> Sound:
-        """Decoded when first asked for, so that the page opens at once."""
+        """The sound's loudness. It is decoded on first use, so that the page opens at once."""
         with self._decoding:
             self._sound = self._sound or self._decode()
             return self._sound

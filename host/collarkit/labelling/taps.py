@@ -1,8 +1,9 @@
-"""Finding the same taps of the collar in the sound and in the signal.
+"""Synchronising a video with a recording, by finding the same taps on the collar in both.
 
-Each has other sharp peaks too, so no single peak proves anything. Their rhythm does: every offset
-and drift is tried, and the one that lines up the most peaks is proposed, if it has no equal and
-chance would hardly have done as well.
+A tap is a sharp peak in the sound ("heard") and in the acceleration ("felt"). Both have other sharp
+peaks too, so a single peak proves nothing, but a rhythm of several does. Every offset and clock
+drift is tried. The one that lines up the most peaks is proposed, provided that no other does as
+well and that the match is unlikely to be chance.
 """
 
 import math
@@ -15,21 +16,26 @@ from ..arrays import Floats, Ints
 from ..recordings.recording import Recording
 from .media import SOUND_STEP_MS, Sound
 
-_APART_MS = 120  # closer peaks are one tap, ringing
-_STANDS_OUT = 6  # times the usual level around it
-_STRONGEST = (4, 8, 16, 32)  # taps are among the strongest peaks, but how many there are is unknown
+_APART_MS = 120  # peaks closer than this are the ringing of one tap
+_MIN_PROMINENCE = 6  # a peak must be this many times the median level around it
+# Taps are among the strongest peaks, but their number is unknown, so each of these is tried.
+_PEAK_COUNTS = (4, 8, 16, 32)
 _MAX_DRIFT = 0.003
-_DRIFT_OVER_MS = 10_000  # taps any closer say nothing of drift
-_CHANCE = 0.2
+_DRIFT_OVER_MS = 10_000  # taps must span this long to measure drift
+_MAX_CHANCE = 0.2  # a match is rejected unless its odds of arising by chance are below this
 
 
 @dataclass(frozen=True)
 class Taps:
+    """A proposed sync, and how many taps support it."""
+
     count: int
-    pairs: list[tuple[float, float]]  # media, recording: one for an offset, two for a drift
+    # Pairs of (media time, recording time) in ms: one gives an offset, and two give a drift too.
+    pairs: list[tuple[float, float]]
 
 
 def propose_sync(sound: Sound, recording: Recording) -> Taps | None:
+    """Matches the peaks of the sound with those of the acceleration. None if no match is clear."""
     clock = recording.clock
     jolts = np.zeros(len(clock.t_ms), np.float32)
     for axis in range(3):
@@ -42,7 +48,7 @@ def propose_sync(sound: Sound, recording: Recording) -> Taps | None:
     slack_ms = 20 + clock.period_ms
     found = [
         match
-        for most in _STRONGEST
+        for most in _PEAK_COUNTS
         if (match := _match(np.sort(heard_ms[:most]), np.sort(felt_ms[:most]), slack_ms))
     ]
     return min(found, key=lambda match: match[0])[1] if found else None
@@ -57,21 +63,22 @@ def _peaks(t_ms: Floats, level: Floats, step_ms: float) -> Floats:
     rows = np.flatnonzero(tops & (level > level.max() / 10))
     found: list[float] = []
     for row in rows[np.argsort(-level[rows], kind="stable")][:2000]:
-        if level[row] > _STANDS_OUT * np.median(level[max(row - around, 0) : row + around]):
+        if level[row] > _MIN_PROMINENCE * np.median(level[max(row - around, 0) : row + around]):
             first = max(row - near // 2, 0)
             begins_ms = t_ms[first + np.argmax(level[first : row + 1] > level[row] / 2)]
-            if all(abs(begins_ms - other) > _APART_MS for other in found[: _STRONGEST[-1]]):
+            if all(abs(begins_ms - other) > _APART_MS for other in found[: _PEAK_COUNTS[-1]]):
                 found.append(begins_ms)
     return np.array(found)
 
 
 def _match(heard_ms: Floats, felt_ms: Floats, slack_ms: float) -> tuple[float, Taps] | None:
-    """The best, with the odds that chance gave it."""
+    """Finds the one best alignment of the peaks. Returns its odds of being chance, and the sync."""
     if min(len(heard_ms), len(felt_ms)) < 2:
         return None
     steps = int(_MAX_DRIFT * np.ptp(heard_ms) / slack_ms * 2)
     drifts = np.linspace(-_MAX_DRIFT, _MAX_DRIFT, 2 * steps + 1) if steps else np.zeros(1)
-    best: set[frozenset[int]] = set()  # each a set of pairs, as places in the table of offsets
+    # The best matches so far. Each is a set of (heard, felt) pairs, as indexes into offsets_ms.
+    best: set[frozenset[int]] = set()
     most = 0
     for drift in drifts:
         offsets_ms = (felt_ms - heard_ms[:, None] * (1 + drift)).ravel()
@@ -89,19 +96,20 @@ def _match(heard_ms: Floats, felt_ms: Floats, slack_ms: float) -> tuple[float, T
     odds = tries * most * _by_chance(felt_ms, felt, slack_ms) ** (most - 1)
     return (
         (odds, Taps(most, _pairs(heard_ms[heard], felt_ms[felt], slack_ms)))
-        if odds < _CHANCE
+        if odds < _MAX_CHANCE
         else None
     )
 
 
 def _by_chance(felt_ms: Floats, matched: Ints, slack_ms: float) -> float:
-    """That a moment falls on a peak, as crowded as they are around those matched."""
+    """The chance that a random time falls on a peak, given the spacing near the matched ones."""
     apart_ms = np.diff(felt_ms)
     nearest_ms = np.minimum(np.append(apart_ms, [np.inf]), np.append([np.inf], apart_ms))[matched]
     return min(1.0, slack_ms / 2 / float(np.exp(np.log(nearest_ms).mean())))
 
 
 def _pairs(heard_ms: Floats, felt_ms: Floats, slack_ms: float) -> list[tuple[float, float]]:
+    """Fits the matched taps with an offset, and a drift if they are far apart and need one."""
     offsets_ms = felt_ms - heard_ms
     if np.ptp(heard_ms) < _DRIFT_OVER_MS or np.ptp(offsets_ms) < slack_ms:
         return [(float(heard_ms[0]), float(heard_ms[0] + offsets_ms.mean()))]

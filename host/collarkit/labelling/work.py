@@ -1,4 +1,4 @@
-"""What the page saves beside the recording: its labels, and its behaviours and sync."""
+"""The files that the page saves beside a recording: its labels, and the page's own settings."""
 
 import csv
 import hashlib
@@ -23,58 +23,69 @@ from ..recordings.label_names import label_key, tidy_label
 from ..recordings.marks import Mark
 from ..recordings.options import Reading
 from ..recordings.recording import Recording
-from ..recordings.table import Words
+from ..recordings.table import TextColumn
 from ..recordings.write import spreadsheet_text
 
 _HEADER = ["start_ms", "end_ms", "label"]
 
 
-def _named(label: str) -> str:
+def _tidy_nonempty(label: str) -> str:
     if not (label := tidy_label(label)):
         raise ValueError("a label needs a name")
     return label
 
 
-Label = Annotated[str, AfterValidator(_named)]
+Label = Annotated[str, AfterValidator(_tidy_nonempty)]
 
 
-class _Checked(BaseModel):
+class _StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Span(_Checked):
+class Span(_StrictModel):
+    """A mark as the page sends it. A point ends where it starts."""
+
     start_ms: float = Field(ge=0)
     end_ms: float
     label: Label
 
     @model_validator(mode="after")
-    def _forward(self) -> Self:
+    def _check_order(self) -> Self:
         if self.end_ms < self.start_ms:
             raise ValueError("a span ends before it starts")
         return self
 
 
-class Behaviour(_Checked):
+class Behaviour(_StrictModel):
+    """A label that has a key on the page. An event's key marks a point, and any other a span."""
+
     name: Label
     event: bool = False
 
 
-class Settings(_Checked):
+class Settings(_StrictModel):
+    """The contents of NAME.page.json."""
+
     format: Literal["collarkit-page"] = "collarkit-page"
     version: Literal[1] = 1
     behaviours: list[Behaviour] = []
-    # For each video's name, one or two pairs of its time and the recording's.
+    # For each video's name, one or two pairs of (video time, recording time) in ms.
     sync: dict[str, Annotated[list[tuple[float, float]], Field(max_length=2)]] = {}
 
 
-class Change(_Checked):
+class Change(_StrictModel):
+    """A request to save: the page's complete state, and the revision that it was based on."""
+
     revision: str
     marks: list[Span]
     settings: Settings
 
 
-class Work:
-    """Nothing is written until something changes, and then each file whole."""
+class PageFiles:
+    """Reads and writes a recording's NAME.labels.csv and NAME.page.json.
+
+    Nothing is written until something changes, and then each file is replaced as a whole.
+    """
 
     def __init__(self, recording: Recording) -> None:
         self.labels_path = own_label_file(recording.path)
@@ -89,23 +100,26 @@ class Work:
                 "the recording to one of your own."
             )
         if self.labels_path.exists() and recording.label_file:
-            self._check_own(recording.label_file)
-        self.read()
+            self._check_source(recording.label_file)
+        self.read()  # so that a damaged file is reported before the page opens
 
-    def _check_own(self, source: Path) -> None:
+    def _check_source(self, source: Path) -> None:
+        """Refuses to start from another label file, since saving would overwrite the page's own."""
         if not source.samefile(self.labels_path):
             raise CollarError(
-                f"The page saves to {self.labels_path}, which has labels already. Go on from "
-                f"those without --labels, or move that file away to start from {source}."
+                f"The page saves to {self.labels_path}, which has labels already. To continue "
+                f"with those, run without --labels. To start from {source}, move the page's file "
+                "away."
             )
 
     def _revision(self) -> str:
+        """A hash of both files, which reveals changes made by another tab or program."""
         files = (self.labels_path, self._settings_path)
         held = b"\0".join(file.read_bytes() if file.exists() else b"" for file in files)
         return hashlib.sha256(held).hexdigest()
 
     def read(self) -> tuple[str, list[Mark], Settings]:
-        """From the files as they now are, with the revision that a change must name."""
+        """Reads the current marks and settings, and the revision that `save` must be given."""
         with self._lock:
             return self._revision(), self._marks(), self._settings()
 
@@ -118,9 +132,9 @@ class Work:
                     f"Rename it {stem_of(recording.path)}_labels.csv, and the page starts from it."
                 )
             (recording,) = attach_labels([recording], Reading(animal=self._animal))
-        if not recording.labelled_within:
+        if not recording.labels_from_recording:
             return recording.marks
-        spans = spans_of(Words(recording.label_names, recording.labels), recording.clock)
+        spans = spans_of(TextColumn(recording.label_names, recording.labels), recording.clock)
         return sorted(spans + recording.marks, key=lambda mark: mark.start_ms)
 
     def _settings(self) -> Settings:
@@ -130,15 +144,16 @@ class Work:
             return Settings.model_validate_json(self._settings_path.read_bytes())
         except ValidationError as error:
             raise CollarError(
-                f"{self._settings_path} is damaged, or is from a newer collarkit. Update, or "
-                "remove it: it holds the keys and the sync, and no labels."
+                f"{self._settings_path} is damaged, or is from a newer collarkit. Update "
+                "collarkit, or remove the file: it holds only the keys and the sync, not labels."
             ) from error
 
     def seconds(self, marks: list[Mark]) -> dict[str, float]:
-        """As training will count them: without gaps, and without what two labels dispute."""
-        return self._recording.seconds_of(label_samples(marks, self._recording.clock))
+        """Each label's seconds as training counts them: without gaps or conflicting labels."""
+        return self._recording.seconds_by_label(label_samples(marks, self._recording.clock))
 
     def save(self, change: Change) -> tuple[str, list[Mark]]:
+        """Saves, unless the files changed elsewhere. Returns the new revision and the marks."""
         last_ms = end_ms(self._recording)
         marks = [
             Mark(span.start_ms, min(span.end_ms, last_ms), span.label)
@@ -151,12 +166,13 @@ class Work:
                     f"{self.labels_path.name} has been changed by another tab or program. Reload "
                     "this page, and make your last change again."
                 )
-            if self.labels_path.exists() or self._table(marks) != self._table(self._marks()):
-                _write(self.labels_path, self._table(marks))
+            if self.labels_path.exists() or self._csv_text(marks) != self._csv_text(self._marks()):
+                _write(self.labels_path, self._csv_text(marks))
             _write(self._settings_path, change.settings.model_dump_json(indent=2) + "\n")
             return self._revision(), marks
 
-    def _table(self, marks: list[Mark]) -> str:
+    def _csv_text(self, marks: list[Mark]) -> str:
+        """The label file's new contents: these marks, and any other animals' existing rows."""
         animal = [spreadsheet_text(self._animal)] if self._animal else []
         rows = [
             [_ms(mark.start_ms), _ms(mark.end_ms), spreadsheet_text(mark.label), *animal]

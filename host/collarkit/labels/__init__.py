@@ -1,1 +1,1 @@
-"""Labels: their files, their place on a recording, and the classes that they make."""
+"""Reading label files, aligning their labels with a recording, and mapping labels to classes."""

@@ -1,4 +1,9 @@
-"""Placing labels on a recording, by clock time or from a zero, and checking that they fit."""
+"""Converting a label file's times to a recording's time, and checking that the labels fit it.
+
+A time such as 12.5 or 10:30:21 does not say what it is measured from. That point is called its
+zero: the first sample, midnight, or the 0 of the recording's time column. Each zero that the format
+allows is tried, and the one that puts the most labels within the recording is used.
+"""
 
 from datetime import datetime, tzinfo
 
@@ -20,15 +25,17 @@ ZERO_TITLES = {
     "column": "in the time column's numbers",
     "clock": "by clock time",
 }
-_SAME_MS = 250
-_SLIVER_MS = 50  # a shorter overlap is rounding
+_SAME_MS = 250  # two zeros that place the labels this close together are equivalent
+_ROUNDING_MS = 50  # a shorter overlap is only a rounding error
 
 
 def end_ms(recording: Recording) -> float:
+    """When the recording ends, one period after its last sample, measured from its first."""
     return float(recording.clock.t_ms[-1]) + recording.clock.period_ms
 
 
-def hits(times_ms: Floats, recording: Recording) -> Mask:
+def overlaps_recording(times_ms: Floats, recording: Recording) -> Mask:
+    """For each row of start and end, whether any of it lies within the recording."""
     starts, ends = times_ms.T
     return np.asarray((starts < end_ms(recording)) & ((ends > 0) | (starts >= 0)))
 
@@ -36,32 +43,38 @@ def hits(times_ms: Floats, recording: Recording) -> Mask:
 def place(
     file: LabelFile, timing: Timing, recording: Recording, reading: Reading
 ) -> tuple[Floats, str]:
-    """Rows of start and end from the first sample, and the zero that they were counted from."""
+    """Returns each label's start and end, measured from the first sample, and the zero used."""
     options = reading.labels
     offset_ms = (options.offset_s or 0) * 1000
     if timing.dated or timing.zone:
         return _by_clock(file, timing, recording, reading) + offset_ms, "clock"
     zeros = [options.zero] if options.zero and file.form != "collarkit" else file.zeros
     found = {zero: _from_zero(zero, file, timing, recording, reading) for zero in zeros}
-    ways = {zero: times + offset_ms for zero, times in found.items() if times is not None}
-    if not ways:
+    candidates = {zero: times + offset_ms for zero, times in found.items() if times is not None}
+    if not candidates:
         raise _no_clock(file, recording)
-    counts = {zero: int(hits(times, recording).sum()) for zero, times in ways.items()}
-    # Where all miss, the nearest makes the most useful message.
+    counts = {
+        zero: int(overlaps_recording(times, recording).sum()) for zero, times in candidates.items()
+    }
+    # If no zero puts any label within the recording, the nearest gives the most useful message.
     best, *others = sorted(
-        ways, key=lambda z: (-counts[z], 0 if counts[z] else abs(ways[z]).min(initial=np.inf))
+        candidates,
+        key=lambda z: (-counts[z], 0 if counts[z] else abs(candidates[z]).min(initial=np.inf)),
     )
     for other in others:
-        if 2 * counts[other] > counts[best] and np.abs(ways[other] - ways[best]).max() > _SAME_MS:
+        if (
+            2 * counts[other] > counts[best]
+            and np.abs(candidates[other] - candidates[best]).max() > _SAME_MS
+        ):
             raise CollarError(
                 f"{file.path} fits {recording.title} both {ZERO_TITLES[best]} and "
                 f"{ZERO_TITLES[other]}. Say which with --label-zero {best} or {other}."
             )
-    return ways[best], best
+    return candidates[best], best
 
 
 def clock_time_ms(text: str, recording: Recording, reading: Reading) -> float:
-    """Where one typed clock time falls, from the first sample."""
+    """Converts a clock time that the user typed to milliseconds from the first sample."""
     if not recording.origin.start or recording.origin.joined:
         raise CollarError(
             f"{recording.title} has no clock times. Mark a tap instead, or give its first "
@@ -76,14 +89,15 @@ def clock_time_ms(text: str, recording: Recording, reading: Reading) -> float:
 
 def _no_clock(file: LabelFile, recording: Recording) -> CollarError:
     return CollarError(
-        f"{file.path} has clock times, and {recording.title} has none to match. Give its first "
-        "sample's with --start TIME."
+        f"{file.path} has clock times, and {recording.title} has none to match. Give the time of "
+        "its first sample with --start TIME."
     )
 
 
 def _from_zero(
     zero: str, file: LabelFile, timing: Timing, recording: Recording, reading: Reading
 ) -> Floats | None:
+    """The times from the first sample if they count from `zero`, or None if they cannot."""
     origin, elapsed_ms = recording.origin, timing.elapsed_ms
     if zero == "midnight" and timing.clock_ms is not None:
         return _by_clock(file, timing, recording, reading) if origin.start else None
@@ -101,6 +115,7 @@ def _from_zero(
 
 
 def _by_clock(file: LabelFile, timing: Timing, recording: Recording, reading: Reading) -> Floats:
+    """Converts clock times to times from the first sample, supplying any missing date or zone."""
     start, times_ms = recording.origin.start, timing.clock_ms
     if not start or times_ms is None:
         raise _no_clock(file, recording)
@@ -126,7 +141,11 @@ def _by_clock(file: LabelFile, timing: Timing, recording: Recording, reading: Re
 
 
 def _in_utc(wall_ms: Floats, zone: tzinfo, start: datetime, length_ms: float) -> Floats:
-    """Of an hour that comes twice, the one nearer to the recording."""
+    """Converts wall-clock times to UTC.
+
+    When summer time ends, an hour occurs twice. A time in it is taken as the one nearer to the
+    middle of the recording.
+    """
     middle_ms = to_ms(start) + length_ms / 2
 
     def one(ms: float) -> float:
@@ -137,16 +156,23 @@ def _in_utc(wall_ms: Floats, zone: tzinfo, start: datetime, length_ms: float) ->
     return np.array([one(ms) for ms in wall_ms.ravel().tolist()]).reshape(-1, 2)
 
 
-def better_shift_h(times_ms: Floats, recording: Recording) -> float | None:
-    """The difference between time zones, if any, that would bring every label in."""
+def zone_shift_h(times_ms: Floats, recording: Recording) -> float | None:
+    """A shift in hours, as between time zones, that puts every label within the recording.
+
+    Whole hours are preferred to half hours, and small shifts to large ones. None if no shift does.
+    """
     shifts = sorted(np.arange(-28, 29) / 2, key=lambda hours: (hours % 1, abs(hours)))
-    return next((h for h in shifts if h and hits(times_ms + h * HOUR_MS, recording).all()), None)
+    return next(
+        (h for h in shifts if h and overlaps_recording(times_ms + h * HOUR_MS, recording).all()),
+        None,
+    )
 
 
 def describe_miss(file: LabelFile, times_ms: Floats, recording: Recording) -> str:
-    missed = np.flatnonzero(~hits(times_ms, recording))
+    """A message about the first label that lies outside the recording, counting the others."""
+    missed = np.flatnonzero(~overlaps_recording(times_ms, recording))
     entry, (start_ms, stop_ms) = file.entries[missed[0]], times_ms[missed[0]]
-    how = f"ends {_duration(-stop_ms)} before it"
+    how = f"ends {_duration(-stop_ms)} before its start"
     if start_ms > 0:
         how = f"starts {_duration(start_ms - end_ms(recording))} after its end"
     count = f" So do {len(missed) - 1:,} more of the {len(times_ms):,}." if missed[1:].size else ""
@@ -161,17 +187,20 @@ def _duration(ms: float) -> str:
 
 
 def describe_overlaps(file: LabelFile, times_ms: Floats) -> list[str]:
+    """A note about spans of different labels that overlap, or an empty list if none do."""
     pairs = []
-    going: dict[str, int] = {}  # for each label, the span so far that ends last
+    open_spans: dict[str, int] = {}  # for each label, the row of its latest-ending span so far
     for row in np.argsort(times_ms[:, 0], kind="stable"):
         start_ms, stop_ms = times_ms[row]
-        if stop_ms - start_ms <= _SLIVER_MS:
+        if stop_ms - start_ms <= _ROUNDING_MS:
             continue
         key = label_key(file.entries[row].label)
-        going = {k: r for k, r in going.items() if times_ms[r, 1] - start_ms > _SLIVER_MS}
-        pairs += [(earlier, row) for k, earlier in going.items() if k != key][:1]
-        if key not in going or stop_ms > times_ms[going[key], 1]:
-            going[key] = row
+        open_spans = {
+            k: r for k, r in open_spans.items() if times_ms[r, 1] - start_ms > _ROUNDING_MS
+        }
+        pairs += [(earlier, row) for k, earlier in open_spans.items() if k != key][:1]
+        if key not in open_spans or stop_ms > times_ms[open_spans[key], 1]:
+            open_spans[key] = row
     if not pairs:
         return []
     earlier, later = (file.entries[row] for row in pairs[0])
@@ -183,5 +212,6 @@ def describe_overlaps(file: LabelFile, times_ms: Floats) -> list[str]:
 
 
 def listed_places(file: LabelFile, rows: list[int], most: int = 5) -> str:
+    """Lists where some entries are in the file, such as "line 3, line 9 and 2 more"."""
     more = f" and {len(rows) - most:,} more" if len(rows) > most else ""
     return ", ".join(file.entries[row].place for row in rows[:most]) + more

@@ -1,4 +1,4 @@
-"""Giving each recording its share of a label file."""
+"""Finding each recording's label file, and applying the labels that are for that recording."""
 
 from dataclasses import replace
 from functools import cache
@@ -22,23 +22,27 @@ from .files import label_files_beside, own_label_file, read_label_file
 from .samples import label_samples
 from .timing import read_timing
 
-_MAX_LABELS = 1000  # different ones
+_MAX_LABELS = 1000  # distinct labels in one file
 
 
-class _MissedError(CollarError):
-    """No label of the file is for this recording."""
+class _NoLabelsError(CollarError):
+    """None of the file's labels is for this recording."""
 
 
 def attach_labels(recordings: list[Recording], reading: Reading) -> list[Recording]:
+    """Returns the recordings with the labels from --labels, or from the file beside each.
+
+    A label file that several recordings share need not cover them all, but must cover one.
+    """
     read = cache(lambda path: read_label_file(path, reading.labels.column))
-    paths = [reading.labels.file or _beside(recording) for recording in recordings]
+    paths = [reading.labels.file or _label_file_beside(recording) for recording in recordings]
     done: list[Recording] = []
-    missed: dict[Path, list[_MissedError]] = {}
+    missed: dict[Path, list[_NoLabelsError]] = {}
     for recording, path in zip(recordings, paths, strict=True):
         try:
             shared = paths.count(path) > 1
             done.append(_attach(recording, read(path), reading, shared) if path else recording)
-        except _MissedError as error:
+        except _NoLabelsError as error:
             assert path
             missed.setdefault(path, []).append(error)
             if len(missed[path]) == paths.count(path):
@@ -48,7 +52,7 @@ def attach_labels(recordings: list[Recording], reading: Reading) -> list[Recordi
     return done
 
 
-def _beside(recording: Recording) -> Path | None:
+def _label_file_beside(recording: Recording) -> Path | None:
     if recording.in_memory:
         return None
     if not (found := label_files_beside(recording.path)):
@@ -68,13 +72,17 @@ def _beside(recording: Recording) -> Path | None:
 
 
 def _attach(recording: Recording, file: LabelFile, reading: Reading, shared: bool) -> Recording:
+    """Applies one label file. `shared` says that other recordings use the same file."""
     own = file.form == "collarkit"
-    if own and not reading.labels.file:  # the page saved them in place, with any offset applied
+    # The labelling page saves times from the first sample, with any offset already applied, so the
+    # --label-* options must not apply again.
+    if own and not reading.labels.file:
         reading = replace(reading, labels=Labelling())
     notes = [*recording.notes, *file.notes]
-    whole = _with_labels(file, notes)
+    whole = _drop_blank_labels(file, notes)
     file = _for_recording(whole, recording, reading)
-    if own and recording.shares_file and not file.entries:  # only the others were labelled there
+    # The page has labelled only other animals of this file, so this one keeps its own labels.
+    if own and recording.shares_file and not file.entries:
         return recording
     if not file.entries and not own:
         return replace(recording, notes=[*notes, f"{file.path} holds no labels."])
@@ -92,7 +100,7 @@ def _attach(recording: Recording, file: LabelFile, reading: Reading, shared: boo
             f"{file.path} does not say which recording or animal each label is for. Give one "
             "recording (with --animal), or put a label file beside each under the same name."
         )
-    within = align.hits(times_ms, recording)
+    within = align.overlaps_recording(times_ms, recording)
     if not within.all():
         _report_misses(file, times_ms, zero, recording, reading, notes, shared)
     file = replace(file, entries=[e for e, hit in zip(file.entries, within, strict=True) if hit])
@@ -100,13 +108,14 @@ def _attach(recording: Recording, file: LabelFile, reading: Reading, shared: boo
     notes += align.describe_overlaps(file, times_ms)
     marks = [Mark(a, b, e.label) for (a, b), e in zip(times_ms.tolist(), file.entries, strict=True)]
     source = f"{file.path} ({file.form}, {align.ZERO_TITLES[zero]})"
-    # The page began with all that the recording had, so its file stands for the whole.
+    # The labelling page starts from all of the recording's labels, so its file replaces them all.
+    # Any other file replaces the label column only if it has spans.
     if own or any(mark.end_ms > mark.start_ms for mark in marks):
         if recording.label_names and not own:
             notes.append(f"{file.path} is read in place of the labels within {recording.title}.")
         labels = label_samples(marks, recording.clock)
         recording = replace(
-            recording, label_names=labels.names, labels=labels.codes, labelled_within=False
+            recording, label_names=labels.names, labels=labels.codes, labels_from_recording=False
         )
     return replace(
         recording,
@@ -117,7 +126,7 @@ def _attach(recording: Recording, file: LabelFile, reading: Reading, shared: boo
     )
 
 
-def _with_labels(file: LabelFile, notes: list[str]) -> LabelFile:
+def _drop_blank_labels(file: LabelFile, notes: list[str]) -> LabelFile:
     entries = [
         replace(entry, label=tidy_label(entry.label), subject=tidy_label(entry.subject))
         for entry in file.entries
@@ -132,13 +141,14 @@ def _with_labels(file: LabelFile, notes: list[str]) -> LabelFile:
 
 
 def _for_recording(file: LabelFile, recording: Recording, reading: Reading) -> LabelFile:
+    """Keeps the entries that belong to this recording's part of the file, and to its animal."""
     entries = _of_part(file, recording, reading.labels.part)
     subjects = list(dict.fromkeys(entry.subject for entry in entries))
     if len(subjects) > 1 or (recording.shares_file and any(subjects)):
         wanted = label_key(reading.animal or recording.animal_id or "")
         entries = [entry for entry in entries if wanted and label_key(entry.subject) == wanted]
         if not entries and not (file.form == "collarkit" and recording.shares_file):
-            raise _MissedError(
+            raise _NoLabelsError(
                 f"{file.path} has labels for {listed(subjects)}. Say which is the animal of "
                 f"{recording.title} with --animal ID."
             )
@@ -146,13 +156,17 @@ def _for_recording(file: LabelFile, recording: Recording, reading: Reading) -> L
 
 
 def _of_part(file: LabelFile, recording: Recording, wanted: str | None) -> list[Entry]:
+    """The entries of the `wanted` task, observation or tier.
+
+    By default, that is every tier, or the task or observation that is named after the recording.
+    """
     parts = list(dict.fromkeys(entry.part for entry in file.entries))
     if not any(parts) or (wanted is None and (len(parts) == 1 or file.part_word == "tier")):
         return file.entries
     key = label_key(wanted or stem_of(recording.path))
     chosen = {part for part in parts if key in (label_key(part), label_key(stem_of(Path(part))))}
     if not chosen:
-        raise _MissedError(
+        raise _NoLabelsError(
             f"{file.path} has no {file.part_word} named {wanted or stem_of(recording.path)!r}. "
             f"Choose with --label-part: {listed(parts, 5)}."
         )
@@ -168,15 +182,20 @@ def _report_misses(
     notes: list[str],
     shared: bool,
 ) -> None:
-    """Some may miss, as when a video outlasts the collar. A sign of a wrong clock is refused."""
-    share = float(align.hits(times_ms, recording).mean())
+    """Adds a note about labels outside the recording, or raises if they suggest a wrong clock.
+
+    A few may well lie outside, as when the video goes on after the collar has stopped.
+    """
+    share = float(align.overlaps_recording(times_ms, recording).mean())
     miss = align.describe_miss(file, times_ms, recording)
     offset_s = reading.labels.offset_s
-    hours = align.better_shift_h(times_ms, recording) if zero in ("clock", "midnight") else None
+    hours = align.zone_shift_h(times_ms, recording) if zero in ("clock", "midnight") else None
     lengths_ms = times_ms[:, 1] - times_ms[:, 0]
     in_ms = zero == "start" and not file.unit and np.median(lengths_ms) >= 100_000
-    if in_ms and share <= 0.5 and align.hits(times_ms / 1000, recording).all():
-        raise CollarError(f"{miss} If the times are milliseconds, head them start_ms,end_ms.")
+    if in_ms and share <= 0.5 and align.overlaps_recording(times_ms / 1000, recording).all():
+        raise CollarError(
+            f"{miss} If the times are milliseconds, name the columns start_ms,end_ms."
+        )
     cure = "Check --timezone, or move the labels with --label-offset S."
     if hours:
         cure = (
@@ -185,7 +204,7 @@ def _report_misses(
             f"{' (or 0 to keep them where they are)' if share else ''}."
         )
     if not share:
-        raise _MissedError(f"{miss} {cure}")
+        raise _NoLabelsError(f"{miss} {cure}")
     if hours and share <= 0.75 and offset_s is None and not shared:
         raise CollarError(f"{miss} {cure}")
     notes.append(f"{miss} Left out.")

@@ -1,4 +1,4 @@
-"""Label tables with no header: Audacity's, ELAN's, and start, end and label from a spreadsheet."""
+"""Label tables with no header: Audacity and ELAN exports, and spreadsheets of start, end, label."""
 
 import re
 from pathlib import Path
@@ -12,39 +12,41 @@ from .headed import Rows
 _ELAPSED = re.compile(rf"(\d+:){{0,2}}{NUMBER}")
 
 
-def read_bare(path: Path, rows: Rows, separator: str, column: str | None) -> LabelFile | None:
-    rows = [(line, cells) for line, cells in rows if cells[0] != "\\"]  # Audacity's frequencies
+def read_headerless(path: Path, rows: Rows, separator: str, column: str | None) -> LabelFile | None:
+    """Reads rows that have a start and an end time. Returns None if too few of them do."""
+    # Audacity puts a label's frequency range on a line of its own, which starts with a backslash.
+    rows = [(line, cells) for line, cells in rows if cells[0] != "\\"]
     firsts = [_first_time(cells) for _, cells in rows]
     timed = [at for at in firsts if at is not None]
     if len(timed) < max(1, len(rows) // 2):
         return None
-    # A title has no cell that is a time.
+    # Skip any title lines, which have no time in them.
     rows = rows[next(at for at, (_, cells) in enumerate(rows) if any(map(is_time, cells))) :]
     first = max(set(timed), key=timed.count)
-    model = next(cells for _, cells in rows if _first_time(cells) == first)
-    end, after = _layout(model, first)
+    typical = next(cells for _, cells in rows if _first_time(cells) == first)
+    end_at, label_at = _layout(typical, first)
     for line, cells in rows:
-        if cells[0][:1] != "#" and (len(cells) <= end or _first_time(cells) != first):
+        if cells[0][:1] != "#" and (len(cells) <= end_at or _first_time(cells) != first):
             raise CollarError(
                 f"{path}, line {line} is cut short, or is not a start, an end and a label like "
-                "the others. Mend it, or remove it."
+                "the others. Correct or remove that line."
             )
-    rows = [(line, [*cells, *[""] * after]) for line, cells in rows if cells[0][:1] != "#"]
+    rows = [(line, [*cells, *[""] * label_at]) for line, cells in rows if cells[0][:1] != "#"]
     if first == 0:
-        entries = [Entry(f"line {line}", c[0], c[end], c[after]) for line, c in rows]
-        if separator == "\t" and re.fullmatch(r"\d+[.,]\d+", model[0]):
+        entries = [Entry(f"line {line}", c[0], c[end_at], c[label_at]) for line, c in rows]
+        if separator == "\t" and re.fullmatch(r"\d+[.,]\d+", typical[0]):
             return LabelFile(path, "Audacity", entries, ("start",), "s")
         return LabelFile(path, "spreadsheet", entries)
-    if separator != "\t" or len(model) == 3:
-        entries = [Entry(f"line {n}", c[first], c[end], c[after] or c[0]) for n, c in rows]
+    if separator != "\t" or len(typical) == 3:
+        entries = [Entry(f"line {n}", c[first], c[end_at], c[label_at] or c[0]) for n, c in rows]
         return LabelFile(path, "spreadsheet", entries)
     by_tier = label_key(column or "") == "tier"
     entries = [
         Entry(
             f"line {n}",
             c[first],
-            c[end],
-            c[0 if by_tier else after] or c[0],
+            c[end_at],
+            c[0 if by_tier else label_at] or c[0],
             c[1] * (first - 1),
             c[0],
         )
@@ -55,33 +57,44 @@ def read_bare(path: Path, rows: Rows, separator: str, column: str | None) -> Lab
 
 
 def _first_time(cells: list[str]) -> int | None:
-    """ELAN puts the tier and the participant before the times."""
+    """The position of the start time. ELAN puts the tier and the participant before it."""
     pairs = range(min(3, len(cells) - 1))
     return next((at for at in pairs if is_time(cells[at]) and is_time(cells[at + 1])), None)
 
 
 def _layout(cells: list[str], first: int) -> tuple[int, int]:
-    """Where the end and the label are. ELAN may give each time in several forms, and a duration."""
+    """The positions of the end time and the label, given that of the start time.
+
+    ELAN can write each time in up to three formats side by side, and can add a duration.
+    """
     forms = [(":" in cell, bool(re.search("[.,]", cell))) for cell in cells[first:]]
-    run = next((n for n, cell in enumerate(cells[first:]) if not is_time(cell)), len(forms))
+    time_cells = next((n for n, cell in enumerate(cells[first:]) if not is_time(cell)), len(forms))
     step = next(
         (
             n
             for n in (2, 3)
-            if first and forms[:n] == forms[n : 2 * n] and run >= 2 * n and len(set(forms[:n])) == n
+            if first
+            and forms[:n] == forms[n : 2 * n]
+            and time_cells >= 2 * n
+            and len(set(forms[:n])) == n
         ),
         1,
     )
     times = cells[first : first + 3 * step : step]
-    lasts = run >= 3 * step and (first or len(cells) > 3) and all(map(_ELAPSED.fullmatch, times))
-    if lasts:
+    has_duration = (
+        time_cells >= 3 * step and (first or len(cells) > 3) and all(map(_ELAPSED.fullmatch, times))
+    )
+    if has_duration:
         start, end, length = map(elapsed_s, times)
-        lasts = abs(end - start - length) < 0.011
-    return first + step, first + step * (3 if lasts else 2)
+        has_duration = abs(end - start - length) < 0.011
+    return first + step, first + step * (3 if has_duration else 2)
 
 
 def looks_like_labels(file: LabelFile) -> bool:
-    """Three columns of samples can be read as a start, an end and a label too."""
+    """Whether a table with no header really holds labels.
+
+    Three columns of samples can also be parsed as a start, an end and a label.
+    """
     entries = file.entries
     words = sum(not re.fullmatch(NUMBER, entry.label) for entry in entries) > len(entries) / 2
     if not all(_ELAPSED.fullmatch(e.start) and _ELAPSED.fullmatch(e.end) for e in entries):

@@ -1,4 +1,4 @@
-"""Which labels make up each class."""
+"""The class map, which says which labels make up each of a model's classes."""
 
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -14,9 +14,9 @@ from ..arrays import Ints
 from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
 
-ClassMap = dict[str, list[str]]
+ClassMap = dict[str, list[str]]  # class name -> its labels
 NOT_BEHAVIOURS = (UNKNOWN, "unsure")
-_FORM = 'Each line should read like: resting = ["sleep", "sit"]'
+_SYNTAX_HINT = 'Each line should read like: resting = ["sleep", "sit"]'
 
 
 def read_class_map(path: Path) -> ClassMap:
@@ -25,21 +25,24 @@ def read_class_map(path: Path) -> ClassMap:
     except UnicodeDecodeError as error:
         raise CollarError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise CollarError(f"{path} is not valid TOML: {error}. {_FORM}") from error
+        raise CollarError(f"{path} is not valid TOML: {error}. {_SYNTAX_HINT}") from error
     return checked_class_map(entries, str(path))
 
 
 def checked_class_map(entries: Mapping[str, object], source: str) -> ClassMap:
+    """Validates a mapping from class names to labels. `source` names it in messages."""
     if not entries:
-        raise CollarError(f"{source} lists no classes. {_FORM}")
+        raise CollarError(f"{source} lists no classes. {_SYNTAX_HINT}")
     classes: ClassMap = {}
     owners: dict[str, str] = {}
     for name, value in entries.items():
         labels = list(value) if isinstance(value, list | tuple | set) else [value]
         if not all(isinstance(label, str) or type(label) is int for label in labels):
-            raise CollarError(f"{source}: {name!r} is not a list of labels. {_FORM}")
+            raise CollarError(f"{source}: {name!r} is not a list of labels. {_SYNTAX_HINT}")
         if not isinstance(name, str):
-            raise CollarError(f"{source}: the class {name!r} needs a name that is text. {_FORM}")
+            raise CollarError(
+                f"{source}: the class {name!r} needs a name that is text. {_SYNTAX_HINT}"
+            )
         classes[name] = [str(label) for label in labels]
         for label in classes[name]:
             if (owner := owners.setdefault(label_key(label), name)) != name:
@@ -50,6 +53,7 @@ def checked_class_map(entries: Mapping[str, object], source: str) -> ClassMap:
 
 
 def check_names(names: list[str], *, counted: bool = True) -> None:
+    """Raises if a name is not a valid class name or, when `counted`, if there are too many."""
     if counted and len(names) > MAX_CLASSES:
         raise CollarError(
             f"There are {len(names)} classes, and a model takes {MAX_CLASSES}. Merge or leave out "
@@ -60,17 +64,22 @@ def check_names(names: list[str], *, counted: bool = True) -> None:
             check_class_name(name)
         except ValueError as error:
             raise CollarError(
-                f"{name[:60]!r} cannot be a class: {error}. Name it otherwise with --classes FILE."
+                f"{name[:60]!r} cannot be a class: {error}. Rename it with --classes FILE."
             ) from error
 
 
 def one_class_each(labels: Iterable[str]) -> ClassMap:
-    names = {label_key(label): label for label in sorted(labels)}  # lower case comes last, and wins
+    """The default class map: one class for each label that is a behaviour."""
+    # Of several spellings of one label, the lower-case one sorts last and so is kept.
+    names = {label_key(label): label for label in sorted(labels)}
     return {names[key]: [names[key]] for key in sorted(names) if key not in NOT_BEHAVIOURS}
 
 
 def without_non_behaviours(classes: ClassMap, *, keep_empty: bool = False) -> ClassMap:
-    """Nothing is learned from `unsure`, even where a map lists it."""
+    """Removes `unknown` and `unsure`, which are never trained on even if the map lists them.
+
+    A class that this leaves with no labels is removed too, unless `keep_empty` is set.
+    """
     kept = {
         name: [label for label in labels if label_key(label) not in NOT_BEHAVIOURS]
         for name, labels in classes.items()
@@ -86,6 +95,7 @@ def sample_classes(recording: Recording, classes: ClassMap) -> Ints:
 
 
 def unlisted_labels(recordings: Iterable[Recording], classes: ClassMap) -> list[str]:
+    """The labels in the recordings that belong to no class."""
     listed = {label_key(label) for labels in classes.values() for label in labels}
     names = {name for recording in recordings for name in recording.label_names}
     return sorted(name for name in names if label_key(name) not in listed)

@@ -20,12 +20,12 @@ def _suffix(path: Path) -> str:
 def _head(path: Path) -> list[str]:
     try:
         return text.head(path)
-    except CollarError:  # not text, which the reader will say if the file is meant
+    except CollarError:  # not text. If it is read as a recording, the reader reports that
         return []
 
 
 def is_companion(path: Path) -> bool:
-    """Labels, a video, a class map, a model, or what collarkit itself wrote about a recording."""
+    """Whether a file is a known non-recording: labels, media, a class map or collarkit's output."""
     kind = mimetypes.guess_type(path.name)[0] or ""
     if _suffix(path) == ".toml" or kind.startswith(("video/", "audio/", "image/")):
         return True
@@ -35,12 +35,16 @@ def is_companion(path: Path) -> bool:
 
 
 def is_recording(path: Path) -> bool:
-    """A table counts unless it is known to be something else, so that a damaged one is reported."""
+    """Whether a file found in a folder should be read as a recording.
+
+    A CSV, TSV or Parquet file is one unless it is known to be something else, so that a damaged
+    recording is reported and not skipped. Any other file must look like a recording.
+    """
     if is_companion(path):
         return False
     if path.with_name(SENSOR_LOGGER_FILE).exists() and path.with_name("Metadata.csv").exists():
         return path.name == SENSOR_LOGGER_FILE
-    if path.parent.name == "meta" and path.name in ("device.csv", "time.csv"):  # phyphox's
+    if path.parent.name == "meta" and path.name in ("device.csv", "time.csv"):  # phyphox's metadata
         return False
     if _suffix(path) in (".csv", ".tsv", ".parquet"):
         return True
@@ -49,7 +53,7 @@ def is_recording(path: Path) -> bool:
         return any('"interval_ms"' in line for line in lines)
     layout = find_rows(lines)
     rows = [line for line in lines[layout.skip :] if line.strip()] if layout else []
-    # Notes may hold a few numbers too, but not in most of their lines.
+    # A text file of notes may have a few numbers too, but not in most of its lines.
     mostly_numbers = 2 * sum(len(re.findall(r"\d+", row)) >= 3 for row in rows) > len(rows) >= 3
     header = find_header(lines)
     return bool(

@@ -1,4 +1,4 @@
-"""Telling the forms of label file apart, and finding the one that lies beside a recording."""
+"""Detecting a label file's format, and finding the label files beside a recording."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from collarkit_codegen.errors import CollarError
 from ..recordings import text
 from ..recordings.delimited import find_header
 from ..recordings.forms import stem_of
-from .bare import looks_like_labels, read_bare
+from .bare import looks_like_labels, read_headerless
 from .entries import LabelFile
 from .headed import Rows, find_label_header, read_headed
 from .label_studio import read_label_studio
@@ -22,7 +22,8 @@ _SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 
 
 def read_label_file(path: Path, column: str | None = None) -> LabelFile:
-    content = text.whole(path)
+    """Reads a label file of any known format. `column` is the value of --label-column."""
+    content = text.read_all(path)
     lines = content.split("\n")
     if text.is_json(lines):
         return read_label_studio(path)
@@ -41,7 +42,7 @@ def read_label_file(path: Path, column: str | None = None) -> LabelFile:
 
 
 def _rows(path: Path, lines: list[str], separator: str, strict: bool = False) -> Rows:
-    """Those that are not empty."""
+    """Splits lines into cells, dropping empty rows. If `strict`, an unclosed quote is an error."""
     content = "\n".join(lines).replace("\N{MINUS SIGN}", "-")
     reader = csv.reader(io.StringIO(content), delimiter=separator, skipinitialspace=True)
     rows: Rows = []
@@ -62,19 +63,20 @@ def _without_header(path: Path, lines: list[str], column: str | None) -> LabelFi
     if typed := read_typed(path, lines):
         return typed
     for separator in _SEPARATORS:
-        # Audacity and ELAN write a quote as it is, so a cell never goes on over a line's end.
+        # Audacity and ELAN do not escape quotes, so parse each line by itself. Otherwise a stray
+        # quote would swallow the lines after it.
         rows = [
             (number, cells)
             for number, line in enumerate(lines, 1)
             for _, cells in _rows(path, [line], separator)
         ]
-        if file := read_bare(path, rows, separator, column):
+        if file := read_headerless(path, rows, separator, column):
             return file
     return None
 
 
 def is_label_file(path: Path) -> bool:
-    """Judged from its first lines."""
+    """Whether a file holds labels, judging by its name and its first lines."""
     if path.suffix.lower() not in _SUFFIXES or not path.is_file():
         return False
     if path.stem.lower().endswith(".labels"):
@@ -91,12 +93,13 @@ def is_label_file(path: Path) -> bool:
         if any(find_label_header(_rows(path, lines[:60], s)) is not None for s in _SEPARATORS):
             return True
         file = _without_header(path, lines, None)
-    except CollarError:  # a slip in one line: the lines above it tell what the file is
-        file = _first_lines(path, lines)
+    except CollarError:  # one line is faulty, but the others may still show what the file is
+        file = _from_one_line(path, lines)
     return bool(file and (file.form == "typed labels" or looks_like_labels(file)))
 
 
-def _first_lines(path: Path, lines: list[str]) -> LabelFile | None:
+def _from_one_line(path: Path, lines: list[str]) -> LabelFile | None:
+    """Tries each of the first four lines alone, and returns the first that reads as a label."""
     for some in (lines[:1], lines[1:2], lines[2:3], lines[3:4]):
         try:
             if (file := _without_header(path, some, None)) and file.entries[0].label[:1].isalpha():
@@ -107,12 +110,12 @@ def _first_lines(path: Path, lines: list[str]) -> LabelFile | None:
 
 
 def own_label_file(recording: Path) -> Path:
-    """Where the labelling page saves."""
+    """The file in which the labelling page saves this recording's labels."""
     return recording.with_name(f"{stem_of(recording)}.labels.csv")
 
 
 def label_files_beside(recording: Path) -> list[Path]:
-    """The page's own comes first."""
+    """The label files that are named after the recording. The labelling page's file comes first."""
     stem = stem_of(recording)
     paths = [recording.with_name(stem + tag + end) for tag in (*_TAGS, "") for end in _SUFFIXES]
     return [
@@ -124,5 +127,6 @@ def label_files_beside(recording: Path) -> list[Path]:
 
 
 def _is_prediction(path: Path) -> bool:
+    """Whether the file is the output of `collarkit predict`."""
     with path.open("rb") as file:
         return bool(re.match(rb"start_ms,end_ms,\w+,confidence", file.readline(100)))

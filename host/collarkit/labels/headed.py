@@ -1,4 +1,4 @@
-"""Label tables that have a header: a spreadsheet, BORIS's two exports, and ELAN's."""
+"""Label tables with a header: spreadsheets, BORIS's tabular and aggregated exports, and ELAN's."""
 
 import re
 from dataclasses import replace
@@ -12,9 +12,9 @@ from ..recordings.options import TIME_UNITS
 from ..recordings.sheet import listed
 from .entries import Entry, LabelFile
 
-Rows = list[tuple[int, list[str]]]  # each with its line
+Rows = list[tuple[int, list[str]]]  # each row's line number and cells
 
-# For each role, the names that it goes by, best first.
+# For each role that a column can have, patterns that match its name, in order of preference.
 _NAMES = {
     "start": [r"(time)?(start|begin|from|onset)(time|date(time)?|timestamp)?|t0|tstart"],
     "end": [r"(time)?(end|stop|to|until|finish|offset)(time|date(time)?|timestamp)?|t1|tend"],
@@ -46,12 +46,13 @@ def _roles(header: list[str]) -> dict[str, int]:
 
 
 def find_label_header(rows: Rows) -> int | None:
+    """The position in `rows` of a label table's header, or None if there is none."""
     for position, (_, cells) in enumerate(rows[:100]):
         if len(cells) < 2:
             continue
         roles = _roles(cells).keys()
         spans = "start" in roles and roles & {"end", "length", "label"}
-        # A time and a label are also what a recording has, beside its axes.
+        # A recording has time and label columns too, but with its axes it has five or more.
         points = {"time", "label"} <= roles and (len(cells) < 5 or "status" in roles)
         if (spans or points) and count_axes(cells) < 2:
             return position
@@ -59,7 +60,7 @@ def find_label_header(rows: Rows) -> int | None:
 
 
 def read_headed(path: Path, rows: Rows, column: str | None) -> LabelFile:
-    """The first row is the header."""
+    """Reads a label table whose first row is the header. `column` is from --label-column."""
     (_, header), *body = rows
     at = _roles(header)
     boris, elan = "status" in at, any(map(_ELAN_FORMAT.search, header))
@@ -71,7 +72,7 @@ def read_headed(path: Path, rows: Rows, column: str | None) -> LabelFile:
             continue
         if any(cells[len(header) :]):
             raise CollarError(
-                f"{path}, line {line}: there are more values than columns. Mend that line, and "
+                f"{path}, line {line}: there are more values than columns. Correct that line, and "
                 "quote any text that has the separator in it."
             )
         cells = [*("" if boris and c == "NA" else c for c in cells), *[""] * len(header)]
@@ -97,7 +98,7 @@ def read_headed(path: Path, rows: Rows, column: str | None) -> LabelFile:
                 entries.append(Entry(f"line {line}", *times, label, row["subject"], part, length))
                 states.append((row["status"].upper(), row["modifier"]))
     if boris and "start" not in at:
-        entries = _pair(path, entries, states)
+        entries = _pair_starts_and_stops(path, entries, states)
     unit = parse_name(header[start_at]).unit
     if elan:
         unit = "ms" if header[start_at].endswith("- msec") else "s"
@@ -113,7 +114,7 @@ def read_headed(path: Path, rows: Rows, column: str | None) -> LabelFile:
 def _label_columns(
     path: Path, header: list[str], at: dict[str, int], column: str | None, elan: bool
 ) -> list[int]:
-    """ELAN can give each tier a column."""
+    """The positions of the columns that hold labels. ELAN can export one for each tier."""
     keys = [label_key(name) for name in header]
     if column and label_key(column) in keys:
         return [keys.index(label_key(column))]
@@ -133,8 +134,10 @@ def _label_columns(
     )
 
 
-def _pair(path: Path, rows: list[Entry], states: list[tuple[str, str]]) -> list[Entry]:
-    """BORIS's tabular export has a row for each START and each STOP."""
+def _pair_starts_and_stops(
+    path: Path, rows: list[Entry], states: list[tuple[str, str]]
+) -> list[Entry]:
+    """Makes spans from BORIS's tabular export, which has a row for each START and each STOP."""
     entries: list[Entry] = []
     begun: dict[tuple[str, ...], Entry] = {}
     for row, (status, modifier) in zip(rows, states, strict=True):
@@ -148,7 +151,9 @@ def _pair(path: Path, rows: list[Entry], states: list[tuple[str, str]]) -> list[
         elif status in ("START", "STOP"):
             raise _unpaired(path, begun.get(key, row), "STOP" if status == "START" else "START")
         else:
-            raise CollarError(f"{path}, {row.place}: it is not a START, STOP or POINT. Mend it.")
+            raise CollarError(
+                f"{path}, {row.place}: its status is not START, STOP or POINT. Correct it."
+            )
     for row in begun.values():
         raise _unpaired(path, row, "STOP")
     return entries

@@ -20,7 +20,8 @@ def read_label_studio(path: Path) -> LabelFile:
     try:
         for number, task in enumerate(tasks if isinstance(tasks, list) else [tasks], 1):
             place = f"task {task.get('id', number)}"
-            # Its predictions are a model's, and no labels.
+            # Read only the annotations. A task's "predictions" come from a model and are not
+            # labels.
             kept = [one for one in task["annotations"] if not one.get("was_cancelled")]
             if len(kept) > 1:
                 notes.append(f"{path}, {place} was labelled {len(kept)} times. The last is read.")
@@ -53,7 +54,7 @@ def _times(value: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def _name(task: dict[str, Any], place: str) -> str:
-    """The file that was labelled, without the prefix that it got on upload."""
+    """The name of the labelled file, without the prefix that Label Studio adds on upload."""
     texts = [text for text in task.get("data", {}).values() if isinstance(text, str)]
     files = [text for text in texts if re.search(r"\.\w{2,7}$", text)]
     tables = [file for file in files if file.endswith((".csv", ".tsv"))]

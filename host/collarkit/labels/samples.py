@@ -1,4 +1,4 @@
-"""A label for each sample, and the same as spans."""
+"""Converting between labelled spans of time and a label for each sample."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,13 @@ import numpy as np
 from ..recordings.clock import Clock
 from ..recordings.label_names import label_key
 from ..recordings.marks import Mark
-from ..recordings.table import Words
+from ..recordings.table import TextColumn
 
-_DISPUTED = -2
+_DISPUTED = -2  # a temporary code for samples that two different labels cover
 
 
-def merge_spellings(words: Words) -> Words:
-    """The names that are used, sorted, each in its commonest spelling."""
+def merge_spellings(words: TextColumn) -> TextColumn:
+    """Merges each name's spellings into the commonest, sorts the names and drops unused ones."""
     counts = np.bincount(words.codes[words.codes >= 0], minlength=len(words.names))
     spelling: dict[str, str] = {}
     for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
@@ -21,26 +21,29 @@ def merge_spellings(words: Words) -> Words:
     names = sorted(spelling.values())
     index = {label_key(name): position for position, name in enumerate(names)}
     merged = np.array([*(index.get(label_key(name), -1) for name in words.names), -1], np.int16)
-    return Words(names, merged[words.codes])
+    return TextColumn(names, merged[words.codes])
 
 
-def label_samples(marks: Sequence[Mark], clock: Clock) -> Words:
-    """Points label no sample. Where spans of different labels overlap, neither holds."""
+def label_samples(marks: Sequence[Mark], clock: Clock) -> TextColumn:
+    """Gives each sample the label of the span that covers it.
+
+    Points label no sample. Samples that spans of different labels both cover stay unlabelled.
+    """
     spans = [mark for mark in marks if mark.end_ms > mark.start_ms]
     index: dict[str, tuple[int, str]] = {}
     codes = np.full(len(clock.t_ms), -1, np.int16)
-    # Half a sample early, so that rounding never decides which span a sample falls in.
+    # Move the edges half a sample earlier, so that rounding never decides a sample's span.
     edges_ms = np.array([(s.start_ms, s.end_ms) for s in spans]) - clock.period_ms * 0.499
     for span, (first, end) in zip(spans, np.searchsorted(clock.t_ms, edges_ms), strict=True):
         code, _ = index.setdefault(label_key(span.label), (len(index), span.label))
         within = codes[first:end]
         within[:] = np.where((within == -1) | (within == code), code, _DISPUTED)
     codes[codes == _DISPUTED] = -1
-    return merge_spellings(Words([name for _, name in index.values()], codes))
+    return merge_spellings(TextColumn([name for _, name in index.values()], codes))
 
 
-def spans_of(words: Words, clock: Clock) -> list[Mark]:
-    """No span bridges a gap."""
+def spans_of(words: TextColumn, clock: Clock) -> list[Mark]:
+    """One span for each run of samples with the same label. A gap always ends a span."""
     begins = np.append(True, words.codes[1:] != words.codes[:-1])
     begins[[run.start for run in clock.runs]] = True
     firsts = np.flatnonzero(begins)

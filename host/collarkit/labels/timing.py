@@ -1,4 +1,4 @@
-"""A label file's times as numbers, still on the file's own clock."""
+"""Parsing a label file's times into numbers, before they are aligned with a recording."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from collarkit_codegen.errors import CollarError
 
 from ..arrays import Floats
 from ..recordings.options import TIME_UNITS, Reading
-from ..recordings.timeline import COUNTS_DAYS, EPOCH_RANGE_MS, SPREADSHEET_DAYS
+from ..recordings.timeline import DAY_NUMBERS_MESSAGE, EPOCH_RANGE_MS, SPREADSHEET_DAYS
 from ..recordings.times import DAY_MS, ClockReader
 from .entries import NUMBER, LabelFile, elapsed_s, is_time, number
 
@@ -20,30 +20,35 @@ _ELAPSED = r"\d+(:[0-5]\d){1,2}([.,]\d+)?"
 
 @dataclass(frozen=True)
 class Timing:
-    """Rows of start and end, in each way that they can be read."""
+    """Each entry's start and end, in one or both of two interpretations.
 
-    elapsed_ms: Floats | None = None  # from a zero that is still to be found
-    clock_ms: Floats | None = None  # as in ClockTimes
+    A time such as 10:30:21 may be an elapsed time or a time of day, so it fills both arrays.
+    """
+
+    elapsed_ms: Floats | None = None  # measured from a zero that align.py has yet to choose
+    clock_ms: Floats | None = None  # clock times, counted as in ClockTimes
     dated: bool = False
     zone: tzinfo | None = None
 
     @property
     def any_ms(self) -> Floats:
+        """Whichever interpretation exists, for uses that need only the durations."""
         times = self.clock_ms if self.elapsed_ms is None else self.elapsed_ms
         assert times is not None
         return times
 
 
 def read_timing(file: LabelFile, reading: Reading, column_unit: str | None = None) -> Timing:
+    """Parses and checks the file's times. `column_unit` is that of the recording's time column."""
     texts = [text for entry in file.entries for text in (entry.start, entry.end or entry.start)]
     for position, text in enumerate(texts):
         if not is_time(text) or (":" in text) != (":" in texts[0]):
             raise _not_a_time(file, position, text)
     if texts and ":" in texts[0]:
-        timing, unit_ms = _clock(file, texts, reading), 1000.0
+        timing, unit_ms = _parse_clock_times(file, texts, reading), 1000.0
     else:
         unit_ms = _unit_ms(file, reading, column_unit)
-        timing, unit_ms = _numbers(file, texts, unit_ms)
+        timing, unit_ms = _parse_numbers(file, texts, unit_ms)
     for row, entry in enumerate(file.entries):
         if entry.length and not re.fullmatch(f"{NUMBER}|{_ELAPSED}", entry.length):
             raise _not_a_time(file, 2 * row, entry.length)
@@ -75,7 +80,8 @@ def _unit_ms(file: LabelFile, reading: Reading, column_unit: str | None) -> floa
     return TIME_UNITS[(column_unit if file.unit == "column" else file.unit) or "s"]
 
 
-def _numbers(file: LabelFile, texts: list[str], unit_ms: float) -> tuple[Timing, float]:
+def _parse_numbers(file: LabelFile, texts: list[str], unit_ms: float) -> tuple[Timing, float]:
+    """Returns the times and their unit in ms. Numbers as large as a Unix time are clock times."""
     grouped = [bool(re.fullmatch(r"[1-9]\d{0,2}[,.]\d{3}", text)) for text in texts]
     plain = [text for text, is_grouped in zip(texts, grouped, strict=True) if not is_grouped]
     whole = all(map(str.isdecimal, plain)) and (unit_ms <= 1 or any(len(t) > 2 for t in plain))
@@ -90,28 +96,28 @@ def _numbers(file: LabelFile, texts: list[str], unit_ms: float) -> tuple[Timing,
         raise _not_a_time(file, position, texts[position])
     days = ((numbers > SPREADSHEET_DAYS[0]) & (numbers < SPREADSHEET_DAYS[1])).all()
     if days and not file.unit and 0 < np.diff(numbers).max(initial=0) < 0.1:
-        raise CollarError(f"{file.path} {COUNTS_DAYS}")
+        raise CollarError(f"{file.path} {DAY_NUMBERS_MESSAGE}")
     for scale_ms in [unit_ms] if file.unit else TIME_UNITS.values():
         if numbers.size and EPOCH_RANGE_MS[0] < np.median(numbers) * scale_ms < EPOCH_RANGE_MS[1]:
             return Timing(clock_ms=numbers * scale_ms, dated=True, zone=UTC), scale_ms
     return Timing(numbers * unit_ms), unit_ms
 
 
-def _clock(file: LabelFile, texts: list[str], reading: Reading) -> Timing:
+def _parse_clock_times(file: LabelFile, texts: list[str], reading: Reading) -> Timing:
     elapsed_ms = None
     if all(re.fullmatch(_ELAPSED, text) for text in texts):
         elapsed_ms = np.array([elapsed_s(text) * 1000 for text in texts]).reshape(-1, 2)
         if any(re.fullmatch(r"\d+:\d\d[.,]\d+", text) for text in texts):
             return Timing(elapsed_ms)
     undated_ends = [bool(re.match(r"\d+:", text)) for text in texts[1::2]]
-    for end in range(1, len(texts), 2):  # an end with no date has its start's
+    for end in range(1, len(texts), 2):  # an end with no date takes the date of its start
         if re.match(r"\d+:", texts[end]) and (date := re.match(r"(.*?[ T])\d+:", texts[end - 1])):
             texts[end] = date[1] + texts[end]
     reader = ClockReader()
-    stand_ins = reader.add(pd.Series(texts, dtype="str"))
-    for position in np.flatnonzero(np.isnan(stand_ins)).tolist():
+    placeholders = reader.add(pd.Series(texts, dtype="str"))
+    for position in np.flatnonzero(np.isnan(placeholders)).tolist():
         raise _not_a_time(file, position, texts[position])
-    times = reader.resolve(stand_ins, reading.date_order, file.path)
+    times = reader.resolve(placeholders, reading.date_order, file.path)
     clock_ms = times.ms.reshape(-1, 2)
     # An end long before its start, with no date of its own, is on the next day.
     overnight = (clock_ms[:, 0] - clock_ms[:, 1] > DAY_MS / 2) & undated_ends

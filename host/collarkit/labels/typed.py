@@ -1,4 +1,4 @@
-"""Labels typed a line each: `2025-10-10T10:30:21.356 - 2025-10-10T10:30:24.555 - EATING`."""
+"""Labels typed one to a line: `2025-10-10T10:30:21.356 - 2025-10-10T10:30:24.555 - EATING`."""
 
 import re
 from pathlib import Path
@@ -18,12 +18,14 @@ _LINES = [
     for pattern in (
         rf"({_TIME})\s*{_DASH}\s*({_TIME})(?![\d:.,]\d){_BEFORE_LABEL}(.+)",
         rf"({_SECONDS}) ?s?\s*{_DASH}\s*({_SECONDS}) ?s?{_BEFORE_LABEL}([^\W\d].*)",
-        rf"({_TIME})()\s*(?!->){_DASH}\s*([^\W\d][^:=]*)",  # a point, and no Serial Monitor line
+        # A point. An arrow after the time would make it a line from the Serial Monitor.
+        rf"({_TIME})()\s*(?!->){_DASH}\s*([^\W\d][^:=]*)",
     )
 ]
 
 
 def read_typed(path: Path, lines: list[str]) -> LabelFile | None:
+    """Reads typed labels. Returns None if the lines are mostly in some other format."""
     written = {
         n: text for n, line in enumerate(lines, 1) if (text := line.strip()) and text[0] != "#"
     }
@@ -39,7 +41,7 @@ def read_typed(path: Path, lines: list[str]) -> LabelFile | None:
     unread = [n for n, line in found.items() if not line and re.search(r"^\d|\d:\d\d", written[n])]
     if len(entries) < max(1, len(unread)):
         return None
-    if unread := [n for n in unread if written[n][0].isdigit() or n > _first(found)]:
+    if unread := [n for n in unread if written[n][0].isdigit() or n > _first_label_line(found)]:
         raise CollarError(
             f"{path}, line {unread[0]}: {written[unread[0]][:70]!r} is not a start, an end and a "
             "label. Write it like 10:30:21.4 - 10:30:24.6 - eating."
@@ -47,5 +49,5 @@ def read_typed(path: Path, lines: list[str]) -> LabelFile | None:
     return LabelFile(path, "typed labels", entries)
 
 
-def _first(found: dict[int, re.Match[str] | None]) -> int:
+def _first_label_line(found: dict[int, re.Match[str] | None]) -> int:
     return next(number for number, line in found.items() if line)

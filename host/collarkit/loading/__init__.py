@@ -1,1 +1,1 @@
-"""From files and folders to labelled recordings, and describing what was read."""
+"""Loading labelled recordings from files and folders, and describing what was read."""

@@ -9,8 +9,11 @@ SUFFIXES = (".csv", ".tsv", ".parquet", ".txt", ".log", ".json")
 
 
 def find_recordings(paths: Iterable[Path]) -> list[Path]:
-    """Each file once, in an order that does not depend on how the paths were given."""
-    from ..labels.companions import is_companion, is_recording  # they load pandas
+    """Expands folders into the recordings in them.
+
+    Each file is listed once, in an order that does not depend on how the paths were given.
+    """
+    from ..labels.companions import is_companion, is_recording  # slow: imports pandas
 
     found: dict[Path, Path] = {}
     for path in paths:
@@ -19,7 +22,8 @@ def find_recordings(paths: Iterable[Path]) -> list[Path]:
             raise CollarError(f"{path} holds no recordings ({', '.join(SUFFIXES)}).")
         found |= {file.parent.resolve() / file.name: file for file in files}
     files = [found[key] for key in sorted(found)]
-    # A shell's * also names what lies beside the recordings. Alone, such a file gets its message.
+    # A shell wildcard also matches the label files and videos beside the recordings, so drop those.
+    # If nothing else was given, keep them, so that the reader can say what is wrong.
     return [file for file in files if not is_companion(file)] or files
 
 
@@ -29,6 +33,6 @@ def _within(folder: Path) -> list[Path]:
         for file in folder.rglob("*")
         if file.name.lower().removesuffix(".gz").endswith(SUFFIXES)
         and file.is_file()
-        # Such as the ._ files that macOS leaves on a memory card.
+        # Skip hidden files, such as the ._ files that macOS leaves on a memory card.
         and not any(part.startswith(".") for part in file.relative_to(folder).parts)
     ]

@@ -1,4 +1,4 @@
-"""A picture of recordings: the signal, with labels above it and gaps shaded."""
+"""Plotting recordings: the signal, with its labels above it and its gaps shaded."""
 
 import warnings
 from itertools import pairwise
@@ -16,20 +16,21 @@ from collarkit_codegen.spec.operations import AXES
 from ..labels.samples import spans_of
 from ..recordings.envelope import envelope
 from ..recordings.recording import Recording
-from ..recordings.table import Words
+from ..recordings.table import TextColumn
 
-_COLUMNS = 2400
-_MOST_ANIMALS = 12
-_MOST_LABELS = 40
+_PIXEL_COLUMNS = 2400
+_MAX_ANIMALS = 12
+_MAX_LABELS = 40
 _AXIS_COLOURS = ("#d55e00", "#009e73", "#0072b2")
 
 
 def plot_recordings(recordings: list[Recording], path: Path) -> None:
-    if len(recordings) > _MOST_ANIMALS:
-        raise CollarError(f"A plot takes up to {_MOST_ANIMALS} animals. Choose one with --animal.")
+    if len(recordings) > _MAX_ANIMALS:
+        raise CollarError(f"A plot takes up to {_MAX_ANIMALS} animals. Choose one with --animal.")
     heights = [1.2 + 0.7 * r.axes + 0.2 * len(_lanes(r)) for r in recordings]
     with rc_context({"text.parse_math": False}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # a letter that the font lacks is a box
+        # A character missing from the font is drawn as a box.
+        warnings.filterwarnings("ignore", "Glyph")
         figure = Figure((12, sum(heights)), dpi=120, layout="constrained")
         parts = figure.subfigures(len(recordings), squeeze=False, height_ratios=heights)
         for part, recording in zip(parts[:, 0], recordings, strict=True):
@@ -39,8 +40,9 @@ def plot_recordings(recordings: list[Recording], path: Path) -> None:
 
 
 def _lanes(recording: Recording) -> list[str]:
+    """The label and event names to draw, each of which gets a row of its own."""
     names = [*recording.label_names, *sorted(mark.label for mark in recording.marks)]
-    return list(dict.fromkeys(names))[:_MOST_LABELS]
+    return list(dict.fromkeys(names))[:_MAX_LABELS]
 
 
 def _draw(figure: SubFigure, recording: Recording) -> None:
@@ -57,7 +59,7 @@ def _draw(figure: SubFigure, recording: Recording) -> None:
     top, *panels = figure.subplots(len(ratios), sharex=True, height_ratios=ratios)
     _draw_labels(top, recording, lanes, unit_ms)
 
-    edges_ms = np.linspace(0, end_ms, _COLUMNS + 1)
+    edges_ms = np.linspace(0, end_ms, _PIXEL_COLUMNS + 1)
     low, high = envelope(t_ms, recording.values, edges_ms)
     filled = ~np.isnan(low[:, 0])
     x_ms = np.repeat(edges_ms[:-1][filled], 2)
@@ -65,6 +67,7 @@ def _draw(figure: SubFigure, recording: Recording) -> None:
     gaps_ms = np.array([(t_ms[a.stop - 1], t_ms[b.start]) for a, b in pairwise(runs)]).reshape(
         -1, 2
     )
+    # A NaN at each gap breaks the line there.
     breaks = np.searchsorted(x_ms, gaps_ms[:, 0], side="right")
     x_ms, values = np.insert(x_ms, breaks, np.nan), np.insert(values, breaks, np.nan, axis=0)
     gaps = [(start / unit_ms, (end - start) / unit_ms) for start, end in gaps_ms]
@@ -86,7 +89,7 @@ def _draw(figure: SubFigure, recording: Recording) -> None:
 
 
 def _draw_labels(panel: Axes, recording: Recording, lanes: list[str], unit_ms: float) -> None:
-    spans = spans_of(Words(recording.label_names, recording.labels), recording.clock)
+    spans = spans_of(TextColumn(recording.label_names, recording.labels), recording.clock)
     for lane, name in enumerate(lanes):
         colour = colormaps["tab10"](lane % 10)
         marks = [mark for mark in recording.marks if mark.label == name]

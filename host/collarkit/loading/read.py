@@ -1,4 +1,4 @@
-"""The whole way from files to labelled recordings: one for each animal in each file."""
+"""Reading files into labelled recordings: one recording for each animal in each file."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from ..recordings.marks import Mark
 from ..recordings.options import Reading
 from ..recordings.recording import Recording
 from ..recordings.sheet import Sheet, listed
-from ..recordings.table import Table, Words, read_table
+from ..recordings.table import Table, TextColumn, read_table
 from ..recordings.timeline import read_timeline
 from ..recordings.units import convert_units
 
@@ -29,7 +29,7 @@ _NO_EVENT = ("0", "none", "false", "na", "-")
 def read_recordings(
     files: Sequence[Path | Sheet], reading: Reading, advance: Callable[[], None] = lambda: None
 ) -> list[Recording]:
-    """`advance` is called after each file."""
+    """Reads the files and attaches their labels. Calls `advance` after each, to show progress."""
     recordings: list[Recording] = []
     animals: dict[str, None] = {}
     for file in files:
@@ -43,6 +43,7 @@ def read_recordings(
 
 
 def only_one(recordings: list[Recording]) -> Recording:
+    """The single recording of a file. Raises if the file holds several animals."""
     if len(recordings) > 1:
         raise CollarError(
             f"{recordings[0].path} holds the animals {listed(r.animal for r in recordings)}. "
@@ -60,7 +61,7 @@ def _opened(file: Path | Sheet, reading: Reading) -> Sheet:
 
 
 def _read_sheet(sheet: Sheet, reading: Reading, animals: dict[str, None]) -> list[Recording]:
-    """Adds every animal that the sheet names to `animals`."""
+    """Returns a recording for each selected animal, and adds every animal's name to `animals`."""
     table = read_table(sheet, reading)
     ids = merge_spellings(table.words["animal"]) if "animal" in table.words else None
     if not ids or not ids.names:
@@ -76,7 +77,9 @@ def _read_sheet(sheet: Sheet, reading: Reading, animals: dict[str, None]) -> lis
         if reading.animal is None or label_key(reading.animal) == label_key(name):
             own = table.select(np.flatnonzero(ids.codes == code)) if ids.names[1:] else table
             if len(own.lines) < 2:
-                raise CollarError(f"{own.place(0)} is the only sample of {name!r}. Mend that line.")
+                raise CollarError(
+                    f"{own.place(0)} is the only sample of {name!r}. Correct or remove that line."
+                )
             recording = _recording(own, reading, name, [] if recordings else table.sheet.notes)
             recordings.append(replace(recording, shares_file=len(ids.names) > 1))
     return recordings
@@ -94,12 +97,12 @@ def _recording(table: Table, reading: Reading, animal: str | None, notes: list[s
         "acceleration unit": units.accel,
         "gyroscope unit": units.gyro,
     }
-    labels = Words([], np.full(len(table.lines), -1, np.int16))
+    labels = TextColumn([], np.full(len(table.lines), -1, np.int16))
     if "label" in table.words:
         labels = merge_spellings(table.words["label"])
         understood["labels from"] = table.name("label")
     elif sheet.label and not origin.start and "label" not in reading.columns:
-        labels = Words([sheet.label], np.zeros(len(table.lines), np.int16))
+        labels = TextColumn([sheet.label], np.zeros(len(table.lines), np.int16))
         understood["labels from"] = "the file's name, as for an Edge Impulse clip"
     return Recording(
         sheet.path,
@@ -118,7 +121,7 @@ def _recording(table: Table, reading: Reading, animal: str | None, notes: list[s
 
 
 def _events(table: Table, clock: Clock) -> list[Mark]:
-    """An event in one row is a point, and in a run of rows a span."""
+    """Reads the event column. An event on a single row is a point, and on several rows a span."""
     if "event" not in table.words:
         return []
     return [
@@ -131,12 +134,12 @@ def _events(table: Table, clock: Clock) -> list[Mark]:
 
 
 def read_recording(path: Path, rate_hz: float | None = None) -> Recording:
-    """A file that holds one animal. `rate_hz` is for one that has no times."""
+    """Reads a file that holds one animal. Give `rate_hz` if the file has no times."""
     return only_one(read_recordings([path], Reading(rate_hz)))
 
 
 def notes_on(recordings: list[Recording]) -> list[str]:
-    """What was assumed in reading them, and each kind of fault once."""
+    """Notes for the user: what was assumed in reading, and a line for each kind of fault."""
     notes = list(dict.fromkeys(line for recording in recordings for line in recording.notes))
     for kind in dict.fromkeys(kind for recording in recordings for kind in recording.faults):
         first, *others = (r.faults[kind] for r in recordings if kind in r.faults)

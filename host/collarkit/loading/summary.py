@@ -1,4 +1,4 @@
-"""What `inspect` says, as figures and as lines."""
+"""What `inspect` reports, both as data for --json and as lines of text."""
 
 from collections import Counter
 from dataclasses import replace
@@ -20,7 +20,7 @@ Facts = dict[str, Any]
 
 
 def of_recordings(recordings: list[Recording]) -> Facts:
-    """Those of one file, taken together."""
+    """A combined summary of the recordings from one file."""
     first = recordings[0]
     counts = [len(recording.values) for recording in recordings]
     labels: dict[str, float] = {}
@@ -32,7 +32,7 @@ def of_recordings(recordings: list[Recording]) -> Facts:
         mark.label
         for recording in recordings
         for mark in recording.marks
-        if mark.start_ms == mark.end_ms or recording.labelled_within
+        if mark.start_ms == mark.end_ms or recording.labels_from_recording
     )
     return {
         "samples": sum(counts),
@@ -54,6 +54,7 @@ def of_recordings(recordings: list[Recording]) -> Facts:
 
 
 def recording_lines(facts: Facts) -> list[str]:
+    """The result of `of_recordings` as text, apart from the labels and events."""
     animals = ", ".join(f"{name} ({seconds:,.1f} s)" for name, seconds in facts["animals"].items())
     topics = facts["understood"] | {"first sample": facts["start"], "animals": animals}
     return [
@@ -66,6 +67,7 @@ def recording_lines(facts: Facts) -> list[str]:
 
 
 def of_label_file(path: Path, reading: Reading) -> Facts:
+    """A summary of a label file by itself, without a recording."""
     file = read_label_file(path, reading.labels.column)
     entries = [replace(entry, label=tidy_label(entry.label)) for entry in file.entries]
     lengths_ms = np.diff(read_timing(file, reading, reading.time_unit).any_ms)[:, 0]
@@ -88,6 +90,7 @@ def of_label_file(path: Path, reading: Reading) -> Facts:
 
 
 def label_file_lines(facts: Facts) -> list[str]:
+    """The result of `of_label_file` as text, apart from the labels and events."""
     named = {"Subjects": facts["subjects"], "Tasks, observations or tiers": facts["parts"]}
     return [
         f"A label file ({facts['form']}): {facts['spans']:,} spans, {facts['points']:,} points",

@@ -1,1 +1,1 @@
-"""From a file to evenly spaced samples."""
+"""Reading a recording's file into evenly spaced samples in physical units."""

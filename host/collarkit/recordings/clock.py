@@ -21,10 +21,12 @@ _HOLE_MS = 40  # a shorter loss cannot be told from jitter
 
 @dataclass(frozen=True)
 class Clock:
-    t_ms: Floats  # from the first sample
+    """The repaired time of each sample, and where the gaps are."""
+
+    t_ms: Floats  # measured from the first sample
     period_ms: float
-    runs: list[slice]  # the stretches between gaps
-    first_ms: float = 0  # the first sample, on the stamps' own scale
+    runs: list[slice]  # the rows of each stretch between gaps
+    first_ms: float = 0  # the repaired time of the first sample, on the original stamps' scale
 
     @property
     def rate_hz(self) -> float:
@@ -36,10 +38,10 @@ def even_clock(samples: int, rate_hz: float) -> Clock:
 
 
 def repair_clock(stamps_ms: Floats) -> Clock:
-    """The stamps must not go back, and must not all be equal."""
+    """Recovers the sensor's clock. The stamps must never decrease, nor all be equal."""
     period_ms = _rough_period_ms(np.diff(stamps_ms))
     period_ms = _usual_step_ms(_without_jitter(stamps_ms, period_ms)) or period_ms
-    t_ms = _without_jitter(stamps_ms, period_ms)  # with a better period to measure against
+    t_ms = _without_jitter(stamps_ms, period_ms)  # again, now that the period is better known
     period_ms = _usual_step_ms(t_ms) or period_ms
     gaps = np.flatnonzero(np.diff(t_ms) > max(period_ms + GAP_MS, 2.5 * period_ms)) + 1
     runs = [slice(start, stop) for start, stop in pairwise([0, *gaps.tolist(), len(t_ms)])]
@@ -53,9 +55,11 @@ def _usual_step_ms(t_ms: Floats) -> float:
 
 
 def _rough_period_ms(steps_ms: Floats) -> float:
+    """A first estimate of the sample period, from the steps between the raw stamps."""
     usual = float(np.median(steps_ms))
     regular = (steps_ms >= usual * 0.75) & (steps_ms <= usual * 1.25)
-    # Samples within a batch are evenly spaced too, but not for half a second at a time.
+    # Trust the regular steps only if they last for half a second at a time on average. Samples
+    # within a batch are evenly spaced too, but never for that long.
     if usual * regular.sum() / (1 + (~regular).sum()) >= 500:
         return float(steps_ms[regular].mean())
     if not usual and (period_ms := _batch_period_ms(steps_ms)):
@@ -65,7 +69,10 @@ def _rough_period_ms(steps_ms: Floats) -> float:
 
 
 def _batch_period_ms(steps_ms: Floats) -> float:
-    """From the whole batches alone: those at an end or beside a gap may be part of one."""
+    """The sample period, where all the samples of a batch have the same stamp.
+
+    Only complete batches count. One at either end, or next to a gap, may be missing samples.
+    """
     changes = np.flatnonzero(steps_ms)
     unbroken = steps_ms[changes] <= CATCH_UP_MS / 2
     whole = unbroken[:-1] & unbroken[1:]
@@ -73,14 +80,18 @@ def _batch_period_ms(steps_ms: Floats) -> float:
 
 
 def spread_whole_seconds(stamps_ms: Floats) -> None:
-    """Puts back the fractions of stamps that have lost them, which are early and not late."""
+    """Restores, in place, the fractions of stamps that were truncated to whole seconds.
+
+    Truncation makes a stamp early, and `repair_clock` assumes that stamps can only be late.
+    """
     steps_ms = np.diff(stamps_ms)
     firsts = np.append(0, np.flatnonzero(steps_ms) + 1)
     sizes = np.diff(firsts, append=len(stamps_ms))
     period_ms = _batch_period_ms(steps_ms) or 1000 / sizes.max()
     del steps_ms
     periods_ms = np.minimum(period_ms, 1000 / sizes)
-    # The first second of a bout holds the samples of its end.
+    # Recording starts partway through a second, so the samples of the first second, and of the
+    # first after a gap, belong at the end of that second.
     begins = np.diff(stamps_ms[firsts], prepend=-np.inf) > 1000
     leads_ms = np.where(begins, 1000 - sizes * periods_ms, 0)
     stamps_ms += np.repeat(leads_ms - firsts * periods_ms, sizes)
@@ -90,7 +101,10 @@ def spread_whole_seconds(stamps_ms: Floats) -> None:
 
 
 def _without_jitter(stamps_ms: Floats, period_ms: float) -> Floats:
-    """From the first stamp. It works in place, since each array of a day's samples is 70 MB."""
+    """The sample times with jitter removed, measured from the first stamp.
+
+    It reuses its arrays where it can, since each takes 70 MB for a day of samples.
+    """
     count = len(stamps_ms)
     width = max(1, min(round(CATCH_UP_MS / period_ms), count))
     padded = np.empty(count + 2 * width)
@@ -101,13 +115,15 @@ def _without_jitter(stamps_ms: Floats, period_ms: float) -> Floats:
     first_ms, last_ms = late_ms[:width].min(), late_ms[-width:].min()
     padded[:width] = first_ms
     padded[-width:] = late_ms[-1] if late_ms[-1] - last_ms > GAP_MS else last_ms
+    # A morphological opening removes the peaks that are narrower than `width`, and keeps steps.
     ndimage.grey_opening(padded, width, output=padded)
     lost_ms = np.zeros(count)
     np.subtract(late_ms[1:], late_ms[:-1], out=lost_ms[1:])
     lost_ms[lost_ms <= max(_HOLE_MS, 0.75 * period_ms)] = 0
     np.cumsum(lost_ms, out=lost_ms)
     late_ms -= lost_ms
-    ndimage.uniform_filter1d(late_ms, width, output=late_ms, mode="nearest")  # leaves the drift
+    # Smoothing removes the remaining jitter and keeps the clock's slow drift.
+    ndimage.uniform_filter1d(late_ms, width, output=late_ms, mode="nearest")
     lost_ms += _ticks_ms(count, period_ms)
     lost_ms += late_ms
     return lost_ms

@@ -1,4 +1,7 @@
-"""Which column plays which role: found by name, or by place where there is no header."""
+"""Deciding which column holds what: by its name or, where there is no header, its position.
+
+A column's role is what it holds: the time, an axis, the label, the event or the animal.
+"""
 
 import re
 from collections import defaultdict
@@ -14,8 +17,9 @@ from .names import Name, parse_axis, parse_name
 from .options import Reading
 from .sheet import Sheet, listed
 
-ARRIVAL = "arrival time"  # the Serial Monitor's stamp, which a board's own time beats
-# For each role, the names that it goes by, best first.
+# The name given to the Serial Monitor's time stamps. The board's own time is preferred to them.
+ARRIVAL_COLUMN = "arrival time"
+# For each role, patterns that match its column's name, in order of preference.
 _NAMES = {
     "time": (
         r"(date|unix|epoch|utc|local|logging)?(time|timestamp)(utc|local)?|t|ts|epoch|unix",
@@ -40,28 +44,30 @@ _NO_GRAVITY = re.compile("linear|lin$|user|dynamic")
 
 @dataclass
 class Columns:
-    at: dict[str, int]  # role -> position. A "date" goes before the time
-    units: dict[str, str | None] = field(default_factory=dict)  # role -> the header's unit
+    """The position of each role's column, and what the header says about its values."""
+
+    at: dict[str, int]  # role -> position. A "date" role is a separate date column for the time
+    units: dict[str, str | None] = field(default_factory=dict)  # role -> unit in the header
     gravity_removed: bool = False
 
 
 def choose_columns(sheet: Sheet, sample: pd.DataFrame, reading: Reading) -> Columns:
-    """`sample` is the first rows, as text."""
+    """Finds each role's column, unless --columns gives it. `sample` is the first rows, as text."""
     names = [parse_name(name) for name in sheet.header]
     given = {role: _position(sheet, name) for role, name in reading.columns.items() if name}
     columns = Columns({})
-    if not set(sheet.header) - {"", ARRIVAL} and not set(ACCEL) <= set(given):
-        columns.at = _by_place(sheet, sample)
+    if not set(sheet.header) - {"", ARRIVAL_COLUMN} and not set(ACCEL) <= set(given):
+        columns.at = _by_position(sheet, sample)
     elif not set(ACCEL) <= set(given):
-        columns = _motion(sheet, names, reading, set(given.values()))
-    elif set(GYRO).isdisjoint(given):  # a plainly named gyroscope needs no naming again
+        columns = _motion_columns(sheet, names, reading, set(given.values()))
+    elif set(GYRO).isdisjoint(given):  # --columns need not list columns called gx, gy and gz
         plain = [name.plain for name in names]
         columns.at = {axis: plain.index(axis) for axis in GYRO if axis in plain}
     taken = {*columns.at.values(), *given.values()}
     for role in _NAMES:
         if role not in reading.columns and role not in columns.at:
             columns.at |= _by_name(sheet, names, role, taken)
-    if "animal" in columns.at and _numbers_rows(sample[columns.at["animal"]]):
+    if "animal" in columns.at and _is_row_id(sample[columns.at["animal"]]):
         del columns.at["animal"]
     columns.at = {r: at for r, at in columns.at.items() if r not in reading.columns} | given
     if reading.gyro_unit == "none":
@@ -75,10 +81,13 @@ def choose_columns(sheet: Sheet, sample: pd.DataFrame, reading: Reading) -> Colu
 
 
 def _position(sheet: Sheet, name: str) -> int:
+    """The position of a column that the user gave by name, or by number counting from 1."""
     keys = [label_key(cell) for cell in sheet.header]
     if label_key(name) in keys:
         return keys.index(label_key(name))
-    hidden = keys.count(ARRIVAL)  # it comes last, so that numbers count what the board printed
+    # The arrival time is the last column and has no number, so that the user's column numbers count
+    # only what the board printed.
+    hidden = keys.count(ARRIVAL_COLUMN)
     if name.isdecimal() and 1 <= int(name) <= len(keys) - hidden:
         return int(name) - 1
     has = listed(sheet.header, 30) if any(keys) else f"columns 1 to {len(keys)}"
@@ -98,23 +107,27 @@ def _by_name(sheet: Sheet, names: list[Name], role: str, taken: set[int]) -> dic
     for pattern in _NAMES[role]:
         found = [at for at, name in enumerate(names) if re.fullmatch(pattern, name.plain)]
         found = [at for at in found if at not in taken]
-        if role == "time":  # any of them tells the time, and a stated unit tells it best
+        if role == "time":  # any time column will do, but prefer one that states its unit
             found = sorted(found, key=lambda at: names[at].unit is None)[:1]
         if len(found) > 1:
             raise CollarError(
-                f"{sheet.path} could have its {role} in {listed(sheet.header[at] for at in found)}"
-                f". Choose one with --columns {role}=NAME."
+                f"{sheet.path} has more than one column that could be the {role}: "
+                f"{listed(sheet.header[at] for at in found)}. Choose one with "
+                f"--columns {role}=NAME."
             )
         if found:
             return {role: found[0]}
     return {}
 
 
-def _numbers_rows(ids: "pd.Series[str]") -> bool:
+def _is_row_id(ids: "pd.Series[str]") -> bool:
+    """Whether nearly every value differs, so that the column identifies rows, not animals."""
     return bool(ids.nunique() > max(ids.count() * 0.9, 1))
 
 
-def _motion(sheet: Sheet, names: list[Name], reading: Reading, taken: set[int]) -> Columns:
+def _motion_columns(sheet: Sheet, names: list[Name], reading: Reading, taken: set[int]) -> Columns:
+    """Finds the axes of one accelerometer, and of its gyroscope if there is one."""
+    # Indexed by kind (as in `Axis`), sensor name and axis letter, giving the column's position.
     found: dict[str, dict[str, dict[str, int]]] = {
         kind: defaultdict(dict) for kind in ("a", "g", "")
     }
@@ -126,13 +139,15 @@ def _motion(sheet: Sheet, names: list[Name], reading: Reading, taken: set[int]) 
                     f"{sheet.path} has two columns named {axis.kind}{axis.letter}. Remove or "
                     "rename one, or choose by number with --columns."
                 )
-    accels, gyros, others = found["a"], found["g"], found[""]
-    for sensor in [s[1:] for s in others if s[:1] == "a" and f"g{s[1:]}" in others]:
-        accels[sensor], gyros[sensor] = others.pop(f"a{sensor}"), others.pop(f"g{sensor}")
-    accels = accels or ({"": others[""]} if "" in others else others)
+    accels, gyros, unnamed = found["a"], found["g"], found[""]
+    # In names like ANECK_X and GNECK_X, only the pair shows that the first letter is the kind.
+    for sensor in [s[1:] for s in unnamed if s[:1] == "a" and f"g{s[1:]}" in unnamed]:
+        accels[sensor], gyros[sensor] = unnamed.pop(f"a{sensor}"), unnamed.pop(f"g{sensor}")
+    # Fall back on axes of no stated kind. Then prefer sensors with gravity and with all three axes.
+    accels = accels or ({"": unnamed[""]} if "" in unnamed else unnamed)
     accels = {s: at for s, at in accels.items() if not _NO_GRAVITY.search(s)} or accels
     accels = {s: at for s, at in accels.items() if len(at) == 3} or accels
-    sensor = _one_sensor(sheet, list(accels), reading.sensor)
+    sensor = _choose_sensor(sheet, list(accels), reading.sensor)
     lone = len(accels) == 1 and len(gyros) == 1
     gyro = next(iter(gyros.values())) if lone else gyros.get(sensor, {})
     at_of = {f"a{letter}": at for letter, at in accels.get(sensor, {}).items()}
@@ -140,7 +155,7 @@ def _motion(sheet: Sheet, names: list[Name], reading: Reading, taken: set[int]) 
     return Columns(at_of, gravity_removed=bool(_NO_GRAVITY.search(sensor)))
 
 
-def _one_sensor(sheet: Sheet, sensors: list[str], wanted: str | None) -> str:
+def _choose_sensor(sheet: Sheet, sensors: list[str], wanted: str | None) -> str:
     if len(sensors) < 2:
         return sensors[0] if sensors else ""
     if wanted is not None and (plain := parse_name(wanted).plain) in sensors:
@@ -151,16 +166,18 @@ def _one_sensor(sheet: Sheet, sensors: list[str], wanted: str | None) -> str:
     )
 
 
-def _by_place(sheet: Sheet, sample: pd.DataFrame) -> dict[str, int]:
-    """[time] ax ay az [gx gy gz], with at most one column of words, which is the label."""
-    cells = {at: sample[at].dropna() for at, name in enumerate(sheet.header) if name != ARRIVAL}
+def _by_position(sheet: Sheet, sample: pd.DataFrame) -> dict[str, int]:
+    """Assumes [time] ax ay az [gx gy gz], and at most one column of text, which is the label."""
+    cells = {
+        at: sample[at].dropna() for at, name in enumerate(sheet.header) if name != ARRIVAL_COLUMN
+    }
     cells = {at: column for at, column in cells.items() if len(column)}
     words = [at for at, column in cells.items() if column.str.match(r"[^\W\d]").mean() > 0.5]
     numbers = [at for at in cells if at not in words]
     roles: tuple[str, ...] = AXES[: len(numbers)]
-    if len(numbers) in (4, 7) and _counts_up(cells[numbers[0]]):
+    if len(numbers) in (4, 7) and _looks_like_time(cells[numbers[0]]):
         roles = ("time", *AXES[: len(numbers) - 1])
-    elif len(numbers) not in (3, 6) or _counts_up(cells[numbers[0]]):
+    elif len(numbers) not in (3, 6) or _looks_like_time(cells[numbers[0]]):
         roles = ()
     if not roles or len(words) > 1:
         raise CollarError(
@@ -175,7 +192,8 @@ def _by_place(sheet: Sheet, sample: pd.DataFrame) -> dict[str, int]:
     return at_of
 
 
-def _counts_up(column: "pd.Series[str]") -> bool:
+def _looks_like_time(column: "pd.Series[str]") -> bool:
+    """Whether a column holds clock times, or numbers that rise and hardly ever fall."""
     if column.str.contains(":").all():
         return True
     steps = pd.to_numeric(column.str.replace(",", "."), errors="coerce").diff().dropna()

@@ -1,4 +1,4 @@
-"""Tables in text: CSV with any separator, with or without a header, under any title."""
+"""Reading CSV and similar text: any separator, an optional header, and title lines above it."""
 
 import csv
 import io
@@ -17,18 +17,21 @@ from collarkit_codegen.errors import CollarError
 from .label_names import label_key
 from .names import count_axes, unit_named
 from .sheet import Sheet
-from .text import line_blocks, starts_late
+from .text import first_number_is_cut, line_blocks
 
-SEPARATORS = (";", "\t", "|", ",", " ")  # a comma is more often a decimal one than the others are
+# In order of preference. The comma comes late because it may be a decimal comma.
+SEPARATORS = (";", "\t", "|", ",", " ")
 MISSING = ["", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "ovf"]
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
 class Layout:
+    """How a text file's table is laid out. Without a header, its column names are empty."""
+
     separator: str
     header: list[str]
-    skip: int  # lines before the first sample
+    skip: int  # the number of lines before the first sample
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -37,22 +40,22 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _numbers(cells: list[str]) -> int:
+def _count_numbers(cells: list[str]) -> int:
     return sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
 
 
 def find_header(lines: list[str], wanted: Collection[str] = ()) -> Layout | None:
-    """The last line above the samples that names axes, or the `wanted` columns."""
+    """Finds the header: the last line above the samples that names axes or `wanted` columns."""
     keys = {label_key(name) for name in wanted if name and not name.isdecimal()}
     found = None
     for number, line in enumerate(lines):
         splits = {s: split_line(line, s) for s in SEPARATORS if s in line}
-        if found and any(_numbers(cells) >= 3 for cells in splits.values()):
+        if found and any(_count_numbers(cells) >= 3 for cells in splits.values()):
             break
         scores = {
             separator: max(count_axes(cells), len(keys & set(map(label_key, cells))))
             for separator, cells in splits.items()
-            if _numbers(cells) < 3 and not re.search(r"[xyzXYZ]\s*[:=]\s*[-+\d]", line)
+            if _count_numbers(cells) < 3 and not re.search(r"[xyzXYZ]\s*[:=]\s*[-+\d]", line)
         }
         if max(scores.values(), default=0) >= 2:
             separator = next(s for s, score in scores.items() if score >= 2)
@@ -61,7 +64,7 @@ def find_header(lines: list[str], wanted: Collection[str] = ()) -> Layout | None
 
 
 def _with_units(layout: Layout, lines: list[str]) -> Layout:
-    """Some loggers put the units on a line of their own."""
+    """Adds the units to the names, for loggers that put them on a line below the header."""
     below = split_line("".join(lines[layout.skip : layout.skip + 1]), layout.separator)
     if len(below) != len(layout.header) or sum(bool(unit_named(cell)) for cell in below) < 3:
         return layout
@@ -73,12 +76,12 @@ def _with_units(layout: Layout, lines: list[str]) -> Layout:
 
 
 def find_rows(lines: list[str]) -> Layout | None:
-    """Where no name is known, the samples themselves show the layout."""
+    """Infers the layout from the rows of numbers, for a file with no recognised header."""
     rows = {
         separator: {
             number: cells
             for number, line in enumerate(lines)
-            if _numbers(cells := split_line(line, separator)) >= 3
+            if _count_numbers(cells := split_line(line, separator)) >= 3
         }
         for separator in SEPARATORS
     }
@@ -88,10 +91,10 @@ def find_rows(lines: list[str]) -> Layout | None:
     width = Counter(map(len, rows[separator].values())).most_common(1)[0][0]
     first, *rest = (number for number, cells in rows[separator].items() if len(cells) == width)
     above = split_line(next(filter(str.strip, reversed(lines[:first])), ""), separator)
-    # Three words of start-up text are no header.
-    if len(above) == width and not _numbers(above) and separator != " ":
+    # With spaces as the separator, any start-up message could pass for a header, so none is taken.
+    if len(above) == width and not _count_numbers(above) and separator != " ":
         return Layout(separator, above, first)
-    cut = starts_late(lines[first], [lines[number] for number in rest])
+    cut = first_number_is_cut(lines[first], [lines[number] for number in rest])
     return Layout(separator, [""] * width, first + cut)
 
 
@@ -107,16 +110,18 @@ def open_delimited(path: Path, layout: Layout) -> Sheet:
 def _parse(
     path: Path, layout: Layout, as_text: Collection[int], first_line: int, text: str
 ) -> pd.DataFrame:
-    surplus = len(layout.header)  # a column that lets a line end with the separator
-    too_many = "there are more values than columns. Mend that line, and quote any text with a "
+    # One spare column lets a line end with the separator. A value in that column is an error.
+    spare = len(layout.header)
+    too_many = "there are more values than columns. Correct that line, and quote any text with a "
     too_many += f"{layout.separator!r} in it."
-    # A line with no number in it is a board's message or a repeated header, of any width.
+    # If parsing fails, try again without the lines that have no number. They are a board's messages
+    # or repeated headers, and may have any number of cells.
     for attempt in (text, None):
         try:
             frame = _read_csv(attempt or _messages_blanked(text), layout, as_text)
-            if not len(crowded := frame.index[frame[surplus].notna()]):
+            if not len(overfull := frame.index[frame[spare].notna()]):
                 return frame.set_axis(frame.index + first_line)
-            line, reason = first_line + crowded[0], too_many
+            line, reason = first_line + overfull[0], too_many
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             found = re.search(r"(line|row) (\d+)", str(error))
             line = first_line + (int(found[2]) - (found[1] == "line") if found else 0)
@@ -125,24 +130,25 @@ def _parse(
 
 
 def _messages_blanked(text: str) -> str:
+    """Replaces each line that has no number with a single word, which keeps the line numbers."""
     return re.sub(r"(?m)^(?!.*(?<![^\W_])\d).+$", "text", text)
 
 
 def _read_csv(text: str, layout: Layout, as_text: Collection[int]) -> pd.DataFrame:
-    surplus = len(layout.header)
-    missing: dict[Any, list[str]] = dict.fromkeys(range(surplus), MISSING)
-    missing |= {position: [""] for position in (*as_text, surplus)}
+    spare = len(layout.header)
+    missing: dict[Any, list[str]] = dict.fromkeys(range(spare), MISSING)
+    missing |= {position: [""] for position in (*as_text, spare)}
     with warnings.catch_warnings():
         warnings.simplefilter("error", pd.errors.ParserWarning)
         return pd.read_csv(
             io.BytesIO(text.encode()),
             sep=r"\s+" if layout.separator == " " else layout.separator,
-            names=range(surplus + 1),
+            names=range(spare + 1),
             index_col=False,
             dtype=dict.fromkeys(as_text, "str"),
             keep_default_na=False,  # a label is text, even "NA"
             na_values=missing,
-            skip_blank_lines=False,  # so that rows count lines
+            skip_blank_lines=False,  # so that a row's index gives its line number
             skipinitialspace=True,
             low_memory=False,
         )

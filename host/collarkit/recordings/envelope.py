@@ -1,4 +1,4 @@
-"""The lowest and highest value in each column of a picture, so that no peak is thinned away."""
+"""Reducing a signal for drawing. Each pixel column keeps its minimum and maximum, so peaks show."""
 
 import numpy as np
 
@@ -6,7 +6,10 @@ from ..arrays import Floats
 
 
 def envelope(t_ms: Floats, values: Floats, edges_ms: Floats) -> tuple[Floats, Floats]:
-    """A row for each pair of neighbouring edges, with NaN where there is no sample."""
+    """The lowest and the highest value of each channel between each pair of neighbouring edges.
+
+    Both arrays have a row for each interval, which is NaN if the interval has no sample.
+    """
     rows = np.searchsorted(t_ms, edges_ms)
     filled = rows[1:] > rows[:-1]
     low, high = np.full((2, len(filled), values.shape[1]), np.nan, np.float32)

@@ -1,4 +1,4 @@
-"""Telling the forms of recording apart, and what each says outside its columns."""
+"""Detecting a recording's file format, and reading metadata such as its rate and start time."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -22,11 +22,14 @@ from .sheet import Sheet, check_size, cut_short
 SENSOR_LOGGER = "Sensor Logger"
 SENSOR_LOGGER_FILE = "TotalAcceleration.csv"
 _BLOCK_ROWS = 100_000
-_LAYOUT = "t_ms,ax,ay,az, then gx,gy,gz and label if you have them"
+_EXPECTED_COLUMNS = "t_ms,ax,ay,az, then gx,gy,gz and label if you have them"
 
 
 def open_sheet(path: Path, wanted: Collection[str] = ()) -> Sheet:
-    """`wanted` is names of columns that the user has given, which mark the header."""
+    """Detects the file's format and opens it.
+
+    `wanted` is the column names that the user gave. They help to find the header line.
+    """
     if path.is_dir():
         raise CollarError(f"{path} is a folder. Give one recording.")
     if path.stat().st_size == 0:
@@ -44,17 +47,20 @@ def open_sheet(path: Path, wanted: Collection[str] = ()) -> Sheet:
     ):
         return sheet
     if not (layout := layout or find_rows(lines)):
-        raise CollarError(f"{path} has no header and no rows of samples. It needs {_LAYOUT}.")
+        raise CollarError(
+            f"{path} has no header and no rows of samples. It needs {_EXPECTED_COLUMNS}."
+        )
     sheet = open_delimited(path, layout)
     names = [name.casefold() for name in sheet.header]
     if "seconds_elapsed" in names and {"x", "y", "z"} <= set(names):
-        _note_sensor_logger(sheet)
+        _check_sensor_logger(sheet)
     elif names[0] == "timestamp" and ("accx" in names or stem_of(path).count(".")):
         sheet.label = _label_in_name(path)
     return sheet
 
 
 def stem_of(path: Path) -> str:
+    """The file's name without its extension or .gz: `cat` for `cat.csv.gz`."""
     return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
 
 
@@ -63,20 +69,21 @@ def _label_in_name(path: Path) -> str:
     return path.name.split(".")[0]
 
 
-def _note_sensor_logger(sheet: Sheet) -> None:
-    # Every sensor's file has the same header.
+def _check_sensor_logger(sheet: Sheet) -> None:
+    # The app gives every sensor's file the same header, so only the name tells them apart.
     if re.match("(?i)gyroscope|gravity|magnetometer", sheet.path.name):
         raise CollarError(f"{sheet.path} is not acceleration. Use {SENSOR_LOGGER_FILE}.")
     sheet.form = SENSOR_LOGGER
 
 
 def open_frame(frame: pd.DataFrame, name: str) -> Sheet:
-    """It is read as the Parquet file of it would be, so that both give the same recording."""
+    """Opens a DataFrame by way of Parquet in memory, so that it reads exactly as its file would."""
     if isinstance(frame.index, pd.DatetimeIndex | pd.TimedeltaIndex):
         frame = frame.rename_axis(str(frame.index.name or "time"))
     stored = pa.BufferOutputStream()
     try:
-        keep_index = None if any(frame.index.names) else False  # None keeps it in its own way
+        # Keep the index only if it has a name. None lets pyarrow choose how to store it.
+        keep_index = None if any(frame.index.names) else False
         table = pa.Table.from_pandas(frame.rename(columns=str), preserve_index=keep_index)
         parquet.write_table(table, stored, compression="none")
     except (pa.ArrowException, ValueError) as error:
@@ -135,8 +142,8 @@ def _open_edge_impulse(path: Path) -> Sheet:
         frame = pd.DataFrame(np.array(payload["values"], float), columns=range(len(header)))
     except (KeyError, TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
         raise CollarError(
-            f"{path} is not a recording. As JSON, one is Edge Impulse's, whose payload has "
-            "interval_ms, sensors and values."
+            f"{path} is not a recording. A JSON recording must be in Edge Impulse's format, with "
+            "interval_ms, sensors and values in its payload."
         ) from error
     frame.index += 1
     sheet = Sheet(path, "Edge Impulse", header, lambda _: iter([frame]), "sample")
@@ -148,7 +155,7 @@ def _stated_rate(path: Path, rate_hz: float) -> float:
     if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
         raise CollarError(
             f"{path} says that it has {rate_hz:.4g} samples a second, and collarkit takes "
-            f"{MIN_RATE_HZ} to {MAX_RATE_HZ}. Record at such a rate."
+            f"{MIN_RATE_HZ} to {MAX_RATE_HZ}. Record at a rate in that range."
         )
     return rate_hz
 

@@ -1,4 +1,4 @@
-"""Signs that a sensor was not telling the truth: clipping, and values that stand still."""
+"""Detecting sensor faults in a recording: clipping, and values that never change."""
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from .clock import Clock
 
 _CLIPPED_SHARE = 0.001
 _FROZEN_S = 5
-_COARSE_G = 0.02  # a sensor with steps this large hides its noise, and can truly repeat at rest
+# A sensor with steps this large cannot resolve its own noise, so it may really repeat a value at
+# rest. It must repeat for longer to count as frozen.
+_COARSE_G = 0.02
 
 
 def find_faults(values: Floats, clock: Clock) -> dict[str, str]:
-    """Each kind of fault that is there, and a sentence about it that follows the file's name."""
+    """Maps each kind of fault found to a message, worded to follow the file's name."""
     found = {"clipped": _clipped(values), "frozen": _frozen(values, clock)}
     return {kind: sentence for kind, sentence in found.items() if sentence}
 
@@ -42,8 +44,8 @@ def _frozen(values: Floats, clock: Clock) -> str | None:
     starts, lengths = edges[::2], edges[1::2] - edges[::2] + 1
     steps = np.abs(np.diff(values[:100_000, :3], axis=0))
     coarse = steps.any() and np.percentile(steps[steps > 0], 5) > _COARSE_G
-    least = _FROZEN_S * (12 if coarse else 1) * clock.rate_hz
-    long = lengths >= min(least, max(len(values), 20))
+    min_samples = _FROZEN_S * (12 if coarse else 1) * clock.rate_hz
+    long = lengths >= min(min_samples, max(len(values), 20))
     if long.any():
         return (
             f"has a frozen sensor: the same values for {lengths[long].sum() / clock.rate_hz:,.1f} s"
@@ -51,6 +53,6 @@ def _frozen(values: Floats, clock: Clock) -> str | None:
             "check the wiring."
         )
     stuck = [axis for axis, moves in zip(AXES, changed.any(axis=0), strict=False) if not moves]
-    if stuck and len(values) >= least:
+    if stuck and len(values) >= min_samples:
         return f"has a frozen sensor: no change at all in {', '.join(stuck)}. Check the sensor."
     return None

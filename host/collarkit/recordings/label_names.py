@@ -1,3 +1,5 @@
+"""Cleaning up label text, and deciding when two spellings are the same label."""
+
 import re
 import unicodedata
 
@@ -5,12 +7,15 @@ _UNLABELLED = ("<undefined>",)
 
 
 def label_key(label: str) -> str:
-    """Labels that differ only in case, spacing or how a letter is encoded are one label."""
+    """A key for comparing labels that ignores case, spacing and Unicode encoding."""
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def tidy_label(text: str) -> str:
-    """Without stray spaces, or the quote that keeps a spreadsheet from running it."""
+    """Removes stray spaces, and the leading quote that `spreadsheet_text` adds.
+
+    A placeholder that means "no label" becomes the empty string.
+    """
     words = unicodedata.normalize("NFC", text).replace("\0", "").split()
     label = re.sub(r"^'(?=[-=+@])", "", " ".join(words))
     return "" if label in _UNLABELLED else label

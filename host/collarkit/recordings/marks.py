@@ -1,11 +1,11 @@
-"""Labels as they were given: spans of time, and points."""
+"""Labels as the user gave them: spans of time and points in time."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Mark:
-    """Times are from the recording's first sample. A point ends where it starts."""
+    """A labelled span, or a point if it ends where it starts. Times are from the first sample."""
 
     start_ms: float
     end_ms: float

@@ -1,4 +1,4 @@
-"""What a column's name says: `ANeck_x` is the neck's acceleration, and `Time (s)` is seconds."""
+"""Parsing column names: `ANeck_x` is the neck sensor's x acceleration, `Time (s)` is in seconds."""
 
 import re
 import unicodedata
@@ -15,6 +15,7 @@ _UNITS = {
     "deg/s": "deg/s deg/sec degrees/s degrees/second °/s dps degs",
     "mdeg/s": "mdeg/s mdps",
     "rad/s": "rad/s rad/sec rads radians/s",
+    # Units of quantities that are not read, such as magnetic field, angle and position.
     "other": "μt ut gauss deg ° m m/s",
 }
 _UNIT_OF = {spelling: unit for unit, spellings in _UNITS.items() for spelling in spellings.split()}
@@ -29,22 +30,28 @@ _WORDS = re.compile(r"[A-Z]+(?![^\WA-Z\d_])|[^\W\d_][^\WA-Z\d_]*|\d+")
 
 @dataclass(frozen=True)
 class Name:
+    """A column's name, split into words and a unit."""
+
     words: tuple[str, ...]  # in lower case, without the unit
     unit: str | None
 
     @property
     def plain(self) -> str:
+        """The words joined together, for matching: "accx" for `Acc_X (g)`."""
         return "".join(self.words)
 
 
 @dataclass(frozen=True)
 class Axis:
-    kind: str  # "a", "g", or "" where the name does not say
-    letter: str
-    sensor: str
+    """The sensor axis that a column's name refers to."""
+
+    kind: str  # "a" for acceleration, "g" for gyroscope, or "" if the name does not say
+    letter: str  # "x", "y" or "z"
+    sensor: str  # the rest of the name, such as "neck"
 
 
 def unit_named(text: str) -> str | None:
+    """The standard name of the unit that `text` spells, or None if it is not a known unit."""
     return _UNIT_OF.get(re.sub(r"[\s^*·()\[\]]", "", _tidy(text).casefold()))
 
 
@@ -66,23 +73,25 @@ def parse_name(text: str) -> Name:
 
 
 def parse_axis(name: Name) -> Axis | None:
+    """The accelerometer or gyroscope axis that a name refers to, or None for any other column."""
     words: list[str] = []
     for word in name.words:
         joined = re.fullmatch(f"({_ACCEL}|{_GYRO})([xyz])|([xyz])(axis|acc.*|gyr.*)", word)
         words += filter(None, joined.groups()) if joined else [word]
-    # In GyX and gy_x, "gy" is the gyroscope and not its y.
+    # In GyX and gy_x, "gy" means gyroscope, not the gyroscope's y axis.
     if words[:2] == ["g", "y"] and words[2:3] in (["x"], ["y"], ["z"]):
         del words[1]
+    # In names like gFx, "gF" is g-force, which is acceleration.
     if words[:2] == ["g", "fx"] or words[:2] == ["g", "fy"] or words[:2] == ["g", "fz"]:
         words[:2] = ["a", words[1][1]]
     letters = [word for word in words if word in ("x", "y", "z")]
     rest = [word for word in words if word not in letters and word not in _FILLER]
     if len(letters) != 1 or name.unit == "other":
         return None
-    # The gyroscope's words come first, for "angular acceleration" is no acceleration.
+    # Try the gyroscope first, so that "angular acceleration" is not taken for the accelerometer.
     for kind, pattern in (("g", _GYRO), ("a", _ACCEL)):
-        if telling := [word for word in rest if re.fullmatch(pattern, word)]:
-            rest.remove(max(telling, key=len))
+        if kind_words := [word for word in rest if re.fullmatch(pattern, word)]:
+            rest.remove(max(kind_words, key=len))
             return Axis(kind, letters[0], "".join(rest))
     if any(map(_NOT_MOTION.fullmatch, rest)):
         return None
@@ -91,4 +100,5 @@ def parse_axis(name: Name) -> Axis | None:
 
 
 def count_axes(cells: list[str]) -> int:
+    """How many of the cells are names of motion axes."""
     return sum(len(cell) < 80 and parse_axis(parse_name(cell)) is not None for cell in cells)

@@ -15,7 +15,7 @@ from ..arrays import Floats, Ints
 from .clock import Clock
 from .health import find_faults
 from .marks import Mark
-from .table import Words
+from .table import TextColumn
 from .timeline import Origin
 
 
@@ -28,16 +28,16 @@ class Recording:
     values: Floats  # a row for each sample, in g and degrees per second
     label_names: list[str]
     labels: Ints  # for each sample, an index into label_names, or -1
-    notes: list[str] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)  # from a label file, points among them
-    animal_id: str | None = None  # from a column that names it
+    notes: list[str] = field(default_factory=list)  # for the user: what was assumed or left out
+    marks: list[Mark] = field(default_factory=list)  # from a label file or an event column
+    animal_id: str | None = None  # from the file's animal column
     origin: Origin = field(default_factory=Origin)
-    understood: dict[str, str] = field(default_factory=dict)  # how the file was read
-    problem: str | None = None  # why its values are not g and degrees per second
+    understood: dict[str, str] = field(default_factory=dict)  # how it was read, for `inspect`
+    problem: str | None = None  # why the values could not be converted to g and deg/s, if so
     label_file: Path | None = None
-    labelled_within: bool = True  # `labels` are the recording's own, not made from `marks`
-    shares_file: bool = False  # with other animals
-    in_memory: bool = False  # so `path` is only its name
+    labels_from_recording: bool = True  # false if `labels` were made from a label file's spans
+    shares_file: bool = False  # the file holds other animals too
+    in_memory: bool = False  # read from a DataFrame, so `path` is only a name for messages
 
     def __repr__(self) -> str:
         return f"<Recording {self.title}: {self.seconds:,.0f} s at {self.clock.rate_hz:.3g} Hz>"
@@ -53,11 +53,12 @@ class Recording:
 
     @property
     def animal(self) -> str:
-        """The same for all of one animal's recordings: its id, or else its folder."""
+        """A key shared by all of one animal's recordings: its id or, without one, the folder."""
         return self.animal_id or str(self.path.parent.resolve())
 
     @property
     def title(self) -> str:
+        """How messages refer to this recording."""
         return f"{self.path} ({self.animal_id!r})" if self.animal_id else str(self.path)
 
     @property
@@ -66,7 +67,7 @@ class Recording:
 
     @property
     def seconds(self) -> float:
-        """The time that has samples, which leaves out the gaps."""
+        """The recorded duration, not counting gaps."""
         t_ms, period_ms = self.clock.t_ms, self.clock.period_ms
         return (
             sum(float(t_ms[run][-1] - t_ms[run][0]) + period_ms for run in self.clock.runs) / 1000
@@ -74,26 +75,30 @@ class Recording:
 
     @cached_property
     def median_g(self) -> float:
+        """The median magnitude of the acceleration, which should be close to 1 g."""
         squares = np.einsum("ij,ij->i", self.values[:, :3], self.values[:, :3])
         return float(np.median(np.sqrt(squares, out=squares), overwrite_input=True))
 
     @cached_property
     def faults(self) -> dict[str, str]:
+        """A message for each kind of sensor fault found, such as clipping."""
         return {k: f"{self.title} {s}" for k, s in find_faults(self.values, self.clock).items()}
 
     @cached_property
     def fingerprint(self) -> str:
-        """The same for the same samples, whatever the file's name or form."""
+        """A hash of the samples, which does not depend on the file's name or format."""
         return hashlib.sha256(np.ascontiguousarray(self.values).data).hexdigest()[:12]
 
     def label_seconds(self) -> dict[str, float]:
-        return self.seconds_of(Words(self.label_names, self.labels))
+        return self.seconds_by_label(TextColumn(self.label_names, self.labels))
 
-    def seconds_of(self, labels: Words) -> dict[str, float]:
+    def seconds_by_label(self, labels: TextColumn) -> dict[str, float]:
+        """How many seconds each label covers, given a label for each of the samples."""
         counts = np.bincount(labels.codes[labels.codes >= 0], minlength=len(labels.names))
         each = self.seconds / len(labels.codes)
         return {name: int(n) * each for name, n in zip(labels.names, counts, strict=True) if n}
 
     def check_units(self) -> None:
+        """Raises an error if the values could not be converted to g and degrees per second."""
         if self.problem:
             raise CollarError(self.problem)

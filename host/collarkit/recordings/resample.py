@@ -1,4 +1,4 @@
-"""A recording as the integer samples that a board's sensor would have given."""
+"""Resampling a recording into the integer samples that a board's sensor would have given."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -12,11 +12,11 @@ from collarkit_codegen.spec.operations import DPS, G
 from ..arrays import Floats, Ints
 from .recording import Recording
 
-STEPS = np.array([G.steps] * 3 + [DPS.steps] * 3)
+STEPS = np.array([G.steps] * 3 + [DPS.steps] * 3)  # integer steps per g or deg/s, for each axis
 BLOCK_SAMPLES = 100_000
 _MARGIN_SAMPLES = 200
-_SAME_RATE = 0.005
-_CUTOFF = 0.42  # of the new rate, which is about where the sensors' own filters cut
+_SAME_RATE = 0.005  # rates that differ by no more than this fraction need no resampling
+_CUTOFF = 0.42  # as a fraction of the new rate; about where the sensors' own filters cut off
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Run:
 
 
 def resample(recording: Recording, sampling: Sampling) -> list[Run]:
-    """The runs that are long enough for a window."""
+    """Resamples each stretch between gaps, and drops those that are shorter than a window."""
     clock = recording.clock
     runs = []
     for rows in clock.runs:
@@ -44,7 +44,8 @@ def _resample_run(t_ms: Floats, values: Floats, period_ms: float, rate_hz: int) 
     as_recorded = abs(int(ticks[-1]) * 1000 / span_ms / rate_hz - 1) <= _SAME_RATE
     count = int(ticks[-1] if as_recorded else span_ms * rate_hz / 1000 + 1e-6) + 1
     run = Run(np.empty((count, values.shape[1]), np.int16), np.empty(count))
-    # A block at a time, with a margin in which the filters forget where the block was cut.
+    # Work in blocks to save memory. Each has a margin on both sides, long enough for the filters'
+    # edge effects to die away.
     margin = round(_MARGIN_SAMPLES * max(1, 1000 / period_ms / rate_hz))
     for start in range(0, count, BLOCK_SAMPLES):
         new = np.arange(start, min(start + BLOCK_SAMPLES, count))
@@ -66,7 +67,7 @@ def _resample_run(t_ms: Floats, values: Floats, period_ms: float, rate_hz: int) 
 
 
 def _ticks(t_ms: Floats, period_ms: float) -> Ints:
-    """Numbers the sensor's ticks, counting those whose samples were lost."""
+    """The index of each sample on the sensor's clock. Lost samples leave holes in the numbering."""
     steps = np.diff(t_ms)
     steps /= period_ms
     ticks = np.zeros(len(t_ms), np.int32)
@@ -75,7 +76,7 @@ def _ticks(t_ms: Floats, period_ms: float) -> Ints:
 
 
 def _low_pass(signal: Floats, old_hz: float, new_hz: int) -> Floats:
-    """Removes what the new rate would mistake for slower movement, with no delay."""
+    """An anti-aliasing filter. It runs forwards and backwards, so it adds no delay."""
     if old_hz <= new_hz:
         return signal
     from scipy.signal import sosfiltfilt  # slow to import

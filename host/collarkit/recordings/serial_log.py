@@ -1,7 +1,8 @@
 """Text copied from Arduino's Serial Monitor or Plotter: `12:00:01.250 -> ax:0.02 ay:-0.11 ...`.
 
-A sketch prints every sample with the same words between its numbers. So the commonest wording is
-a sample's, and other lines are messages. A sample may take several lines, each with its wording.
+A sketch prints every sample with the same text around its numbers. That text is the line's
+template. Lines with the commonest template are samples, and the others are messages. A sample may
+take several lines, each with a template of its own.
 """
 
 import re
@@ -12,68 +13,74 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .columns import ARRIVAL
+from .columns import ARRIVAL_COLUMN
 from .delimited import find_header
 from .names import unit_named
 from .sheet import Sheet
-from .text import line_blocks, starts_late
+from .text import first_number_is_cut, line_blocks
 
 _STAMP = r"(\d\d:\d\d:\d\d[.:]\d{3}) ?-> ?"
 _VALUE = r"[-+]?(?:\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|nan|inf|ovf)"
 _VALUES = re.compile(rf"(?<![\w.^]){_VALUE}")
-_NAME = re.compile(r"[^\W\d].*(?<!^T\d\d)[:=]$")  # but not the T of an ISO date
+# A value's name, such as `ax:`. The `T10:` of an ISO date is not one.
+_NAME = re.compile(r"[^\W\d].*(?<!^T\d\d)[:=]$")
 
-Wording = tuple[str, ...]  # what stands before, between and after the numbers
+Template = tuple[str, ...]  # a line's text before, between and after its numbers
 
 
 def open_serial_log(path: Path, lines: list[str]) -> Sheet | None:
+    """Opens the file as a serial log, or returns None if its first `lines` do not look like one."""
     stamps = [re.match(_STAMP, line) for line in lines]
-    bare = [
+    unstamped = [
         line[stamp.end() :] if stamp else line for line, stamp in zip(lines, stamps, strict=True)
     ]
-    worded = [_wording(line) for line in bare]
-    counts = Counter(wording for wording in worded if len(wording) > 3)
+    line_templates = [_template(line) for line in unstamped]
+    counts = Counter(template for template in line_templates if len(template) > 3)
     most = max(counts.values(), default=0)
-    wordings = [wording for wording, count in counts.items() if count >= 0.8 * most]
-    named = [w for w in wordings if any(map(_NAME.search, w))]
-    if not (named or (wordings and any(stamps))):
+    templates = [template for template, count in counts.items() if count >= 0.8 * most]
+    named = [w for w in templates if any(map(_NAME.search, w))]
+    if not (named or (templates and any(stamps))):
         return None
-    wordings = named or wordings[:1]
-    first, *rest = (number for number, wording in enumerate(worded) if wording == wordings[0])
-    # A capture that begins within a sample has that sample's later lines first.
-    if len(wordings) > 1 and (lead := next((w for w in wordings if "acc" in w[0].lower()), None)):
-        wordings = [*wordings[wordings.index(lead) :], *wordings[: wordings.index(lead)]]
-        first = worded.index(lead)
-    header = [name for wording in wordings for name in _names(wording)]
+    templates = named or templates[:1]
+    first, *rest = (
+        number for number, template in enumerate(line_templates) if template == templates[0]
+    )
+    # The capture may begin partway through a sample of several lines. Take the acceleration line as
+    # the first of each sample.
+    if len(templates) > 1 and (lead := next((w for w in templates if "acc" in w[0].lower()), None)):
+        templates = [*templates[templates.index(lead) :], *templates[: templates.index(lead)]]
+        first = line_templates.index(lead)
+    header = [name for template in templates for name in _names(template)]
     if not named:
-        above = find_header(bare[:first])
+        above = find_header(unstamped[:first])
         header = above.header if above and len(above.header) == len(header) else [""] * len(header)
-        first += starts_late(bare[first], [bare[number] for number in rest])
+        first += first_number_is_cut(unstamped[first], [unstamped[number] for number in rest])
 
     def blocks(_: Collection[int]) -> Iterator[pd.DataFrame]:
-        return _samples(sheet, wordings, first)
+        return _samples(sheet, templates, first)
 
-    sheet = Sheet(path, "serial log", [*header, ARRIVAL] if any(stamps) else header, blocks)
+    sheet = Sheet(path, "serial log", [*header, ARRIVAL_COLUMN] if any(stamps) else header, blocks)
     sheet.start = next((stamp[1] for stamp in stamps[first:] if stamp), None)
     return sheet
 
 
-def _wording(line: str) -> Wording:
+def _template(line: str) -> Template:
     return tuple(" ".join(part.split()) for part in _VALUES.split(line))
 
 
-def _names(wording: Wording) -> list[str]:
-    """From `X,Y,Z= 1,2,3`, from `ax:1 ay:2`, or from `Rotation X: 1, Y: 2, Z: 3 rad/s`."""
-    count = len(wording) - 1
-    # A unit after a number stands at the start of the next piece of wording.
-    leads = [re.split(r"[\s,;|]", part)[0] for part in wording[1:]]
+def _names(template: Template) -> list[str]:
+    """Column names from a line like `X,Y,Z= 1,2,3`, `ax:1 ay:2` or `Gyro X: 1, Y: 2, Z: 3 dps`."""
+    count = len(template) - 1
+    # A number's unit, if it has one, is the first word of the text that follows it.
+    leads = [re.split(r"[\s,;|]", part)[0] for part in template[1:]]
     units = [lead if unit_named(lead) else "" for lead in leads]
     names = [
         part.removeprefix(unit).strip(" ,;|:=")
-        for part, unit in zip(wording[:-1], ["", *units], strict=False)
+        for part, unit in zip(template[:-1], ["", *units], strict=False)
     ]
     if not any(names[1:]) and len(together := re.split(r"\s*[,/]\s*", names[0])) == count:
         names = together
+    # Where three axes share one name or one unit, give it to each of them.
     for at in range(count - 2):
         x, y, z = names[at : at + 3]
         if x[-1:] in ("x", "X") and (y.lower(), z.lower()) == ("y", "z"):
@@ -86,16 +93,17 @@ def _names(wording: Wording) -> list[str]:
     return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
 
 
-def _pattern(wording: Wording) -> str:
-    parts = [r"\s*".join(["", *map(re.escape, part.split()), ""]) for part in wording]
-    between = [part if text else r"\s+" for part, text in zip(parts, wording, strict=True)][1:-1]
+def _pattern(template: Template) -> str:
+    """A regular expression for lines with this template. It captures the stamp and the values."""
+    parts = [r"\s*".join(["", *map(re.escape, part.split()), ""]) for part in template]
+    between = [part if text else r"\s+" for part, text in zip(parts, template, strict=True)][1:-1]
     first, last = parts[0], parts[-1]
     return f"^(?:{_STAMP})?" + f"({_VALUE})".join([first, *between, last]) + "$"
 
 
-def _samples(sheet: Sheet, wordings: list[Wording], skip: int) -> Iterator[pd.DataFrame]:
-    patterns = [_pattern(wording) for wording in wordings]
-    held: list[str] = []  # a sample whose other lines are in the next block
+def _samples(sheet: Sheet, templates: list[Template], skip: int) -> Iterator[pd.DataFrame]:
+    patterns = [_pattern(template) for template in templates]
+    held: list[str] = []  # the lines of a sample that continues in the next block
     strays: list[int] = []
     for line, text in line_blocks(sheet.path, skip, sheet.notes):
         texts = [*held, *text.removesuffix("\n").split("\n")]
@@ -117,4 +125,5 @@ def _samples(sheet: Sheet, wordings: list[Wording], skip: int) -> Iterator[pd.Da
         yield frame.iloc[: len(frame) - unfinished]
     if strays:
         others = f", with {len(strays) - 1:,} more like it" if strays[1:] else ""
-        sheet.notes.append(f"{sheet.place(strays[0])} is a message or is cut: left out{others}.")
+        place = sheet.place(strays[0])
+        sheet.notes.append(f"{place} is a message or is cut short: left out{others}.")

@@ -1,4 +1,4 @@
-"""What every form of recording is first opened as: named columns, read a block at a time."""
+"""The interface that all recording formats share: named columns, read a block of rows at a time."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,20 +13,24 @@ MAX_SAMPLES = 64_000_000  # a week at 100 Hz
 
 @dataclass
 class Sheet:
+    """An opened recording whose rows have not been read yet, with any metadata that it states."""
+
     path: Path
-    form: str
+    form: str  # the format's name, as `inspect` shows it
     header: list[str]  # empty names where the file has none
-    # Given the positions to keep as text. A block's columns are positions, and its index is lines.
+    # Reads the rows from the start, given the positions of the columns to keep as text. In each
+    # block, the columns are named by position and the index holds the line numbers.
     blocks: Callable[[Collection[int]], Iterator[pd.DataFrame]]
-    row_word: str = "line"
+    row_word: str = "line"  # what messages call a row
     rate_hz: float | None = None
     start: str | None = None  # the first sample's clock time
     date_order: str | None = None
-    label: str | None = None  # of the whole file
+    label: str | None = None  # one label for the whole file
     notes: list[str] = field(default_factory=list)
-    in_memory: bool = False  # so `path` is only its name
+    in_memory: bool = False  # read from a DataFrame, so `path` is only a name for messages
 
     def place(self, line: object) -> str:
+        """A line's location for a message, such as "cat.csv, line 7"."""
         return f"{self.path}, {self.row_word} {line}"
 
 
@@ -39,9 +43,11 @@ def check_size(path: Path, samples: float) -> None:
 
 
 def cut_short(path: Path, form: str) -> CollarError:
+    """The error for a file that is truncated, or is not in the format that its name implies."""
     return CollarError(f"{path} is cut short, or is not {form}. Copy it again from its source.")
 
 
 def listed(names: Iterable[str], most: int = 10) -> str:
+    """Quotes up to `most` names for a message, and says how many more there are."""
     shown = [repr(name[:60]) for name in names]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if shown[most:] else "")

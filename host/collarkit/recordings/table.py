@@ -1,4 +1,4 @@
-"""A sheet's samples as compact arrays, so that memory follows the samples and not their text."""
+"""Reading a sheet's rows into compact arrays, without ever holding all their text in memory."""
 
 import re
 from contextlib import suppress
@@ -19,32 +19,38 @@ from .options import Reading
 from .sheet import Sheet, check_size
 from .times import ClockReader
 
-COLUMNS = ("t_ms", *AXES, "label")
-_WORDS = ("label", "event", "animal")
+COLUMNS = ("t_ms", *AXES, "label")  # the header of collarkit's own CSV format
+_TEXT_ROLES = ("label", "event", "animal")
 _SAMPLE_ROWS = 200
-_MAX_WORDS = 30_000  # distinct ones in a column
+_MAX_DISTINCT = 30_000  # different values in a text column
 
 
 @dataclass(frozen=True)
-class Words:
+class TextColumn:
+    """A categorical column, such as the labels: its distinct values, and a code for each sample."""
+
     names: list[str]
     codes: Ints  # for each sample, an index into names, or -1
 
 
 @dataclass(frozen=True)
 class Table:
+    """A sheet's samples as arrays, before the clock is repaired and the units are converted."""
+
     sheet: Sheet
     columns: Columns
-    lines: Ints
+    lines: Ints  # each sample's line in the file
     values: Floats  # in the file's own units
-    times: Floats | None  # the file's numbers, or the clock reader's stand-ins
+    times: Floats | None  # the file's numbers or, for clock times, clock_reader's placeholders
     clock_reader: ClockReader | None
-    words: dict[str, Words]
+    words: dict[str, TextColumn]  # by role: label, event and animal
 
     def place(self, position: int) -> str:
+        """The file and line of the sample at `position`, for a message."""
         return self.sheet.place(self.lines[position])
 
     def name(self, role: str) -> str:
+        """The name of the column that has this role, for a message."""
         return _name(self.sheet, self.columns, role)
 
     def select(self, rows: Ints) -> "Table":
@@ -53,7 +59,7 @@ class Table:
             lines=self.lines[rows],
             values=self.values[rows],
             times=None if self.times is None else self.times[rows],
-            words={role: Words(w.names, w.codes[rows]) for role, w in self.words.items()},
+            words={role: TextColumn(w.names, w.codes[rows]) for role, w in self.words.items()},
         )
 
 
@@ -64,11 +70,11 @@ def _name(sheet: Sheet, columns: Columns, role: str) -> str:
 def read_table(sheet: Sheet, reading: Reading) -> Table:
     sample = _first_rows(sheet)
     columns = choose_columns(sheet, sample, reading)
-    gatherer = _Gatherer(sheet, columns, sample)
-    for block in sheet.blocks(gatherer.as_text):
-        gatherer.add(block)
-    pa.default_memory_pool().release_unused()  # what the blocks' text took
-    table = gatherer.finish()
+    builder = _TableBuilder(sheet, columns, sample)
+    for block in sheet.blocks(builder.as_text):
+        builder.add(block)
+    pa.default_memory_pool().release_unused()  # give back the memory of the blocks' text
+    table = builder.finish()
     if len(table.values) < 2:
         raise CollarError(f"{sheet.path} has fewer than two samples. Record it again.")
     return table
@@ -78,11 +84,13 @@ def _first_rows(sheet: Sheet) -> pd.DataFrame:
     every = range(len(sheet.header))
     notes = list(sheet.notes)
     first = next(sheet.blocks(every), pd.DataFrame(columns=every))
-    sheet.notes[:] = notes  # the real pass will say it all again
+    sheet.notes[:] = notes  # the full read will add the same notes again
     return first.dropna(how="all").head(_SAMPLE_ROWS).astype("string")
 
 
-class _Gatherer:
+class _TableBuilder:
+    """Converts blocks of rows to arrays, and counts the rows that it has to leave out."""
+
     def __init__(self, sheet: Sheet, columns: Columns, sample: pd.DataFrame) -> None:
         self._sheet, self._columns, at = sheet, columns, columns.at
         self._axes = [axis for axis in AXES if axis in at]
@@ -90,14 +98,15 @@ class _Gatherer:
         self._clock = ClockReader() if 2 * stamps.str.contains(":").sum() > len(stamps) else None
         if "time" in at and len(sample) and stamps.empty:
             del at["time"]
+        # A date column is only needed where the time column holds just the time of day.
         if not (self._clock and stamps.str.match(r"\s*\d+:").any()):
             at.pop("date", None)
-        self._vocabularies: dict[str, dict[str, int]] = {r: {} for r in _WORDS if r in at}
+        self._vocabularies: dict[str, dict[str, int]] = {r: {} for r in _TEXT_ROLES if r in at}
         textual = [*self._vocabularies, *(["time", "date"] if self._clock else [])]
         self.as_text = {at[role] for role in textual if role in at}
-        # Grown in place, where joining the blocks would need the room twice.
-        self._bytes = {name: bytearray() for name in ("lines", "values", "times", *_WORDS)}
-        self._first_lost, self._lost = 0, 0
+        # These buffers grow in place. Concatenating the blocks at the end would double the memory.
+        self._bytes = {name: bytearray() for name in ("lines", "values", "times", *_TEXT_ROLES)}
+        self._first_dropped, self._dropped = 0, 0
 
     def add(self, block: pd.DataFrame) -> None:
         at = self._columns.at
@@ -105,18 +114,21 @@ class _Gatherer:
         if block.empty:
             return
         samples = block[self._is_sample(block)]
-        # Far beyond any sensor, yet small enough to square.
         values = np.column_stack([self._numbers(samples, axis) for axis in self._axes])
+        # The limit is far beyond any sensor's range, yet small enough to square in float32.
         values = np.where(np.isfinite(values), values.clip(-1e9, 1e9), np.nan).astype(np.float32)
         lacking = np.isnan(values)
-        # Whether a gyroscope with no values at all is a loss, only the other blocks can tell.
+        # Keep the rows of a block that has no gyroscope values at all. Only `finish` can tell
+        # whether values are missing there, or the whole file has no gyroscope.
         whole = ~lacking[:, : 3 if lacking[:, 3:].all() else 6].any(axis=1)
         if "time" in at:
             times = self._clock_times(samples) if self._clock else self._numbers(samples, "time")
             whole &= np.isfinite(times)
             self._bytes["times"] += times[whole].tobytes()
         lines = samples.index.to_numpy(np.int32)[whole]
-        self._lose(np.setdiff1d(block.index, lines) if len(lines) < len(block) else lines[:0])
+        self._count_dropped(
+            np.setdiff1d(block.index, lines) if len(lines) < len(block) else lines[:0]
+        )
         self._bytes["lines"] += lines.tobytes()
         self._bytes["values"] += values[whole].tobytes()
         for role in self._vocabularies:
@@ -133,7 +145,7 @@ class _Gatherer:
             np.frombuffer(held["times"]) if "time" in self._columns.at else None,
             self._clock,
             {
-                r: Words([*v], np.frombuffer(held[r], np.int16))
+                r: TextColumn([*v], np.frombuffer(held[r], np.int16))
                 for r, v in self._vocabularies.items()
             },
         )
@@ -142,21 +154,24 @@ class _Gatherer:
             table = replace(table, values=table.values[:, :3].copy())
             self._columns.at = {r: at for r, at in self._columns.at.items() if r not in GYRO}
         elif lacking.any():
-            self._lose(table.lines[lacking])
+            self._count_dropped(table.lines[lacking])
             table = table.select(np.flatnonzero(~lacking))
-        if self._lost:
-            others = f", with {self._lost - 1:,} more like it" if self._lost > 1 else ""
-            place = self._sheet.place(self._first_lost)
+        if self._dropped:
+            others = f", with {self._dropped - 1:,} more like it" if self._dropped > 1 else ""
+            place = self._sheet.place(self._first_dropped)
             self._sheet.notes.append(f"{place} is cut short or lacks a value: left out{others}.")
         return table
 
-    def _lose(self, lines: Ints) -> None:
+    def _count_dropped(self, lines: Ints) -> None:
         if len(lines):
-            self._first_lost = min(self._first_lost or lines[0], lines[0])
-            self._lost += len(lines)
+            self._first_dropped = min(self._first_dropped or lines[0], lines[0])
+            self._dropped += len(lines)
 
     def _is_sample(self, block: pd.DataFrame) -> "pd.Series[bool]":
-        """A row in which no axis even begins like a number is a message, a footer or a header."""
+        """Marks the rows in which at least one acceleration cell starts like a number.
+
+        The other rows are messages, footers or repeated headers.
+        """
         columns = [block[self._columns.at[axis]] for axis in ACCEL]
         numeric = [
             column.notna()
@@ -166,7 +181,7 @@ class _Gatherer:
         ]
         return numeric[0] | numeric[1] | numeric[2]
 
-    def _refuse(self, text: "pd.Series[str]", wrong: Ints, role: str, why: str) -> CollarError:
+    def _cell_error(self, text: "pd.Series[str]", wrong: Ints, role: str, why: str) -> CollarError:
         return CollarError(
             f"{self._sheet.place(text.index[wrong[0]])}: {_name(self._sheet, self._columns, role)}"
             f" is {text.iloc[wrong[0]][:40]!r}, which {why}"
@@ -177,30 +192,31 @@ class _Gatherer:
         if column.dtype.kind in "fiu":
             return column.to_numpy(float, na_value=np.nan)
         text = column.astype("string").str.strip().str.replace("\N{MINUS SIGN}", "-").fillna("")
-        # Among whole numbers in the hundreds, 1,234 is as likely a thousand as a fraction.
+        # If the other values are integers in the hundreds, "1,234" is as likely to have a thousands
+        # separator as a decimal comma.
         grouped = text.str.fullmatch(r"-?[1-9]\d{0,2}([,.]\d{3})+")
         plain = text[~grouped]
         whole = not plain.str.contains("[,.]").any() and plain.str.contains(r"\d{3}").any()
         if grouped.any() and (whole or text.str.contains("[,.].*[,.]").any()):
             why = "can be read in two ways. Save the numbers without thousands separators."
-            raise self._refuse(text, np.flatnonzero(grouped), role, why)
+            raise self._cell_error(text, np.flatnonzero(grouped), role, why)
         pointed = text.str.replace(",", ".")
-        with suppress(ValueError):  # many times quicker, but all or nothing
+        with suppress(ValueError):  # much faster, but fails if any cell is not a number
             return pointed.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
         numbers = pd.to_numeric(pointed, errors="coerce").to_numpy(float, na_value=np.nan)
-        self._check(text, numbers, role, "is not a number. Correct or remove it.")
+        self._check_parsed(text, numbers, role, "is not a number. Correct or remove it.")
         return numbers
 
-    def _check(self, text: "pd.Series[str]", read: Floats, role: str, why: str) -> None:
+    def _check_parsed(self, text: "pd.Series[str]", read: Floats, role: str, why: str) -> None:
         wrong = np.isnan(read) & ~text.isin(MISSING).to_numpy()
-        if wrong[:-1].any():  # the last line may be cut
-            raise self._refuse(text, np.flatnonzero(wrong), role, why)
+        if wrong[:-1].any():  # the last line may just be truncated
+            raise self._cell_error(text, np.flatnonzero(wrong), role, why)
 
     def _clock_times(self, block: pd.DataFrame) -> Floats:
         assert self._clock
         at = self._columns.at
         text = block[at["time"]].astype("string").str.strip().fillna("")
-        # A spreadsheet shows a time that has a fraction as minutes and seconds.
+        # Spreadsheets show a time with a fraction as mm:ss.f, so supply the hour.
         if len(text) and re.fullmatch(r"\d\d?:\d\d[.,]\d+", text.iloc[0]):
             text = text.where(text == "", "0:" + text)
         elif "date" in at:
@@ -208,7 +224,9 @@ class _Gatherer:
                 text == "", block[at["date"]].astype("string").fillna("") + " " + text
             )
         times = self._clock.add(text)
-        self._check(text, times, "time", "is not a time. Write it like 2025-10-10 14:05:09.25.")
+        self._check_parsed(
+            text, times, "time", "is not a time. Write it like 2025-10-10 14:05:09.25."
+        )
         return times
 
     def _codes(self, column: "pd.Series[str]", role: str) -> Ints:
@@ -217,9 +235,10 @@ class _Gatherer:
         # Parquet holds a column of whole numbers with blanks as floats.
         names = [tidy_label(f"{x:.15g}" if isinstance(x, float) else str(x)) for x in found]
         known = [vocabulary.setdefault(name, len(vocabulary)) if name else -1 for name in names]
-        if len(vocabulary) > _MAX_WORDS:
+        if len(vocabulary) > _MAX_DISTINCT:
             raise CollarError(
-                f"{self._sheet.path} has over {_MAX_WORDS:,} different values as its {role}. Name "
-                f"the right column with --columns {role}=NAME, or none with --columns {role}=."
+                f"{self._sheet.path} has over {_MAX_DISTINCT:,} different values in its {role} "
+                f"column. Name the right column with --columns {role}=NAME, or ignore it with "
+                f"--columns {role}=."
             )
         return np.array([*known, -1], np.int16)[codes]

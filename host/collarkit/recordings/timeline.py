@@ -1,4 +1,4 @@
-"""From a file's times, in whatever form, to a repaired clock and the moment at which it starts."""
+"""Turning a file's time column, in any format, into a repaired clock and a start time."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -15,25 +15,33 @@ from .table import Table
 from .times import DAY_MS, HOUR_MS, ClockTimes, from_ms, read_clock_time, zone_or_local
 
 EPOCH_RANGE_MS = (1e12, 4.2e12)  # the years 2001 to 2103
-SPREADSHEET_DAYS = (36_900, 74_200)  # the same years
-COUNTS_DAYS = "has a spreadsheet's day numbers. Format them as yyyy-mm-dd hh:mm:ss.000, and save."
-_MAX_STEP_BACK_MS = 500  # less than this is jitter
-_SURE_BELOW_HZ = 490  # above it, the same numbers are as well a slow logger's in a larger unit
-_SHORTEST_BOUT = 20  # samples, on average. Shorter ones are rows out of order
-_BETWEEN_BOUTS_MS = 3 * CATCH_UP_MS
+SPREADSHEET_DAYS = (36_900, 74_200)  # the same years, as a spreadsheet's serial day numbers
+DAY_NUMBERS_MESSAGE = (
+    "has a spreadsheet's day numbers in place of times. Format those cells as "
+    "yyyy-mm-dd hh:mm:ss.000, and save it again."
+)
+_MAX_STEP_BACK_MS = 500  # a smaller step back in time is jitter
+# A time unit is inferred only if it gives a rate below this. A faster rate could equally be a slow
+# logger's, with its times in a unit a thousand times larger.
+_MAX_INFERRED_HZ = 490
+# A bout is one continuous stretch of an animal's samples. If the bouts average fewer samples than
+# this, the rows are just out of order.
+_MIN_BOUT_SAMPLES = 20
+_BETWEEN_BOUTS_MS = 3 * CATCH_UP_MS  # long enough for `repair_clock` to see a gap
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where the first sample lies on the clocks that labels may use."""
+    """The time of the first sample, on each of the clocks that a label file may use."""
 
-    start: datetime | None = None  # on the wall clock, unless it has a zone
-    dated: bool = False
-    column_ms: float | None = None  # in a column of numbers
-    unit: str | None = None  # of that column
-    joined: bool = False  # bouts were put end to end, so the file's own times no longer hold
+    start: datetime | None = None  # local wall-clock time if it has no zone
+    dated: bool = False  # false if only the time of day is known
+    column_ms: float | None = None  # its value in the time column, if that holds numbers
+    unit: str | None = None  # the unit of that column
+    joined: bool = False  # bouts were placed end to end, so the file's own times no longer apply
 
     def describe(self) -> str | None:
+        """The start as text to the millisecond, with its date if that is known."""
         if not self.start:
             return None
         text = (self.start + timedelta(microseconds=500)).isoformat(" ", "milliseconds")
@@ -41,25 +49,33 @@ class Origin:
 
 
 def read_timeline(table: Table, reading: Reading, notes: list[str]) -> tuple[Clock, Origin]:
-    """Uses up the table's times."""
+    """Builds the clock from the time column, or else from the rate. Overwrites `table.times`."""
     sheet, times = table.sheet, table.times
-    if times is None or (reading.rate_hz and _unusable(table, times, reading)):
+    if times is None or (reading.rate_hz and _why_unusable(table, times, reading)):
         clock, origin = _by_rate(table, reading), Origin()
-    elif why := _unusable(table, times, reading):
+    elif why := _why_unusable(table, times, reading):
         raise CollarError(f"{sheet.path} has {why}. Give its rate with --rate HZ.")
     else:
         clock, origin = _by_stamps(table, times, reading, notes)
     if reading.rate_hz and abs(clock.rate_hz / reading.rate_hz - 1) > 0.05:
-        notes.append(f"{sheet.path} has its own times ({clock.rate_hz:.4g} Hz), not --rate's.")
+        notes.append(
+            f"{sheet.path} has its own times ({clock.rate_hz:.4g} Hz), so --rate is ignored."
+        )
     if text := reading.start or (None if origin.start else sheet.start):
         source = "--start" if reading.start else sheet.path
         start = read_clock_time(text, reading.date_order or sheet.date_order, source)
-        origin = replace(origin, start=_moment(start, start.ms[0], reading), dated=start.dated)
+        origin = replace(
+            origin, start=_start_datetime(start, start.ms[0], reading), dated=start.dated
+        )
     return clock, origin
 
 
-def _moment(times: ClockTimes, ms: float, reading: Reading) -> datetime:
-    """Labels that name no zone are in the recording's, but UTC says nothing of where it was."""
+def _start_datetime(times: ClockTimes, ms: float, reading: Reading) -> datetime:
+    """The start time, in the zone that will be assumed for labels that do not state one.
+
+    That is the recording's own zone, unless --timezone is given. Stamps in UTC do not say where the
+    recording was made, so they take this computer's zone.
+    """
     zone = times.zone
     if zone and (reading.zone or not from_ms(ms, zone).utcoffset()):
         zone = zone_or_local(reading.zone)
@@ -72,7 +88,7 @@ def _stated_unit(table: Table, reading: Reading) -> str | None:
     return named if named in TIME_UNITS and not reading.time_unit else reading.time_unit
 
 
-def _unusable(table: Table, times: Floats, reading: Reading) -> str | None:
+def _why_unusable(table: Table, times: Floats, reading: Reading) -> str | None:
     if times.min() == times.max():
         return "times that never advance"
     numeric = not table.clock_reader and not _stated_unit(table, reading)
@@ -82,21 +98,23 @@ def _unusable(table: Table, times: Floats, reading: Reading) -> str | None:
 
 
 def _by_rate(table: Table, reading: Reading) -> Clock:
+    """An even clock for a file with no usable times."""
     if not (rate_hz := table.sheet.rate_hz or reading.rate_hz):
         raise CollarError(
             f"{table.sheet.path} has no column of times. Give its rate with --rate HZ, or name "
             "the column with --columns time=NAME."
         )
     clock = even_clock(len(table.values), rate_hz)
-    # Where another animal's bout came between, this one's did not go on.
-    breaks = np.flatnonzero(np.diff(table.lines) > _SHORTEST_BOUT) + 1
-    if "animal" not in table.words or not 0 < len(breaks) < len(table.lines) / _SHORTEST_BOUT:
+    # Where another animal's rows come in between, this animal's recording has a gap.
+    breaks = np.flatnonzero(np.diff(table.lines) > _MIN_BOUT_SAMPLES) + 1
+    if "animal" not in table.words or not 0 < len(breaks) < len(table.lines) / _MIN_BOUT_SAMPLES:
         return clock
     _shift_after(clock.t_ms, breaks, np.full(len(breaks), float(_BETWEEN_BOUTS_MS)))
     return repair_clock(clock.t_ms)
 
 
 def _shift_after(stamps_ms: Floats, rows: Ints, by_ms: Floats) -> None:
+    """Adds each of `by_ms` to all the stamps from the matching one of `rows` onwards, in place."""
     ends = [*rows[1:], len(stamps_ms)]
     for start, end, total_ms in zip(rows, ends, np.cumsum(by_ms), strict=False):
         stamps_ms[start:end] += total_ms
@@ -108,9 +126,9 @@ def _by_stamps(
     path, unit = table.sheet.path, None
     if table.clock_reader:
         order = table.sheet.date_order or reading.date_order
-        read = _through_clock_changes(table.clock_reader.resolve(times, order, path), reading)
+        read = _undo_clock_changes(table.clock_reader.resolve(times, order, path), reading)
     else:
-        unit = _stated_unit(table, reading) or _unit_by_rate(table, times)
+        unit = _stated_unit(table, reading) or _infer_unit(table, times)
         times *= TIME_UNITS[unit]
         read = ClockTimes(times, True, zone_or_local(reading.zone))
     if joined := _join_bouts(table, times):
@@ -129,12 +147,15 @@ def _by_stamps(
         )
     first_ms = clock.first_ms
     on_a_clock = not unit or EPOCH_RANGE_MS[0] < first_ms < EPOCH_RANGE_MS[1]
-    start = _moment(read, first_ms, reading) if on_a_clock else None
+    start = _start_datetime(read, first_ms, reading) if on_a_clock else None
     return clock, Origin(start, read.dated, first_ms if unit else None, unit, bool(joined))
 
 
-def _through_clock_changes(times: ClockTimes, reading: Reading) -> ClockTimes:
-    """Midnight, where there is no date, and the end of summer time, where there is no zone."""
+def _undo_clock_changes(times: ClockTimes, reading: Reading) -> ClockTimes:
+    """Removes the jumps back that a wall clock makes, in place.
+
+    Times with no date jump at midnight, and times with no zone at the end of summer time.
+    """
     steps_ms = np.diff(times.ms)
     if not times.dated:
         rows = np.flatnonzero(steps_ms < -DAY_MS / 2) + 1
@@ -143,17 +164,19 @@ def _through_clock_changes(times: ClockTimes, reading: Reading) -> ClockTimes:
         zone = zone_or_local(reading.zone)
         for row in np.flatnonzero(np.abs(steps_ms + HOUR_MS) < 60_000)[:1] + 1:
             again = from_ms(times.ms[row], None).replace(tzinfo=zone)
-            if (summer := again.utcoffset()) != again.replace(
-                fold=1
-            ).utcoffset() and summer is not None:
+            summer, winter = again.utcoffset(), again.replace(fold=1).utcoffset()
+            if summer != winter and summer is not None:
                 times.ms[row:] += HOUR_MS
                 times.ms[:] -= summer.total_seconds() * 1000
                 return ClockTimes(times.ms, True, zone)
     return times
 
 
-def _unit_by_rate(table: Table, times: Floats) -> str:
-    """The rates that are read span less than a thousandfold, so at most one unit fits."""
+def _infer_unit(table: Table, times: Floats) -> str:
+    """Infers the unit of a numeric time column from the sample rate that each unit would give.
+
+    The units are a factor of 1,000 apart and the accepted rates span less, so at most one fits.
+    """
     steps = np.diff(times[:100_000])
     forward = steps[steps > 0] if (steps > 0).any() else np.abs(steps[steps != 0])
     step = (
@@ -161,24 +184,28 @@ def _unit_by_rate(table: Table, times: Floats) -> str:
     )
     for unit, unit_ms in TIME_UNITS.items():
         epoch = EPOCH_RANGE_MS[0] < times[0] * unit_ms < EPOCH_RANGE_MS[1]
-        fastest_hz = MAX_RATE_HZ if epoch else _SURE_BELOW_HZ
+        fastest_hz = MAX_RATE_HZ if epoch else _MAX_INFERRED_HZ
         if 1000 / fastest_hz <= step * unit_ms <= 1000 / (MIN_RATE_HZ * 0.9):
             return unit
     if SPREADSHEET_DAYS[0] < times[0] < SPREADSHEET_DAYS[1] and step < 1e-5:
-        raise CollarError(f"{table.sheet.path} {COUNTS_DAYS}")
+        raise CollarError(f"{table.sheet.path} {DAY_NUMBERS_MESSAGE}")
     raise CollarError(
-        f"{table.sheet.path}: {table.name('time')} goes up by {step:.4g} a sample, in a unit that "
-        f"it does not name. Give --time-unit {', '.join(TIME_UNITS)}."
+        f"{table.sheet.path}: {table.name('time')} goes up by {step:.4g} a sample, and its unit is "
+        f"not stated. Give --time-unit {', '.join(TIME_UNITS)}."
     )
 
 
 def _join_bouts(table: Table, stamps_ms: Floats) -> list[int]:
-    """Makes the stamps never go back. Returns the rows at which one animal's time began again."""
+    """Makes the stamps non-decreasing, in place, and returns the rows at which time restarted.
+
+    Time may restart only in a file with an animal column, where each bout can have its own zero.
+    Any other step back that is larger than jitter is an error.
+    """
     steps_ms = np.diff(stamps_ms)
     rows = np.flatnonzero(steps_ms < -_MAX_STEP_BACK_MS) + 1
-    # A single row that goes back and then carries on is a slip, and no bout.
+    # If time jumps forward again on the next row, that is one bad stamp and not a new bout.
     slips = (steps_ms[np.minimum(rows, len(steps_ms) - 1)] > _MAX_STEP_BACK_MS).any()
-    bouts = "animal" in table.words and len(rows) < len(stamps_ms) / _SHORTEST_BOUT and not slips
+    bouts = "animal" in table.words and len(rows) < len(stamps_ms) / _MIN_BOUT_SAMPLES and not slips
     if bouts:
         _shift_after(stamps_ms, rows, _BETWEEN_BOUTS_MS - steps_ms[rows - 1])
     del steps_ms

@@ -1,7 +1,8 @@
-"""Clock times as people and loggers spell them.
+"""Parsing clock times, in the many ways that people and loggers write them.
 
-A day of samples has millions of stamps but only 1,440 minutes. So the seconds are cut off, all at
-once, and each distinct minute goes through the slow parser that knows every spelling.
+A day of samples has millions of stamps but only 1,440 distinct minutes. So the seconds are split
+off in one vectorised step, and only the distinct minutes go through dateutil's slow, general
+parser.
 """
 
 import re
@@ -23,14 +24,19 @@ from ..arrays import Floats
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 EPOCH = datetime(1970, 1, 1)
-_SLOT_MS = 65_536  # room for a minute, beside its number
+# A placeholder is the minute's index times this, plus the milliseconds within that minute.
+_SLOT_MS = 65_536
 _PARTS = r"^(?P<minute>.*?\d:\d\d)(?::(?P<s>[0-6]?\d)(?:[.,:](?P<fraction>\d+))?)?(?P<rest>\D.*|)$"
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2\d\d")
 
 
 @dataclass(frozen=True)
 class ClockTimes:
-    """From 1970 in UTC if there is a zone, and else on the wall clock; undated, from midnight."""
+    """Parsed clock times.
+
+    `ms` counts from 1970: in UTC if there is a zone, and in wall-clock time if there is none. For
+    times with no date, it counts from midnight.
+    """
 
     ms: Floats
     dated: bool
@@ -38,33 +44,37 @@ class ClockTimes:
 
 
 class ClockReader:
-    """Takes text a block at a time, and settles the order of day and month once it has seen all."""
+    """Parses clock times in two passes, since any date may be the one that shows the date order.
+
+    `add` turns each block of text into numeric placeholders. Once all the blocks have been seen,
+    `resolve` turns the placeholders into times.
+    """
 
     def __init__(self) -> None:
         self._minutes: dict[str, int] = {}
 
     def add(self, text: "pd.Series[str]") -> Floats:
-        """Stand-ins for `resolve`, with NaN for whatever is no clock time."""
+        """Returns a placeholder for each text, or NaN where the text is not a clock time."""
         parts = compute.extract_regex(pa.array(text, pa.large_string()), _PARTS)
         minute, whole, fraction, rest = (
             pd.Series(compute.struct_field(parts, at), dtype="str") for at in range(4)
         )
         codes, minutes = pd.factorize(minute + rest)
-        numbers = [self._number(minute) for minute in minutes]
+        numbers = [self._minute_index(minute) for minute in minutes]
         seconds = ("0" + whole + "." + fraction + "0").astype("float64[pyarrow]")
         within_ms = seconds.to_numpy(float, na_value=np.nan) * 1000
         within_ms[within_ms >= 61_000] = np.nan
         return np.asarray(np.array([*numbers, np.nan])[codes] * _SLOT_MS + within_ms)
 
-    def _number(self, minute: str) -> float:
-        if minute not in self._minutes and _minute(minute, day_first=False) is None:
+    def _minute_index(self, minute: str) -> float:
+        if minute not in self._minutes and _parse_minute(minute, day_first=False) is None:
             return np.nan
         return self._minutes.setdefault(minute, len(self._minutes))
 
-    def resolve(self, stand_ins: Floats, order: str | None, source: object) -> ClockTimes:
-        """Overwrites the stand-ins."""
+    def resolve(self, placeholders: Floats, order: str | None, source: object) -> ClockTimes:
+        """Turns the placeholders into times, in place. `source` names the file in messages."""
         day_first = _day_first(list(self._minutes), order, source)
-        times = [_minute(minute, day_first) or (EPOCH, False) for minute in self._minutes]
+        times = [_parse_minute(minute, day_first) or (EPOCH, False) for minute in self._minutes]
         kinds = [(dated, time.tzinfo is not None) for time, dated in times]
         if odd := next((m for m, k in zip(self._minutes, kinds, strict=True) if k != kinds[0]), ""):
             raise CollarError(
@@ -72,11 +82,12 @@ class ClockReader:
                 "all of them a date and a zone, or none."
             )
         shifts = np.array([to_ms(time) - at * _SLOT_MS for at, (time, _) in enumerate(times)])
-        stand_ins += shifts[(stand_ins // _SLOT_MS).astype(np.int32)]
-        return ClockTimes(stand_ins, times[0][1], times[0][0].tzinfo)
+        placeholders += shifts[(placeholders // _SLOT_MS).astype(np.int32)]
+        return ClockTimes(placeholders, times[0][1], times[0][0].tzinfo)
 
 
 def to_ms(time: datetime) -> float:
+    """Milliseconds from 1970: in UTC if the time has a zone, and otherwise in wall-clock time."""
     return (time - (EPOCH.replace(tzinfo=UTC) if time.tzinfo else EPOCH)).total_seconds() * 1000
 
 
@@ -91,28 +102,32 @@ def zone_or_local(zone: tzinfo | None) -> tzinfo:
 
 def read_clock_time(text: str, order: str | None, source: object) -> ClockTimes:
     reader = ClockReader()
-    stand_in = reader.add(pd.Series([text.strip()], dtype="str"))
-    if np.isnan(stand_in[0]):
+    placeholder = reader.add(pd.Series([text.strip()], dtype="str"))
+    if np.isnan(placeholder[0]):
         raise CollarError(
             f"{source}: {text[:40]!r} is not a clock time. Write it like 14:05:09.25, or like "
             "2025-10-10 14:05:09.25."
         )
-    return reader.resolve(stand_in, order, source)
+    return reader.resolve(placeholder, order, source)
 
 
-def _minute(text: str, day_first: bool) -> tuple[datetime, bool] | None:
-    """The time, and whether it has a date."""
+def _parse_minute(text: str, day_first: bool) -> tuple[datetime, bool] | None:
+    """Parses a time without its seconds. Returns it and whether it has a date, or None."""
     if found := re.fullmatch(r"(\d{1,3}):([0-5]\d)", text.strip()):
         return EPOCH + timedelta(hours=int(found[1]), minutes=int(found[2])), False
     if re.search(r":\d\d[.,]\d", text):  # minutes and seconds, with no hour
         return None
-    text = re.sub(r"(UTC|GMT)(?=[-+])", "", text).replace("_", " ")  # dateutil turns UTC+2 round
+    # Dateutil would read UTC+2 with the opposite sign, as POSIX does.
+    text = re.sub(r"(UTC|GMT)(?=[-+])", "", text).replace("_", " ")
     day_first = day_first and bool(_DAY_AND_MONTH.search(text))
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("error")  # a zone's abbreviation, which several zones share
+            # Dateutil only warns about a zone abbreviation that it does not know. Refuse those,
+            # since several zones share one such as IST.
+            warnings.simplefilter("error")
+            # The default year, 1904, shows afterwards that the text had no year.
             time = parser.parse(text, default=EPOCH.replace(year=1904), dayfirst=day_first)
-        time.utcoffset()
+        time.utcoffset()  # raises ValueError if the offset is out of range
     except (ValueError, OverflowError, Warning):
         return None
     if time.year != 1904:
@@ -121,12 +136,14 @@ def _minute(text: str, day_first: bool) -> tuple[datetime, bool] | None:
 
 
 def _day_first(texts: list[str], order: str | None, source: object) -> bool:
+    """Whether the day comes before the month. A number over 12 settles it, or else `order` does."""
     dates = [found for text in texts if (found := _DAY_AND_MONTH.search(text))]
     shown = {"dmy" for date in dates if int(date[1]) > 12}
     shown |= {"mdy" for date in dates if int(date[3]) > 12}
     if len(shown) > 1:
         raise CollarError(
-            f"{source} has the day first in some dates and second in others. Mend it."
+            f"{source} has the day first in some dates and second in others. Write them all "
+            "the same way."
         )
     order = next(iter(shown), order)
     # Nobody writes the month first with dots.

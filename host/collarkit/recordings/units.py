@@ -1,4 +1,7 @@
-"""Bringing samples to g and degrees per second. Gravity is always there, and gives the scale."""
+"""Converting samples to g and degrees per second.
+
+Where the unit of acceleration is not stated, gravity gives it away: the median magnitude is 1 g.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,21 +15,23 @@ from .forms import SENSOR_LOGGER, SENSOR_LOGGER_FILE
 from .options import ACCEL_UNITS, GYRO_UNITS, Reading
 from .table import Table
 
-_COUNTS_TO_A_G = (64, 128, 256, 512, 1000, 2048, 4096, 8192, 16384)
-_COUNTS_SLACK = 1.2
-_MOST_SECONDS = 2000  # that are looked at, spread over the recording
-_FASTEST_RAD_S, _FASTEST_DPS = 36, 4200  # that any gyroscope reports
+_COUNTS_PER_G = (64, 128, 256, 512, 1000, 2048, 4096, 8192, 16384)
+_COUNTS_SLACK = 1.2  # gravity must be within this factor of one of those scales
+_MOST_SECONDS = 2000  # at most this many seconds are examined, spread over the recording
+_FASTEST_RAD_S, _FASTEST_DPS = 36, 4200  # the most that any gyroscope reports
 
 
 @dataclass(frozen=True)
 class Units:
-    accel: str  # what the file was found to be in
+    """The units that a file was found to be in, as text for `inspect`."""
+
+    accel: str
     gyro: str | None
     problem: str | None  # why the samples cannot be used
 
 
 def convert_units(table: Table, rate_hz: float, reading: Reading, notes: list[str]) -> Units:
-    """Scales the table's values in place."""
+    """Finds the table's units, and converts its values in place to g and degrees per second."""
     path, values = table.sheet.path, table.values
     seconds = _some_seconds(values, rate_hz)
     stated = [reading.accel_unit or table.columns.units.get(axis) for axis in ACCEL]
@@ -53,7 +58,7 @@ def convert_units(table: Table, rate_hz: float, reading: Reading, notes: list[st
         problem = (
             f"{path} has a usual acceleration of {size:.4g}, which is not 1 g in "
             f"{_title(unit, 'g') if unit else 'any usual unit'}. Give --accel-unit g, mg, m/s2 or "
-            "the counts to a g, or the right --columns."
+            "the counts per g, or check --columns."
         )
     if values.shape[1] == 3:
         return Units(_title(unit, "g"), None, problem)
@@ -61,8 +66,8 @@ def convert_units(table: Table, rate_hz: float, reading: Reading, notes: list[st
     values[:, 3:] /= np.float32(_scale(gyro, GYRO_UNITS))
     if not gyro and not problem:
         problem = (
-            f"{path} does not say its gyroscope's unit. Give --gyro-unit deg/s, rad/s, the counts "
-            "to a deg/s (131 for an MPU-6050 at 250 deg/s), or none to leave it out."
+            f"{path} does not state its gyroscope's unit. Give --gyro-unit deg/s, rad/s, the "
+            "counts per deg/s (131 for an MPU-6050 at 250 deg/s), or none to leave it out."
         )
     return Units(_title(unit, "g"), _title(gyro, "deg/s"), problem)
 
@@ -76,28 +81,29 @@ def _title(unit: str | float | None, whole: str) -> str:
 
 
 def _some_seconds(values: Floats, rate_hz: float) -> Floats:
-    """A copy of whole seconds: second, sample, axis."""
+    """A copy of whole seconds from across the recording, indexed by second, sample and axis."""
     width = min(round(rate_hz), len(values))
     seconds = values[: len(values) // width * width].reshape(-1, width, values.shape[1])
     return seconds[:: math.ceil(len(seconds) / _MOST_SECONDS)].astype(float)
 
 
 def _lacks_gravity(seconds: Floats, size: float) -> bool:
-    """Movement averages out over a second, and gravity does not."""
+    """Whether the one-second means are small. Movement averages out, and gravity does not."""
     return float(np.median(np.linalg.norm(seconds.mean(axis=1), axis=1))) <= 0.45 * size
 
 
 def _unit_by_gravity(size: float) -> str | float | None:
+    """The unit in which `size` is about 1 g: a name, a number of counts per g, or None."""
     if size <= 4:
         return "g"
     if 6 <= size <= 25:
         return "m/s2"
-    nearest = min(_COUNTS_TO_A_G, key=lambda counts: abs(math.log(size / counts)))
+    nearest = min(_COUNTS_PER_G, key=lambda counts: abs(math.log(size / counts)))
     return float(nearest) if 1 / _COUNTS_SLACK < size / nearest < _COUNTS_SLACK else None
 
 
 def _gyro_unit(table: Table, seconds: Floats, accel_unit: str | float | None) -> str | None:
-    """Where the header is silent, only what the numbers leave no doubt about."""
+    """The unit in the header or, failing that, one that the values leave no doubt about."""
     if stated := [unit for axis in GYRO if (unit := table.columns.units[axis]) in GYRO_UNITS]:
         return stated[0]
     turning = np.abs(seconds[..., 3:])
@@ -109,7 +115,8 @@ def _gyro_unit(table: Table, seconds: Floats, accel_unit: str | float | None) ->
         return None
     if peak > _FASTEST_RAD_S or not peak:
         return "deg/s"
-    # Beside g it is nearly always degrees, unless gravity swings further than degrees allow.
+    # A file with acceleration in g nearly always has rotation in deg/s. The exception shows when
+    # gravity changes direction much faster than the gyroscope's values, read as deg/s, allow.
     down = seconds[:, : seconds.shape[1] // 2 * 2, :3].reshape(len(seconds), 2, -1, 3).mean(axis=2)
     down /= np.maximum(np.linalg.norm(down, axis=2, keepdims=True), 1e-9)
     swing_dps = 2 * np.degrees(np.arccos((down[:, 0] * down[:, 1]).sum(axis=1).clip(-1, 1)))

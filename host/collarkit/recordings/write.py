@@ -9,12 +9,12 @@ from collarkit_codegen.output import new_file
 
 
 def spreadsheet_text(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
+    """Puts a quote before text that a spreadsheet would otherwise run as a formula."""
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
 
 
 def write_csv(frame: pd.DataFrame, path: Path | None) -> None:
-    """With no path, to standard output. It is the same UTF-8 there, whatever the locale."""
+    """Writes to `path`, or to standard output if it is None. Both get UTF-8 in any locale."""
     if path is None:
         frame.to_csv(sys.stdout.buffer, index=False, lineterminator="\n")
         return
