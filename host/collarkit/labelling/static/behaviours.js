@@ -1,12 +1,25 @@
-// The list of behaviours: each one's key, colour and the time gathered for it.
+// The list of behaviours, with each one's key, colour and total labelled time.
 
 import { isPoint } from "./marks.js";
 import { $ } from "./server.js";
 
-const KEYS = "1234567890qwertyuiopasdfghjklzxcvbm"; // N finds the least certain stretch
-const COLOURS = ["#8ecae6", "#ffb870", "#9fdca4", "#f5a3b8", "#c7b5f2", "#f2e06b", "#7fdcd0", "#d9b99b", "#c3cf7a", "#c0c7d1"];
+// N is left out: it goes to the least certain proposal.
+const KEYS = "1234567890qwertyuiopasdfghjklzxcvbm";
+const COLOURS = [
+  "#8ecae6",
+  "#ffb870",
+  "#9fdca4",
+  "#f5a3b8",
+  "#c7b5f2",
+  "#f2e06b",
+  "#7fdcd0",
+  "#d9b99b",
+  "#c3cf7a",
+  "#c0c7d1",
+];
 
-const sameness = (name) => name.normalize("NFKC").toLowerCase().trim().split(/\s+/).join(" ");
+// Labels are compared as the server's label_key compares them: ignoring case and spacing.
+const labelKey = (name) => name.normalize("NFKC").toLowerCase().trim().split(/\s+/).join(" ");
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -22,7 +35,8 @@ export class Behaviours {
   constructor(state, onUse, onChange) {
     Object.assign(this, { seconds: state.seconds, onUse, onChange });
     const ofMarks = state.marks.map((mark) => ({ name: mark.label, event: isPoint(mark) }));
-    // Spans first: a label that has both is a behaviour, unless it is offered as an event.
+    // Add spans first, so that a label used for both spans and points counts as a behaviour, unless
+    // it was offered as an event.
     const spansFirst = [...state.offered, ...ofMarks].sort((a, b) => a.event - b.event);
     const events = new Set(state.offered.filter((one) => one.event).map((one) => one.name));
     for (const one of state.settings.behaviours) this.#add(one);
@@ -32,27 +46,32 @@ export class Behaviours {
       event.preventDefault();
       this.#add({ name: $("name").value.trim().split(/\s+/).join(" "), event: $("event").checked });
       $("add").reset();
-      document.activeElement.blur(); // so that the next key labels
+      document.activeElement.blur(); // so that the next key press labels, and is not typed here
       this.#build();
       onChange();
     };
   }
 
   #add(behaviour) {
-    const key = sameness(behaviour.name);
-    if (key && key !== "<undefined>" && !this.list.some((one) => sameness(one.name) === key)) this.list.push(behaviour);
+    const key = labelKey(behaviour.name);
+    if (key && key !== "<undefined>" && !this.list.some((one) => labelKey(one.name) === key))
+      this.list.push(behaviour);
   }
 
   #place(label) {
     if (!this.#places.has(label)) {
-      this.#places.set(label, this.list.findIndex((one) => sameness(one.name) === sameness(label)));
+      this.#places.set(
+        label,
+        this.list.findIndex((one) => labelKey(one.name) === labelKey(label)),
+      );
     }
     return this.#places.get(label);
   }
 
   colour = (label) => COLOURS.at(this.#place(label) % COLOURS.length);
 
-  // By its place on the keyboard for a digit, since some layouts need Shift for those.
+  // The behaviour for a key press. Digits are matched by physical key, since some keyboard layouts
+  // need Shift for them.
   withKey(event) {
     const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase();
     return key.length === 1 ? this.list[KEYS.indexOf(key)] : undefined;
@@ -65,8 +84,18 @@ export class Behaviours {
       key.style.background = this.colour(behaviour.name);
       const amount = element("span", { className: "amount" });
       const name = element("span", { className: "name", title: behaviour.name }, behaviour.name);
-      const use = element("button", { className: "use", onclick: () => this.onUse(behaviour) }, key, name, amount);
-      const remove = element("button", { className: "remove", ariaLabel: `Remove ${behaviour.name}` }, "×");
+      const use = element(
+        "button",
+        { className: "use", onclick: () => this.onUse(behaviour) },
+        key,
+        name,
+        amount,
+      );
+      const remove = element(
+        "button",
+        { className: "remove", ariaLabel: `Remove ${behaviour.name}` },
+        "×",
+      );
       remove.onclick = () => {
         this.list.splice(place, 1);
         this.#build();
@@ -74,7 +103,9 @@ export class Behaviours {
       };
       return { use, amount, remove };
     });
-    $("behaviours").replaceChildren(...this.#rows.map(({ use, remove }) => element("li", {}, use, remove)));
+    $("behaviours").replaceChildren(
+      ...this.#rows.map(({ use, remove }) => element("li", {}, use, remove)),
+    );
   }
 
   show({ marks, stroke }) {
@@ -89,7 +120,9 @@ export class Behaviours {
     }
     this.#rows.forEach(({ use, amount, remove }, place) => {
       const { name, event } = this.list[place];
-      amount.textContent = event ? `${totals[place].marks} ×` : `${totals[place].seconds.toFixed(1)} s`;
+      amount.textContent = event
+        ? `${totals[place].marks} ×`
+        : `${totals[place].seconds.toFixed(1)} s`;
       use.ariaPressed = stroke?.label === name;
       remove.disabled = totals[place].marks > 0 || stroke?.label === name;
     });

@@ -1,4 +1,7 @@
-// The labels, what is selected, the label being laid down, and undo.
+// The editing state: the marks, the selection, the model's proposals, and undo.
+//
+// A mark is a labelled span or point. A stroke is a span that is being drawn: it starts when a
+// behaviour's key is pressed, and its end follows the playhead.
 
 import { erase, fill, inOrder, isPoint, overlaps, paint, unlabelled } from "./marks.js";
 
@@ -6,14 +9,14 @@ const SAVE_STROKE_EVERY_MS = 500;
 const SAME_EVENT_MS = 1000;
 
 export class Editor {
-  selected = null; // a mark, or a stretch, which may be a proposal
-  stroke = null; // the label that follows the playhead
+  selected = null; // a mark, a proposal (it has a confidence) or a range of time
+  stroke = null; // the span being drawn, with the marks as they were before it
   undos = [];
   redos = [];
   #open = { of: null, proposals: [] };
   #visited = new Set();
 
-  // onChange is told whether to save.
+  // OnChange(save) is called after every change, with whether it needs saving.
   constructor(state, onChange) {
     this.marks = state.marks;
     this.proposals = state.proposals ?? [];
@@ -23,7 +26,7 @@ export class Editor {
 
   clamp = (ms) => Math.min(Math.max(ms, 0), this.end_ms);
 
-  // Shows a change that is still being made. `commit` then makes it one step of undo.
+  // Shows a change that is still in progress, such as a drag. `commit` makes it one undo step.
   preview(marks, selected = null) {
     Object.assign(this, { marks, selected });
     this.onChange(false);
@@ -44,7 +47,7 @@ export class Editor {
     this.commit(before);
   }
 
-  #travel(from, to) {
+  #restore(from, to) {
     if (!from.length) return;
     to.push(this.marks);
     this.preview(from.pop());
@@ -53,12 +56,12 @@ export class Editor {
 
   undo() {
     this.endStroke();
-    this.#travel(this.undos, this.redos);
+    this.#restore(this.undos, this.redos);
   }
 
   redo() {
     this.endStroke();
-    this.#travel(this.redos, this.undos);
+    this.#restore(this.redos, this.undos);
   }
 
   select(selected) {
@@ -66,11 +69,16 @@ export class Editor {
     this.preview(this.marks, selected);
   }
 
-  // A behaviour's key was pressed.
+  // Handles a behaviour's key: adds a point, labels the selection, or starts or ends a stroke.
   use({ name: label, event }, at_ms) {
     const { selected } = this;
-    if (event) return this.#addPoint(label, selected && "confidence" in selected && isPoint(selected) ? selected.start_ms : at_ms);
-    if (selected && !isPoint(selected)) return this.change((marks) => paint(marks, { ...selected, label }));
+    if (event)
+      return this.#addPoint(
+        label,
+        selected && "confidence" in selected && isPoint(selected) ? selected.start_ms : at_ms,
+      );
+    if (selected && !isPoint(selected))
+      return this.change((marks) => paint(marks, { ...selected, label }));
     this.follow(at_ms);
     const same = this.stroke?.label === label;
     this.endStroke();
@@ -79,17 +87,19 @@ export class Editor {
     this.preview(this.marks);
   }
 
-  // An event does not interrupt the behaviour in which it happens.
+  // A stroke in progress is resumed afterwards, since an event does not interrupt a behaviour.
   #addPoint(label, at_ms) {
     const going = this.stroke?.label;
-    const there = this.marks.some((mark) => isPoint(mark) && mark.label === label && mark.start_ms === at_ms);
+    const there = this.marks.some(
+      (mark) => isPoint(mark) && mark.label === label && mark.start_ms === at_ms,
+    );
     if (there || at_ms < 0 || at_ms >= this.end_ms) return;
     this.follow(at_ms);
     this.change((marks) => inOrder([...marks, { start_ms: at_ms, end_ms: at_ms, label }]));
     if (going) this.use({ name: going }, at_ms);
   }
 
-  // The playhead has moved. Stepping back takes the end back, so an overshoot can be mended.
+  // Moves the stroke's end to the playhead. Stepping back shortens it, which corrects an overshoot.
   follow(at_ms) {
     const { stroke } = this;
     if (!stroke || stroke.end_ms === this.clamp(at_ms)) return;
@@ -105,10 +115,11 @@ export class Editor {
     const { before, saved_at } = this.stroke;
     this.stroke = null;
     this.commit(before);
-    if (saved_at) this.onChange(true); // it may have been saved, and then stepped back to nothing
+    // A stroke that was saved partway may since have shrunk to nothing, so save again.
+    if (saved_at) this.onChange(true);
   }
 
-  // The marks, with one edge of a span, or a point, at another time.
+  // Returns the marks with a point, or one edge of a span, moved to to_ms.
   dragged(before, mark, edge, to_ms) {
     const others = before.filter((other) => other !== mark);
     if (isPoint(mark)) {
@@ -129,42 +140,58 @@ export class Editor {
     );
   }
 
-  // Every mark goes to a new time. What leaves the recording is dropped.
+  // Maps every mark's times through `move`, and drops those that end up outside the recording.
   retime(move) {
     const moved = (mark) => ({ ...mark, start_ms: move(mark.start_ms), end_ms: move(mark.end_ms) });
     const inside = (mark) => mark.end_ms > 0 && mark.start_ms < this.end_ms;
-    const cut = (mark) => ({ ...mark, start_ms: this.clamp(mark.start_ms), end_ms: this.clamp(mark.end_ms) });
+    const cut = (mark) => ({
+      ...mark,
+      start_ms: this.clamp(mark.start_ms),
+      end_ms: this.clamp(mark.end_ms),
+    });
     this.change((marks) => marks.map(moved).filter(inside).map(cut));
   }
 
-  // The proposals for what has no label yet.
+  // The open proposals: the parts of the model's proposals that have no label yet.
   get open() {
     if (this.#open.of !== this.marks) {
       const marked = (point) => (mark) =>
-        mark.label === point.label && overlaps(mark, point.start_ms - SAME_EVENT_MS, point.end_ms + SAME_EVENT_MS);
+        mark.label === point.label &&
+        overlaps(mark, point.start_ms - SAME_EVENT_MS, point.end_ms + SAME_EVENT_MS);
       const points = this.proposals.filter((one) => isPoint(one) && !this.marks.some(marked(one)));
-      const stretches = unlabelled(this.marks, this.proposals.filter((one) => !isPoint(one)));
+      const stretches = unlabelled(
+        this.marks,
+        this.proposals.filter((one) => !isPoint(one)),
+      );
       this.#open = { of: this.marks, proposals: [...stretches, ...points] };
     }
     return this.#open.proposals;
   }
 
   openWithin({ start_ms, end_ms }) {
-    const cut = (one) => ({ ...one, start_ms: Math.max(one.start_ms, start_ms), end_ms: Math.min(one.end_ms, end_ms) });
+    const cut = (one) => ({
+      ...one,
+      start_ms: Math.max(one.start_ms, start_ms),
+      end_ms: Math.min(one.end_ms, end_ms),
+    });
     return this.open.filter((one) => overlaps(one, start_ms, end_ms)).map(cut);
   }
 
   accept(proposals) {
     const accepted = proposals.map(({ start_ms, end_ms, label }) => ({ start_ms, end_ms, label }));
-    if (accepted.length) this.change((marks) => fill([...marks, ...accepted.filter(isPoint)], accepted));
+    if (accepted.length)
+      this.change((marks) => fill([...marks, ...accepted.filter(isPoint)], accepted));
   }
 
   // Selects each open proposal in turn, the least certain first.
-  nextDoubt() {
+  nextUncertain() {
     this.endStroke();
     if (this.open.every((one) => this.#visited.has(one.start_ms))) this.#visited.clear();
     const left = this.open.filter((one) => !this.#visited.has(one.start_ms));
-    const next = left.reduce((least, one) => (one.confidence < least.confidence ? one : least), left[0]);
+    const next = left.reduce(
+      (least, one) => (one.confidence < least.confidence ? one : least),
+      left[0],
+    );
     if (next) this.#visited.add(next.start_ms);
     this.select(next ?? null);
     return next;

@@ -1,4 +1,4 @@
-// Joins the parts of the page, and gives them their keys and buttons.
+// The page's entry point: connects its parts, and binds the keys and buttons.
 
 import { Behaviours } from "./behaviours.js";
 import { Editor } from "./editor.js";
@@ -40,20 +40,22 @@ function changed(save) {
   behaviours.show(editor);
   $("undo").disabled = !editor.undos.length && !editor.stroke;
   $("redo").disabled = !editor.redos.length;
-  $("doing").textContent = doing();
+  $("doing").textContent = statusText();
   if (save) saver.save();
 }
 
-function doing() {
+function statusText() {
   const { stroke, selected } = editor;
   if (stroke) return `Labelling ${stroke.label}`;
   if (!selected) return "";
   const length = `${((selected.end_ms - selected.start_ms) / 1000).toFixed(1)} s`;
   if ("confidence" in selected) {
-    return `Proposed: ${selected.label}, ${Math.round(selected.confidence * 100)} % sure. Enter accepts; a key corrects.`;
+    const percent = Math.round(selected.confidence * 100);
+    return `Proposed: ${selected.label}, ${percent} % sure. Enter accepts; a key corrects.`;
   }
   if (isPoint(selected)) return `Selected: ${selected.label}. Delete removes it.`;
-  return `Selected: ${length}${selected.label ? ` of ${selected.label}` : ""}. A key labels it; Delete clears it.`;
+  const what = selected.label ? `${length} of ${selected.label}` : length;
+  return `Selected: ${what}. A key labels it; Delete clears it.`;
 }
 
 function use(behaviour) {
@@ -68,7 +70,8 @@ function moved() {
 }
 
 function play(playing) {
-  // While it plays, a key labels what is seen. A proposal stays, to be watched and then judged.
+  // Clear the selection, so that during playback a key labels from the playhead. A selected
+  // proposal stays selected, so that it can be watched and then accepted or corrected.
   if (playing && editor.selected && !("confidence" in editor.selected)) editor.select(null);
   player.play(playing);
   moved();
@@ -91,8 +94,8 @@ function zoom(factor) {
   timeline.zoom(factor, player.ms);
 }
 
-function doubt() {
-  const next = editor.nextDoubt();
+function goToUncertain() {
+  const next = editor.nextUncertain();
   if (!next) return;
   player.seek(next.start_ms - (isPoint(next) ? 1000 : 0));
   const span_ms = Math.max(Math.min(timeline.span_ms, 60_000), 1.5 * (next.end_ms - next.start_ms));
@@ -114,7 +117,7 @@ const BUTTONS = {
   "zoom-in": () => zoom(0.5),
   "zoom-out": () => zoom(2),
   "zoom-all": () => zoom(Infinity),
-  doubt,
+  doubt: goToUncertain,
   accept,
   "accept-view": () => editor.accept(editor.openWithin(timeline)),
 };
@@ -131,14 +134,15 @@ const KEYS = {
   delete: () => editor.remove(),
   backspace: () => editor.remove(),
   enter: accept,
-  n: doubt,
+  n: goToUncertain,
 };
 
 function actionFor(event) {
   const key = event.key.toLowerCase();
   if (event.target.matches("input, select") || event.altKey) return null;
   if (event.target.matches("button, summary") && [" ", "enter"].includes(key)) return null;
-  if (event.ctrlKey || event.metaKey) return { z: event.shiftKey ? BUTTONS.redo : BUTTONS.undo, y: BUTTONS.redo }[key];
+  if (event.ctrlKey || event.metaKey)
+    return { z: event.shiftKey ? BUTTONS.redo : BUTTONS.undo, y: BUTTONS.redo }[key];
   const behaviour = behaviours.withKey(event);
   if (behaviour) return () => event.repeat || use(behaviour);
   return key === " " && event.repeat ? () => {} : KEYS[key];
@@ -150,9 +154,12 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   action(event);
 });
-// A clicked button would keep the focus, and with it Space and Enter.
-addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
-// Nobody is watching a hidden tab, so nothing is to be labelled there.
+// Take the focus off a clicked button, or Space and Enter would press it again.
+addEventListener(
+  "click",
+  (event) => event.detail && event.target.closest("button, summary")?.blur(),
+);
+// Pause when the tab is hidden, so that a stroke does not go on labelling unseen.
 document.addEventListener("visibilitychange", () => document.hidden && play(false));
 for (const [id, action] of Object.entries(BUTTONS)) $(id).onclick = action;
 $("speed").onchange = () => {
@@ -162,7 +169,10 @@ $("speed").onchange = () => {
 
 function showTime() {
   const of_day_ms = (((recording.time_of_day_ms + player.ms) % DAY_MS) + DAY_MS) % DAY_MS;
-  const clock = recording.time_of_day_ms === null ? "" : `  (clock ${new Date(of_day_ms).toISOString().slice(11, 21)})`;
+  const clock =
+    recording.time_of_day_ms === null
+      ? ""
+      : `  (clock ${new Date(of_day_ms).toISOString().slice(11, 21)})`;
   $("time").textContent = formatTime(player.ms, 2) + clock;
   $("play").textContent = player.playing ? "Pause" : "Play";
 }
@@ -184,6 +194,7 @@ setUpPointer({ timeline, editor, player });
 changed(false);
 frame();
 await player.ready;
-if (player.duration_ms) setUpSync({ state, player, editor, timeline, onChange: () => changed(true) });
+if (player.duration_ms)
+  setUpSync({ state, player, editor, timeline, onChange: () => changed(true) });
 timeline.reveal(player.ms);
 document.body.classList.add("ready");

@@ -1,24 +1,29 @@
-// Edits of a list of marks. None changes its list, so an old list is all that undo needs.
+// Operations on a list of marks. Each returns a new list, so undo only has to keep the old one.
 
 export const isPoint = (mark) => mark.start_ms === mark.end_ms;
 export const inOrder = (marks) => marks.toSorted((a, b) => a.start_ms - b.start_ms);
-export const overlaps = (mark, start_ms, end_ms) => mark.start_ms < end_ms && mark.end_ms > start_ms;
+export const overlaps = (mark, start_ms, end_ms) =>
+  mark.start_ms < end_ms && mark.end_ms > start_ms;
 
-// Takes a stretch out of every span. Points stay.
+// Removes a range of time from every span. Points are kept.
 export function erase(marks, start_ms, end_ms) {
   return marks.flatMap((mark) => {
     if (isPoint(mark) || !overlaps(mark, start_ms, end_ms)) return [mark];
-    const parts = [{ ...mark, end_ms: start_ms }, { ...mark, start_ms: end_ms }];
+    const parts = [
+      { ...mark, end_ms: start_ms },
+      { ...mark, start_ms: end_ms },
+    ];
     return parts.filter((part) => part.end_ms > part.start_ms);
   });
 }
 
-// The new span replaces what it covers, and joins any of its own label that it touches.
+// Adds a span. It replaces what it covers, and merges with touching spans of the same label.
 export function paint(marks, { start_ms, end_ms, label }) {
   if (end_ms <= start_ms) return marks;
   const span = { start_ms, end_ms, label };
   const others = erase(marks, start_ms, end_ms).filter((mark) => {
-    const joins = mark.label === label && !isPoint(mark) && overlaps(mark, start_ms - 1, end_ms + 1);
+    const joins =
+      mark.label === label && !isPoint(mark) && overlaps(mark, start_ms - 1, end_ms + 1);
     if (joins) span.start_ms = Math.min(span.start_ms, mark.start_ms);
     if (joins) span.end_ms = Math.max(span.end_ms, mark.end_ms);
     return !joins;
@@ -26,7 +31,7 @@ export function paint(marks, { start_ms, end_ms, label }) {
   return inOrder([...others, span]);
 }
 
-// The parts of some stretches that no span covers. Both lists are in order.
+// The parts of `stretches` that no span in `marks` covers. Both lists must be sorted by start.
 export function unlabelled(marks, stretches) {
   const spans = marks.filter((mark) => !isPoint(mark));
   const parts = [];
@@ -43,7 +48,7 @@ export function unlabelled(marks, stretches) {
   return parts.filter((part) => part.end_ms - part.start_ms > 1);
 }
 
-// Adds stretches where nothing is labelled yet.
+// Adds the parts of `stretches` that are not labelled yet, and merges neighbours with one label.
 export function fill(marks, stretches) {
   const added = unlabelled(marks, stretches);
   const spans = [];

@@ -1,4 +1,4 @@
-// The one playhead, in the recording's time. The video drives it, or a timer where there is none.
+// The playhead, in the recording's time. The video drives it, or a timer where there is no video.
 
 import { $, askNumbers, showProblem } from "./server.js";
 import { Sync } from "./sync.js";
@@ -9,7 +9,7 @@ export class Player {
   ms = 0;
   playing = false;
   speed = 1;
-  duration_ms = 0; // of media that plays
+  duration_ms = 0; // of the media; 0 if there is none, or it cannot be played
   #frames_ms = [];
   #ticked_at = 0;
   #media = $("media");
@@ -43,12 +43,13 @@ export class Player {
     this.seek(Math.max(0, this.sync.toRecording(0)));
   }
 
-  // From whichever begins first to whichever ends last.
+  // The range of time that the recording and the media cover together.
   get extent() {
     const ends = this.duration_ms ? [0, this.duration_ms].map(this.sync.toRecording) : [];
     return [Math.min(0, ...ends), Math.max(this.recording.end_ms, ...ends)];
   }
 
+  // Whether the playhead is within the media.
   get covered() {
     const media_ms = this.sync.toMedia(this.ms);
     return this.duration_ms > 0 && media_ms > -0.01 && media_ms < this.duration_ms;
@@ -61,7 +62,7 @@ export class Player {
     this.#drive();
   }
 
-  // The frame that is shown stays, and the signal moves under it.
+  // Changes the sync. The video stays on the same frame, so the playhead moves in the signal.
   resync(sync) {
     const ms = this.covered ? sync.toRecording(this.sync.toMedia(this.ms)) : this.ms;
     this.sync = sync;
@@ -79,7 +80,7 @@ export class Player {
     this.speed = this.#media.playbackRate = speed;
   }
 
-  // By one frame, or by one sample where there are no frames.
+  // Steps by one frame, or by one sample where there is no video.
   step(direction) {
     this.play(false);
     const now_ms = this.sync.toMedia(this.ms);
@@ -89,6 +90,7 @@ export class Player {
     else this.seek(this.sync.toRecording(next_ms + INTO_FRAME_MS));
   }
 
+  // Brings the playhead up to date while playing.
   tick() {
     const media = this.#media;
     const passed_ms = performance.now() - this.#ticked_at;
@@ -98,14 +100,17 @@ export class Player {
       this.ms += passed_ms * this.speed;
       if (this.covered) this.seek(this.ms);
     } else {
-      this.ms = this.sync.toRecording(media.ended ? this.duration_ms + 0.01 : media.currentTime * 1000);
-      // Past the video's end nothing can be seen, so labelling must not run on.
+      this.ms = this.sync.toRecording(
+        media.ended ? this.duration_ms + 0.01 : media.currentTime * 1000,
+      );
+      // Stop at the video's end, so that a stroke does not go on labelling what cannot be seen.
       if (media.ended || !this.covered) this.playing = false;
     }
     if (this.ms >= this.extent[1]) Object.assign(this, { ms: this.extent[1], playing: false });
     this.#drive();
   }
 
+  // Plays or pauses the media element to match, and dims it when the playhead is outside it.
   #drive() {
     const media = this.#media;
     media.classList.toggle("elsewhere", !this.covered);

@@ -4,7 +4,7 @@ import { isPoint } from "./marks.js";
 
 const GRAB_PX = 6;
 const CLICK_PX = 3; // a press that moves no further is a click
-const POINTS_PX = 16; // the top of the labels' lane
+const POINTS_PX = 16; // the height of the strip for points, at the top of the labels' lane
 
 export function setUpPointer({ timeline, editor, player }) {
   const { canvas } = timeline;
@@ -15,29 +15,40 @@ export function setUpPointer({ timeline, editor, player }) {
     timeline.stale = true;
   }
 
-  // Of two spans that meet, the one on the pointer's side.
+  // The point or span edge under the pointer. Where two spans meet, the one that the pointer is in
+  // wins.
   function handleAt({ offsetX: x, offsetY: y }) {
     if (timeline.laneAt(y) !== "labels") return null;
     const onPoints = y - timeline.lanes.labels.top < POINTS_PX;
     const inside = (mark) => timeline.x(mark.start_ms) <= x && x <= timeline.x(mark.end_ms);
     return editor.marks
       .filter((mark) => isPoint(mark) === onPoints)
-      .flatMap((mark) => ["start_ms", "end_ms"].map((edge) => ({ mark, edge, away: Math.abs(timeline.x(mark[edge]) - x) })))
+      .flatMap((mark) =>
+        ["start_ms", "end_ms"].map((edge) => ({
+          mark,
+          edge,
+          away: Math.abs(timeline.x(mark[edge]) - x),
+        })),
+      )
       .filter(({ away }) => away <= GRAB_PX)
       .sort((a, b) => inside(b.mark) - inside(a.mark) || a.away - b.away)[0];
   }
 
   function click(event) {
     const ms = timeline.msAt(event.offsetX);
-    const stretches = { labels: editor.marks, proposals: editor.open }[timeline.laneAt(event.offsetY)] ?? [];
+    const stretches =
+      { labels: editor.marks, proposals: editor.open }[timeline.laneAt(event.offsetY)] ?? [];
     const under = stretches.findLast((one) =>
-      isPoint(one) ? "confidence" in one && Math.abs(timeline.x(one.start_ms) - event.offsetX) <= GRAB_PX : one.start_ms <= ms && ms < one.end_ms,
+      isPoint(one)
+        ? "confidence" in one && Math.abs(timeline.x(one.start_ms) - event.offsetX) <= GRAB_PX
+        : one.start_ms <= ms && ms < one.end_ms,
     );
     editor.select(handleAt(event)?.mark ?? under ?? null);
     go(ms);
   }
 
-  // Returns what to do with each later position, and what to do at the end.
+  // Returns the drag's handlers: `move` for each position and `end` for the release. With `atOnce`,
+  // the press itself counts as a move.
   function beginDrag(event) {
     const lane = timeline.laneAt(event.offsetY);
     const from_ms = timeline.msAt(event.offsetX);
@@ -62,7 +73,9 @@ export function setUpPointer({ timeline, editor, player }) {
     if (lane === "ruler") return { move: (x) => go(timeline.msAt(x)), atOnce: true };
     if (event.shiftKey || lane === "labels" || lane === "proposals") {
       const move = (x) => {
-        const [start_ms, end_ms] = [from_ms, timeline.msAt(x)].map(editor.clamp).sort((a, b) => a - b);
+        const [start_ms, end_ms] = [from_ms, timeline.msAt(x)]
+          .map(editor.clamp)
+          .sort((a, b) => a - b);
         editor.select(end_ms > start_ms ? { start_ms, end_ms } : null);
       };
       return { move };
@@ -87,10 +100,16 @@ export function setUpPointer({ timeline, editor, player }) {
     else if (drag) click(event);
     drag = null;
   };
-  canvas.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    const [across, down] = event.shiftKey ? [event.deltaX + event.deltaY, 0] : [event.deltaX, event.deltaY];
-    if (Math.abs(across) > Math.abs(down)) timeline.show(timeline.msAt(across));
-    else timeline.zoom(Math.exp(down / 400), timeline.msAt(event.offsetX));
-  }, { passive: false });
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      const [across, down] = event.shiftKey
+        ? [event.deltaX + event.deltaY, 0]
+        : [event.deltaX, event.deltaY];
+      if (Math.abs(across) > Math.abs(down)) timeline.show(timeline.msAt(across));
+      else timeline.zoom(Math.exp(down / 400), timeline.msAt(event.offsetX));
+    },
+    { passive: false },
+  );
 }

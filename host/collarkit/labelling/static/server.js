@@ -1,4 +1,4 @@
-// Talking to collarkit, and saving.
+// Requests to collarkit's server, and saving.
 
 export const $ = (id) => document.getElementById(id);
 
@@ -21,7 +21,8 @@ export const askNumbers = async (path) => new Float64Array(await (await ask(path
 
 const RETRY_MS = 3000;
 
-// One request at a time, each with the whole of the newest state, so none can overtake another.
+// Sends one request at a time, each with the complete latest state, so that an older save can never
+// overwrite a newer one.
 export class Saver {
   #waiting = false;
   #sending = false;

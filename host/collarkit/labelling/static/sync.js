@@ -1,9 +1,9 @@
-// Which moment of the recording each moment of the video is, and the panel that sets it.
+// The mapping between the video's time and the recording's, and the panel that sets it.
 
 import { $, askJson, showProblem } from "./server.js";
 
-const DRIFT_OVER_MS = 10_000; // marks any closer say nothing of drift
-const MAX_DRIFT = 0.1; // a sensor's rate can be some per cent off its setting
+const DRIFT_OVER_MS = 10_000; // two sync marks must be this far apart to measure drift
+const MAX_DRIFT = 0.1; // a sensor's real rate can be several per cent off its setting
 
 // Pairs of [media, recording] times: none, one for an offset, or two for a drift as well.
 export class Sync {
@@ -16,19 +16,29 @@ export class Sync {
   toRecording = (media_ms) => this.first[1] + (media_ms - this.first[0]) * this.rate;
   toMedia = (ms) => this.first[0] + (ms - this.first[1]) / this.rate;
 
-  // A new mark goes with the earlier one that is farthest from it.
+  // Returns a sync with a new pair. Of the earlier pairs it keeps the farthest, if that is far
+  // enough away to measure drift.
   with(pair) {
     const distance = (other) => Math.abs(other[0] - pair[0]);
     const kept = this.pairs.filter((other) => distance(other) > DRIFT_OVER_MS);
-    const next = new Sync([...kept.toSorted((a, b) => distance(b) - distance(a)).slice(0, 1), pair]);
+    const next = new Sync([
+      ...kept.toSorted((a, b) => distance(b) - distance(a)).slice(0, 1),
+      pair,
+    ]);
     if (Math.abs(next.rate - 1) <= MAX_DRIFT) return next;
-    throw new Error("That mark and the earlier one cannot both be right. Mark it again, or clear the sync.");
+    throw new Error(
+      "That mark and the earlier one imply too much drift to both be right. " +
+        "Mark it again, or clear the sync.",
+    );
   }
 
   describe(noun) {
     const start_s = this.toRecording(0) / 1000;
     const when = `${Math.abs(start_s).toFixed(3)} s ${start_s < 0 ? "before" : "after"}`;
-    const drift = this.pairs.length > 1 ? `, and drifts by ${((this.rate - 1) * 3600).toFixed(1)} s an hour` : "";
+    const drift =
+      this.pairs.length > 1
+        ? `, and drifts by ${((this.rate - 1) * 3600).toFixed(1)} s an hour`
+        : "";
     return `The ${noun} starts ${when} the recording${drift}.`;
   }
 }
@@ -36,11 +46,14 @@ export class Sync {
 export function setUpSync({ state, player, editor, timeline, onChange }) {
   const noun = state.media.video ? "video" : "sound";
   let marked = {};
+  // The sync under which the labels were made, for "Shift labels to match".
   let labelledUnder = player.sync;
 
   function show() {
     const synced = player.sync.pairs.length > 0;
-    $("sync-state").textContent = synced ? player.sync.describe(noun) : "Not synced yet. Do this before you label.";
+    $("sync-state").textContent = synced
+      ? player.sync.describe(noun)
+      : "Not synced yet. Do this before you label.";
     $("sync-state").className = synced ? "" : "unsynced";
     $("clear-sync").hidden = !synced;
     $("mark-media").ariaPressed = "media" in marked;
@@ -72,11 +85,13 @@ export function setUpSync({ state, player, editor, timeline, onChange }) {
 
   function mark(side, ms) {
     marked[side] = ms;
-    if ("media" in marked && "signal" in marked) use(player.sync.with([marked.media, marked.signal]));
+    if ("media" in marked && "signal" in marked)
+      use(player.sync.with([marked.media, marked.signal]));
   }
 
   function mediaMs() {
-    if (!player.covered) throw new Error(`The playhead is outside the ${noun}. Move it there first.`);
+    if (!player.covered)
+      throw new Error(`The playhead is outside the ${noun}. Move it there first.`);
     return player.sync.toMedia(player.ms);
   }
 
@@ -91,7 +106,8 @@ export function setUpSync({ state, player, editor, timeline, onChange }) {
     if (sync.toRecording(0) > state.recording.end_ms || sync.toRecording(player.duration_ms) < 0) {
       const minutes = (ms / 60_000).toFixed(0);
       throw new Error(
-        `That time is ${minutes} min from the recording's start, so the ${noun} would miss it. Check it, and --timezone.`,
+        `That time is ${minutes} min from the recording's start, so the ${noun} would miss it. ` +
+          "Check the time and --timezone.",
       );
     }
     use(sync);
@@ -104,7 +120,8 @@ export function setUpSync({ state, player, editor, timeline, onChange }) {
   };
   $("sync").hidden = false;
   show();
-  if (state.media.sound) proposeTaps(noun, use).catch((error) => ($("taps-text").textContent = error.message));
+  if (state.media.sound)
+    proposeTaps(noun, use).catch((error) => ($("taps-text").textContent = error.message));
 }
 
 async function proposeTaps(noun, use) {
@@ -112,8 +129,9 @@ async function proposeTaps(noun, use) {
   $("taps-text").textContent = "Listening for taps…";
   const { count, pairs } = await askJson("taps");
   const sync = new Sync(pairs);
+  const taps = count === 1 ? "one tap" : `${count} taps`;
   $("taps-text").textContent = count
-    ? `Proposed from ${count === 1 ? "one tap" : `${count} taps`}: ${sync.describe(noun).replace("The", "the")}`
+    ? `Proposed from ${taps}: ${sync.describe(noun).replace("The", "the")}`
     : "No taps were heard that match the signal.";
   $("use-taps").hidden = !count;
   $("use-taps").onclick = () => {

@@ -6,22 +6,32 @@ import { Trace } from "./trace.js";
 const SHORTEST_VIEW_MS = 500;
 const AXIS_COLOURS = ["#d55e00", "#009e73", "#0072b2"];
 const [INK, FAINT, RULE] = ["#1c2430", "#556070", "#dde1e7"];
-const TICKS_S = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400];
+const TICKS_S = [
+  0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400,
+];
 
 export function formatTime(ms, decimals) {
   const seconds = Number((Math.abs(ms) / 1000).toFixed(decimals));
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
   const rest = (seconds % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
-  return `${ms < 0 ? "−" : ""}${hours ? `${hours}:${String(minutes).padStart(2, "0")}` : minutes}:${rest}`;
+  const lead = hours ? `${hours}:${String(minutes).padStart(2, "0")}` : minutes;
+  return `${ms < 0 ? "−" : ""}${lead}:${rest}`;
 }
 
 export class Timeline {
   start_ms = 0;
-  lanes = {};
-  stale = true;
+  lanes = {}; // the top and height of each horizontal strip, by name
+  stale = true; // whether it needs redrawing
 
   constructor(canvas, { state, player, editor, behaviours }) {
-    Object.assign(this, { canvas, state, player, editor, behaviours, pen: canvas.getContext("2d") });
+    Object.assign(this, {
+      canvas,
+      state,
+      player,
+      editor,
+      behaviours,
+      pen: canvas.getContext("2d"),
+    });
     const redraw = () => (this.stale = true);
     this.span_ms = Math.min(60_000, state.recording.end_ms);
     this.signal = new Trace("signal", state.recording.axes, redraw);
@@ -51,7 +61,7 @@ export class Timeline {
     this.show(about_ms - share * this.span_ms);
   }
 
-  // Scrolls so that the moment is in view, with room ahead of it while it plays.
+  // Scrolls a time into view. During playback, it keeps some room ahead of that time.
   reveal(ms) {
     const ahead = this.player.playing ? 0.7 : 1;
     if (ms < this.start_ms || ms > this.end_ms) this.show(ms - this.span_ms / 3);
@@ -64,7 +74,11 @@ export class Timeline {
     canvas.width = this.width * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     const fixed = { ruler: 20, labels: 44, proposals: state.proposals ? 26 : 0, overview: 16 };
-    const shares = { sound: this.sound ? (state.media.video ? 1 : 2) : 0, accel: 3, gyro: state.recording.axes > 3 ? 2 : 0 };
+    const shares = {
+      sound: this.sound ? (state.media.video ? 1 : 2) : 0,
+      accel: 3,
+      gyro: state.recording.axes > 3 ? 2 : 0,
+    };
     const sum = (sizes) => Object.values(sizes).reduce((a, b) => a + b);
     const share = (canvas.clientHeight - sum(fixed)) / sum(shares);
     let top = 0;
@@ -86,20 +100,40 @@ export class Timeline {
     this.#drawBackground();
     this.#drawRuler();
     if (this.sound) this.#drawSound();
-    this.#drawSensor(lanes.accel, 0, Math.max(2, Math.ceil(state.recording.ranges[0] * 1.2)), "g", "a");
-    if (lanes.gyro) this.#drawSensor(lanes.gyro, 3, Math.ceil(state.recording.ranges[1] / 50 + 0.1) * 50, "deg/s", "g");
+    this.#drawSensor(
+      lanes.accel,
+      0,
+      Math.max(2, Math.ceil(state.recording.ranges[0] * 1.2)),
+      "g",
+      "a",
+    );
+    if (lanes.gyro)
+      this.#drawSensor(
+        lanes.gyro,
+        3,
+        Math.ceil(state.recording.ranges[1] / 50 + 0.1) * 50,
+        "deg/s",
+        "g",
+      );
     this.#drawMarks();
     if (lanes.proposals) this.#drawProposals();
     this.#drawOverview();
     const { selected } = this.editor;
-    if (selected) this.#band(selected, lanes.ruler.height, lanes.overview.top - lanes.ruler.height, "#1c243022", 3);
+    if (selected)
+      this.#band(
+        selected,
+        lanes.ruler.height,
+        lanes.overview.top - lanes.ruler.height,
+        "#1c243022",
+        3,
+      );
     pen.fillStyle = "#e0162b";
     pen.fillRect(this.x(this.player.ms) - 0.75, 0, 1.5, lanes.overview.top);
   }
 
   #inView = (stretch) => stretch.end_ms >= this.start_ms && stretch.start_ms <= this.end_ms;
 
-  // Returns its left edge and its width.
+  // Fills a rectangle over a range of time, and returns its left edge and its width.
   #band({ start_ms, end_ms }, top, height, colour, least = 1) {
     const left = Math.max(this.x(start_ms), -2);
     const width = Math.max(Math.min(this.x(end_ms), this.width + 2) - left, least);
@@ -112,26 +146,42 @@ export class Timeline {
     const fits = Math.floor(room / 7);
     if (fits < 3) return;
     this.pen.fillStyle = colour;
-    this.pen.fillText(text.length > fits ? `${text.slice(0, fits - 1)}…` : text, x, y, Math.min(room, 1e4));
+    this.pen.fillText(
+      text.length > fits ? `${text.slice(0, fits - 1)}…` : text,
+      x,
+      y,
+      Math.min(room, 1e4),
+    );
   }
 
   #drawBackground() {
     const { recording } = this.state;
     const [top, height] = [this.lanes.accel.top, this.lanes.labels.top - this.lanes.accel.top];
     for (const mark of this.editor.marks.filter(this.#inView)) {
-      this.#band(mark, top, height, this.behaviours.colour(mark.label) + (isPoint(mark) ? "" : "30"));
+      this.#band(
+        mark,
+        top,
+        height,
+        this.behaviours.colour(mark.label) + (isPoint(mark) ? "" : "30"),
+      );
     }
-    for (const [start_ms, end_ms] of [[-Infinity, -1], ...recording.gaps, [recording.end_ms + 1, Infinity]]) {
+    for (const [start_ms, end_ms] of [
+      [-Infinity, -1],
+      ...recording.gaps,
+      [recording.end_ms + 1, Infinity],
+    ]) {
       if (!this.#inView({ start_ms, end_ms })) continue;
       const [left, width] = this.#band({ start_ms, end_ms }, top, height, "#e3e6eb");
       if (width > 90) this.#text("no samples", left + width / 2 - 32, top + height / 2, FAINT);
     }
     this.pen.fillStyle = RULE;
-    for (const lane of Object.values(this.lanes).slice(1)) this.pen.fillRect(0, lane.top, this.width, 1);
+    for (const lane of Object.values(this.lanes).slice(1))
+      this.pen.fillRect(0, lane.top, this.width, 1);
   }
 
   #drawRuler() {
-    const step_ms = 1000 * (TICKS_S.find((s) => ((s * 1000) / this.span_ms) * this.width > 80) ?? TICKS_S.at(-1));
+    const step_ms =
+      1000 * (TICKS_S.find((s) => ((s * 1000) / this.span_ms) * this.width > 80) ?? TICKS_S.at(-1));
     for (let tick = Math.ceil(this.start_ms / step_ms); tick * step_ms < this.end_ms; tick++) {
       const x = Math.round(this.x(tick * step_ms));
       this.pen.fillStyle = RULE;
@@ -174,18 +224,27 @@ export class Timeline {
       let gap = 0;
       pen.beginPath();
       pen.fillStyle = `${colour}b0`;
-      this.signal.each(first + axis, this.start_ms - margin_ms, this.end_ms + margin_ms, (ms, low, high) => {
-        const passed = gap;
-        while (gap < gapsInView.length && (gapsInView[gap][0] + gapsInView[gap][1]) / 2 < ms) gap++;
-        // Upright bars are far quicker to draw than a line that goes up and down each of them.
-        if (y(low) - y(high) > 1) pen.fillRect(this.x(ms) - 0.5, y(high), 1, y(low) - y(high));
-        pen[gap > passed ? "moveTo" : "lineTo"](this.x(ms), y((low + high) / 2));
-      });
+      this.signal.each(
+        first + axis,
+        this.start_ms - margin_ms,
+        this.end_ms + margin_ms,
+        (ms, low, high) => {
+          const passed = gap;
+          while (gap < gapsInView.length && (gapsInView[gap][0] + gapsInView[gap][1]) / 2 < ms)
+            gap++;
+          // A vertical bar for each column is far faster to draw than a line that zigzags through
+          // them.
+          if (y(low) - y(high) > 1) pen.fillRect(this.x(ms) - 0.5, y(high), 1, y(low) - y(high));
+          pen[gap > passed ? "moveTo" : "lineTo"](this.x(ms), y((low + high) / 2));
+        },
+      );
       pen.strokeStyle = colour;
       pen.stroke();
     });
     const left = this.#caption(`±${range} ${unit}`, top);
-    AXIS_COLOURS.forEach((colour, axis) => this.#text(letter + "xyz"[axis], left + 20 * axis, top + 10, colour));
+    AXIS_COLOURS.forEach((colour, axis) =>
+      this.#text(letter + "xyz"[axis], left + 20 * axis, top + 10, colour),
+    );
   }
 
   #diamond(point, top, colour) {
@@ -201,7 +260,12 @@ export class Timeline {
     const marks = this.editor.marks.filter(this.#inView);
     if (!marks.length) this.#caption("labels", top);
     for (const mark of marks.filter((one) => !isPoint(one))) {
-      const [left, width] = this.#band(mark, top + 16, height - 18, this.behaviours.colour(mark.label));
+      const [left, width] = this.#band(
+        mark,
+        top + 16,
+        height - 18,
+        this.behaviours.colour(mark.label),
+      );
       if (width < 8) continue;
       pen.fillStyle = FAINT;
       for (const x of [left, left + width - 1]) pen.fillRect(x, top + 16, 1, height - 18);
@@ -211,11 +275,17 @@ export class Timeline {
       const x = this.x(mark.start_ms);
       pen.strokeStyle = INK;
       this.#diamond(mark, top, this.behaviours.colour(mark.label));
-      this.#text(mark.label, x + 9, top + 9, INK, this.x(points[at + 1]?.start_ms ?? Infinity) - x - 16);
+      this.#text(
+        mark.label,
+        x + 9,
+        top + 9,
+        INK,
+        this.x(points[at + 1]?.start_ms ?? Infinity) - x - 16,
+      );
     });
   }
 
-  // Hollow, so that none is taken for a label, and filled as far as the model is sure.
+  // Proposals are outlined, to tell them from labels. The height of the fill is the confidence.
   #drawProposals() {
     const { pen } = this;
     const { top, height } = this.lanes.proposals;
@@ -227,7 +297,12 @@ export class Timeline {
         continue;
       }
       const filled = (height - 6) * one.confidence;
-      const [left, width] = this.#band(one, top + height - 3 - filled, filled, `${this.behaviours.colour(one.label)}70`);
+      const [left, width] = this.#band(
+        one,
+        top + height - 3 - filled,
+        filled,
+        `${this.behaviours.colour(one.label)}70`,
+      );
       if (width > 8) pen.strokeRect(left + 0.5, top + 3.5, width - 1, height - 7);
       this.#text(`${one.label}?`, Math.max(left, 0) + 5, top + height / 2, FAINT, width - 8);
     }
@@ -239,7 +314,12 @@ export class Timeline {
     const { top, height } = this.lanes.overview;
     const [first, last] = this.player.extent;
     const scale = this.width / (last - first);
-    const box = ({ start_ms, end_ms }) => [(start_ms - first) * scale, top + 2, Math.max(1, (end_ms - start_ms) * scale), height - 4];
+    const box = ({ start_ms, end_ms }) => [
+      (start_ms - first) * scale,
+      top + 2,
+      Math.max(1, (end_ms - start_ms) * scale),
+      height - 4,
+    ];
     pen.fillStyle = "#eef1f5";
     pen.fillRect(0, top + 1, this.width, height);
     for (const mark of this.editor.marks) {

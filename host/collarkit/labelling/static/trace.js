@@ -1,4 +1,5 @@
-// A signal as columns of pixels. Only what is near the view is held, so length costs nothing.
+// A signal as the lowest and highest value in each pixel column. Only the part near the view is
+// fetched, so a long recording costs the page no more than a short one.
 
 import { askNumbers, showProblem } from "./server.js";
 
@@ -12,11 +13,13 @@ export class Trace {
     Object.assign(this, { path, channels, onLoad });
   }
 
-  // Fetches a view's width to each side too, before the view gets there.
+  // Fetches the view's data if needed, with a view's width on each side so that scrolling is
+  // smooth.
   cover(start_ms, end_ms, pixels) {
     const span_ms = end_ms - start_ms;
     const held = this.#held;
-    const near = held && held.start_ms <= start_ms - span_ms / 4 && held.end_ms >= end_ms + span_ms / 4;
+    const near =
+      held && held.start_ms <= start_ms - span_ms / 4 && held.end_ms >= end_ms + span_ms / 4;
     if (this.#busy || (near && Math.abs(Math.log(held.span_ms / span_ms)) < 0.2)) return;
     const columns = Math.min(Math.ceil(3 * pixels), MAX_COLUMNS);
     const wanted = { start_ms: start_ms - span_ms, end_ms: end_ms + span_ms, columns };
@@ -25,7 +28,7 @@ export class Trace {
       this.#held = { ...wanted, span_ms, values };
       this.#busy = false;
       this.onLoad();
-    }, showProblem); // and it stays busy, so as not to ask again at every frame
+    }, showProblem); // after a failure it stays busy, so as not to retry at every frame
   }
 
   // Calls `visit` with the time, the lowest and the highest value of each column that has samples.
@@ -34,9 +37,14 @@ export class Trace {
     const { values, columns, start_ms: first_ms, span_ms } = this.#held;
     const column_ms = (3 * span_ms) / columns;
     const last = Math.min(columns, (end_ms - first_ms) / column_ms);
-    for (let column = Math.max(0, Math.floor((start_ms - first_ms) / column_ms)); column < last; column++) {
+    for (
+      let column = Math.max(0, Math.floor((start_ms - first_ms) / column_ms));
+      column < last;
+      column++
+    ) {
       const at = 2 * (column * this.channels + channel);
-      if (!Number.isNaN(values[at])) visit(first_ms + (column + 0.5) * column_ms, values[at], values[at + 1]);
+      if (!Number.isNaN(values[at]))
+        visit(first_ms + (column + 0.5) * column_ms, values[at], values[at + 1]);
     }
   }
 }
