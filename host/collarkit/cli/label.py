@@ -18,9 +18,23 @@ from .reading import note_reading, read_one
 @click.command()
 @click.argument("file", metavar="RECORDING", type=shared.FILE)
 @click.argument("media_path", metavar="[VIDEO or AUDIO]", type=shared.FILE, required=False)
-@click.option("--behaviours", metavar="A,B", multiple=True, help="Each gets a key.")
-@click.option("--event", "events", metavar="NAME", multiple=True, help="A key that marks a point.")
-@click.option("--model", "model_path", type=shared.FILE, metavar="MODEL", help="Proposes labels.")
+@click.option(
+    "--behaviours", metavar="A,B", multiple=True, help="Behaviours to label. Each gets a key."
+)
+@click.option(
+    "--event",
+    "events",
+    metavar="NAME",
+    multiple=True,
+    help="An event, such as a bark. Its key marks a point in time.",
+)
+@click.option(
+    "--model",
+    "model_path",
+    type=shared.FILE,
+    metavar="MODEL",
+    help="A model that proposes labels for you to check.",
+)
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @reading_options
 def label(

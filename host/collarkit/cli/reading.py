@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def read_all(files: Sequence[Path], reading: Reading) -> list[Recording]:
-    """A file of several animals gives a recording for each."""
+    """Reads the files. One that holds several animals gives a recording for each."""
     from ..loading.read import read_recordings
 
     hidden = len(files) < 2 or not sys.stderr.isatty()
@@ -32,7 +32,7 @@ def read_one(file: Path, reading: Reading) -> Recording:
 
 
 def note_reading(recordings: Iterable[Recording]) -> None:
-    """Called once the work has succeeded, so that a failure stays one message."""
+    """Prints the notes from reading. Call it last, so that a failure prints only its error."""
     from ..loading.read import notes_on
 
     common.note(notes_on(list(recordings)))

@@ -17,7 +17,10 @@ from .reading import note_reading, read_all, read_one
 @click.command()
 @click.argument("file", type=shared.FILE)
 @click.option(
-    "--plot", type=shared.OUTPUT, metavar="PICTURE", help="Draw it, as .png, .svg or .pdf."
+    "--plot",
+    type=shared.OUTPUT,
+    metavar="PICTURE",
+    help="Plot the recording, as .png, .svg or .pdf.",
 )
 @shared.force_option
 @reading_options
@@ -59,13 +62,15 @@ def inspect(file: Path, plot: Path | None, force: bool, reading: Reading, as_jso
 
 
 def _printable(text: str) -> str:
-    """A file's text must not be able to steer the terminal."""
+    """Escapes control characters, so that text from a file cannot send commands to the terminal."""
     return text if text.isprintable() else repr(text)
 
 
 @click.command()
 @click.argument("file", type=shared.FILE)
-@click.option("--set", "set_name", type=click.Choice(SETS), required=True, help="Which features.")
+@click.option(
+    "--set", "set_name", type=click.Choice(SETS), required=True, help="The set of features."
+)
 @shared.window_option
 @shared.step_option
 @shared.model_rate_option

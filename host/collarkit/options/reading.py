@@ -18,8 +18,8 @@ from . import shared
 from .keywords import Decorator, decorated
 
 
-def _columns(texts: tuple[str, ...]) -> dict[str, str]:
-    """From `ax=NAME,...`, or from the roles in the file's order."""
+def _parse_columns(texts: tuple[str, ...]) -> dict[str, str]:
+    """Parses --columns, as `ax=NAME,...` or as a list of roles in the file's order."""
     columns = {}
     items = [item.strip() for text in texts for item in text.split(",")]
     for number, item in enumerate(items, 1):
@@ -29,11 +29,11 @@ def _columns(texts: tuple[str, ...]) -> dict[str, str]:
             columns[role] = name if named else str(number)
         elif role not in ("-", ""):
             roles = ", ".join(options.ROLES)
-            raise click.BadParameter(f"{item!r} is given twice, or is none of {roles}.")
+            raise click.BadParameter(f"{item!r} is given twice, or is not one of {roles}.")
     return columns
 
 
-def _unit(names: Iterable[str], text: str | None) -> str | float | None:
+def _parse_unit(names: Iterable[str], text: str | None) -> str | float | None:
     if text is None:
         return None
     name = text.lower().replace("^", "").replace("²", "2").replace("dps", "deg/s")
@@ -44,21 +44,23 @@ def _unit(names: Iterable[str], text: str | None) -> str | float | None:
     raise click.BadParameter(f"{text!r} is not {', '.join(names)} or a number of counts.")
 
 
-def _zone(text: str | None) -> tzinfo | None:
+def _parse_zone(text: str | None) -> tzinfo | None:
     try:
         if text and (offset := re.fullmatch(r"(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?", text)):
             sign, hours, minutes = offset.groups("00")
             return datetime.strptime(f"{sign}{hours:0>2}{minutes}", "%z").tzinfo
         return ZoneInfo(text) if text else None
     except (ValueError, KeyError, OSError) as error:
-        raise click.BadParameter(f"{text!r} is no zone like Europe/Oslo, UTC or +02:00.") from error
+        raise click.BadParameter(
+            f"{text!r} is not a time zone like Europe/Oslo, UTC or +02:00."
+        ) from error
 
 
 class _ReadingOption(click.Option):
-    """Listed under a heading of its own, below what is particular to the command."""
+    """An option that --help lists under a separate heading, below the command's own options."""
 
     def get_help_extra(self, ctx: click.Context) -> Any:  # noqa: ANN401
-        return {}  # the ranges only keep out nonsense
+        return {}  # leave the ranges out of the help: they only exclude absurd values
 
 
 def _option(
@@ -75,73 +77,74 @@ def _option(
     )
 
 
-# Each is named `reading_` or `labels_`, and then as its field.
+# Each parameter is named after a field: `reading_` and a field of Reading, or `labels_` and a field
+# of Labelling. `reading_options` relies on that.
 _OPTIONS = (
     _option(
         "--rate",
         "reading_rate_hz",
         "HZ",
-        "For files with no times.",
+        "The sample rate, for files with no times.",
         type=shared.Number(options.MIN_RATE_HZ, options.MAX_RATE_HZ),
     ),
     _option(
         "--columns",
         "reading_columns",
         "LIST",
-        "Like ax=AccX,label=Task or, in the file's order, time,-,ax,ay,az.",
-        _columns,
+        "Which column is which: ax=AccX,label=Task or, in the file's order, time,-,ax,ay,az.",
+        _parse_columns,
         multiple=True,
     ),
-    _option("--sensor", "reading_sensor", "NAME", "One of a file's sensors."),
-    _option("--animal", "reading_animal", "ID", "One of a file's animals or subjects."),
+    _option("--sensor", "reading_sensor", "NAME", "Which sensor to read, if a file has several."),
+    _option("--animal", "reading_animal", "ID", "Which animal to read, if a file has several."),
     _option(
         "--time-unit",
         "reading_time_unit",
         None,
-        "Of the time column.",
+        "The unit of the time column.",
         type=click.Choice(options.TIME_UNITS),
     ),
     _option(
         "--accel-unit",
         "reading_accel_unit",
         "UNIT",
-        "g, mg, m/s2, or the counts to a g.",
-        functools.partial(_unit, options.ACCEL_UNITS),
+        "g, mg, m/s2, or the raw counts per g.",
+        functools.partial(_parse_unit, options.ACCEL_UNITS),
     ),
     _option(
         "--gyro-unit",
         "reading_gyro_unit",
         "UNIT",
-        "deg/s, rad/s, the counts to a deg/s, or none.",
-        functools.partial(_unit, [*options.GYRO_UNITS, "none"]),
+        "deg/s, mdeg/s, rad/s, the raw counts per deg/s, or none to ignore the gyroscope.",
+        functools.partial(_parse_unit, [*options.GYRO_UNITS, "none"]),
     ),
     _option(
         "--date-order",
         "reading_date_order",
         None,
-        "Day or month first.",
+        "Whether dates have the day or the month first.",
         type=click.Choice(options.DATE_ORDERS),
     ),
     _option(
         "--timezone",
         "reading_zone",
         "ZONE",
-        "Of clock times that name none.  [default: this computer's]",
-        _zone,
+        "The zone of clock times that do not state one.  [default: this computer's]",
+        _parse_zone,
     ),
     _option("--start", "reading_start", "TIME", "The first sample's clock time."),
     _option(
         "--labels",
         "labels_file",
         "FILE",
-        "[default: the label file beside each recording]",
+        "The label file.  [default: the one beside each recording]",
         type=shared.FILE,
     ),
     _option(
         "--label-offset",
         "labels_offset_s",
         "S",
-        "Seconds to add to every label.",
+        "Seconds to add to every label's times.",
         type=shared.Number(-1e10, 1e10),
     ),
     _option(
@@ -151,19 +154,27 @@ _OPTIONS = (
         "What the labels' times count from.",
         type=click.Choice(options.ZEROS),
     ),
-    _option("--label-timezone", "labels_zone", "ZONE", "Where it is not the recording's.", _zone),
-    _option("--label-column", "labels_column", "NAME", "The label file's column to read."),
     _option(
-        "--label-part", "labels_part", "NAME", "One task, observation or tier of the label file."
+        "--label-timezone",
+        "labels_zone",
+        "ZONE",
+        "The labels' zone, if not the recording's.",
+        _parse_zone,
     ),
+    _option("--label-column", "labels_column", "NAME", "The label file's column to read."),
+    _option("--label-part", "labels_part", "NAME", "Which task, observation or tier to read."),
     _option(
-        "--fps", "labels_fps", "HZ", "For labels in video frames.", type=shared.Number(0.1, 10_000)
+        "--fps",
+        "labels_fps",
+        "HZ",
+        "The video's frame rate, for labels timed in frames.",
+        type=shared.Number(0.1, 10_000),
     ),
 )
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The command gets them all as one argument, `reading`."""
+    """Adds these options to a command, which receives them as one argument, `reading`."""
 
     @functools.wraps(command)
     def with_reading(**given: Any) -> object:  # noqa: ANN401
@@ -176,7 +187,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def group_reading_options(command: click.Command) -> None:
-    """Makes the command's help list them apart."""
+    """Makes the command's --help list the reading options under a heading of their own."""
 
     def format_options(ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, apart in (("Options", False), ("Reading recordings and labels", True)):
