@@ -1,4 +1,4 @@
-"""Each logger's file, written here from one known motion, is read back as that motion."""
+"""One known motion is written in each logger's format, and must be read back unchanged."""
 
 import json
 import random
@@ -25,7 +25,11 @@ NOON = pd.Timestamp("2025-10-23 12:00:00")
 
 
 def rows(pattern, values=MOTION, start=NOON):
-    """The pattern has {0} to {5} for the axes, and i, s, ms, epoch (in ms), at and arrival."""
+    """A line for each sample. The pattern can use {0} to {5} for the axes, and these fields:
+
+    i is the row number, s and ms the elapsed time, epoch the Unix time in ms, at the timestamp, and
+    arrival the Serial Monitor's stamp, which comes in batches of four.
+    """
     lines = []
     for i, (s, row) in enumerate(zip(T, values.tolist(), strict=True)):
         at, ms = start + pd.Timedelta(milliseconds=i * 25), i * 25
@@ -229,12 +233,13 @@ def test_parquet_times(kind, tmp_path):
     ],
     ids=lambda value: "" if "\n" in value or len(value) > 50 else value,
 )
-def test_what_cannot_be_known_names_its_option(content, message, tmp_path):
+def test_an_unreadable_or_ambiguous_file_is_refused_with_its_cause(content, message, tmp_path):
     with pytest.raises(CollarError, match=message):
         read(content, tmp_path)
 
 
-MOVEMENT = WAVE * [1.5, 1.5, 1.5, 1, 1, 1]  # in m/s², yet about 1 in size
+# M/s² without gravity, whose size could be mistaken for 1 g.
+MOVEMENT = WAVE * [1.5, 1.5, 1.5, 1, 1, 1]
 SWINGING = np.column_stack([np.sin(np.sin(T * 3)), T * 0 + WAVE[:, 1] / 50, np.cos(np.sin(T * 3))])
 
 
@@ -259,7 +264,7 @@ SWINGING = np.column_stack([np.sin(np.sin(T * 3)), T * 0 + WAVE[:, 1] / 50, np.c
     ],
     ids=range(7),
 )
-def test_unusable_values_are_named_and_never_used(names, values, message, collarkit):
+def test_unusable_values_are_reported_and_features_refuses_them(names, values, message, collarkit):
     pattern = XYZ if names.count(",") == 2 else SIX
     Path("r.csv").write_text(f"t_ms,{names}\n" + rows("{ms}," + pattern, values))
     assert message in collarkit("inspect", "r.csv").err
@@ -289,7 +294,7 @@ def test_a_sensor_logger_export_gives_its_one_usable_file(collarkit):
     assert find_recordings([Path()]) == [Path("TotalAcceleration.csv")]
 
 
-def test_clipping_and_a_frozen_sensor_are_named(collarkit):
+def test_clipping_and_a_frozen_sensor_are_reported(collarkit):
     frame = shaking([("walk", 30, 0.3), ("run", 10, 2)], 50)
     frame["az"] = frame["az"].clip(-2, 2)
     frame.loc[500:999, ["ax", "ay", "az"]] = 0.01, 0.02, 0.98

@@ -1,4 +1,4 @@
-"""Each form of label file says that walking lasts from 10 to 20.5 s, and is placed there."""
+"""Reading and aligning label files. Each format's example labels 10 to 20.5 s as walking."""
 
 import json
 import re
@@ -32,7 +32,7 @@ def recording(start=START, name="r.csv", seconds=60, rate_hz=20):
 
 
 def placed(collarkit, text, *options, start=START):
-    """Where walking lies, as the first and the end second of the samples that get its label."""
+    """The start and end, in seconds, of the samples that this label file labels as walking."""
     Path("labels.txt").write_text(text)
     seen = []
     with pytest.MonkeyPatch.context() as patch:
@@ -47,6 +47,7 @@ def placed(collarkit, text, *options, start=START):
 
 
 def studio(*values, name="r.csv"):
+    """A Label Studio export of these values, among other results that must be ignored."""
     results = [{"value": value} for value in values]
     other = {
         "value": values[0]
@@ -178,13 +179,13 @@ def test_faults_are_reported_with_their_line(collarkit, start, text, message):
     assert re.search(message, said), said
 
 
-def test_an_hour_out_is_refused_even_where_some_labels_land(collarkit):
+def test_labels_an_hour_out_are_refused_even_if_some_fit(collarkit):
     recording(seconds=5400, rate_hz=5)
     Path("r.txt").write_text("11:31:00 - 11:32:00 sit\n12:40:00 - 12:41:00 walk\n")
     assert "line 2: 'walk' misses" in collarkit.fails("inspect", "r.csv")
 
 
-def test_overlaps_and_strays_are_noted_and_label_nothing(collarkit):
+def test_overlaps_and_labels_outside_the_recording_are_noted_and_ignored(collarkit):
     recording(0)
     Path("r.txt").write_text("0.0\t10.0\tsit\n8.0\t20.0\twalk\n15.0\t25.0\tWalk\n70.0\t80.0\trun\n")
     result = collarkit("inspect", "r.csv", "--json")
@@ -193,7 +194,7 @@ def test_overlaps_and_strays_are_noted_and_label_nothing(collarkit):
     assert "line 4: 'run' misses" in result.err
 
 
-def test_points_beside_a_recording_leave_its_label_column(tmp_path):
+def test_a_file_of_only_points_keeps_the_label_column(tmp_path):
     path = save(shaking([("rest", 10, 0)], 20), tmp_path / "r.csv.gz")
     (tmp_path / "r.txt").write_text("2.5\t2.5\t'=bark\n")
     got = read_recording(path)

@@ -54,7 +54,7 @@ def recording(tmp_path):
 
 
 class Labeller:
-    """Uses the page with mouse and keys. It looks inside only to find where a time is drawn."""
+    """Drives the page by mouse and keys. It looks inside only to find where a time is drawn."""
 
     def __init__(self, page, address, recording):
         self.page, self.file = page, recording.with_suffix(".labels.csv")
@@ -141,7 +141,7 @@ def test_sync_label_reload_and_train(page, recording, video, collarkit):
             user.press("2")
             page.select_option("#speed", "8")
             user.play_past(38)
-            expect(page.locator("#doing")).to_be_empty()  # the video's end stops it
+            expect(page.locator("#doing")).to_be_empty()  # labelling stops at the video's end
             labels = user.saved()
             assert labels == about(("rest", 7, 20), ("walk", 20, 35 + OFFSET_S))
 
@@ -234,7 +234,7 @@ def test_sync_by_clock_and_by_marks(page, labeller, recording, video):
     assert page.evaluate(SHOWN_FRAME) == pytest.approx(160, abs=1)
 
 
-def test_a_proposal_is_no_label_until_accepted(page, labeller, cats, cat_model, tmp_path):
+def test_a_proposal_is_saved_only_once_accepted(page, labeller, cats, cat_model, tmp_path):
     recording = save(pd.read_csv(cats[2]).drop(columns="label"), tmp_path / "cat.csv")
     user = labeller(recording, model=cat_model, offered=[])
     proposals = page.request.get(page.url + "state").json()["proposals"]
@@ -274,7 +274,7 @@ def test_an_event_model_proposes_points(page, labeller, tmp_path):
     assert user.saved() == about(("bark", 5, 5), ("bark", 12, 12))
 
 
-def test_label_text_stays_text(page, labeller, recording):
+def test_a_label_is_never_run_as_html_or_as_a_formula(page, labeller, recording):
     names = ["<img src=x onerror=alert(1)>", '=1+1,"é"']
     user = labeller(recording, offered=[])
     for number, name in enumerate(names, 1):

@@ -1,4 +1,4 @@
-"""What lies behind the labelling page: its files, its guards, and the search for taps."""
+"""The labelling page's server: the files that it saves, its checks, and the search for taps."""
 
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def put(server, *marks):
     return server.put("/state", json={"revision": revision, "marks": marks, "settings": {}})
 
 
-def test_it_starts_from_the_label_column_and_then_stands_for_it(tmp_path):
+def test_the_page_starts_from_the_label_column_and_its_file_replaces_it(tmp_path):
     frame = shaking(TWO, 50)
     path = save(frame[frame["t_ms"] // 1000 != 15], tmp_path / "r.csv")
     server = client(path)
@@ -91,7 +91,9 @@ def test_a_zoomed_out_signal_keeps_its_peaks(tmp_path):
     ],
     ids=range(4),
 )
-def test_what_it_will_not_start_with(collarkit, name, content, words, message):
+def test_label_refuses_to_start_with_a_bad_or_conflicting_file(
+    collarkit, name, content, words, message
+):
     save(shaking(TWO), Path("r.csv"))
     Path(name).write_text(content)
     Path("other.txt").write_text("1.0\t2.0\tsit\n")
@@ -100,7 +102,7 @@ def test_what_it_will_not_start_with(collarkit, name, content, words, message):
 
 
 def proposed(tmp_path, heard_s, felt_s, seconds=120):
-    """Beside walking, which is felt, and a little noise."""
+    """The sync proposed for these taps, in a recording with some walking and a sound with noise."""
     frame = tapped([("", seconds / 2, 0), ("", seconds / 2, 0.4)], felt_s)
     peaks = np.random.default_rng(0).uniform(0.01, 0.03, seconds * 250)
     peaks[np.rint(np.array(heard_s) * 250).astype(int)] = np.linspace(0.9, 0.5, len(heard_s))

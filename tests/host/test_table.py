@@ -1,4 +1,4 @@
-"""A file as people save it reads as a clean one does, or gets a message that names the cause."""
+"""Untidy files read the same as a clean one, or are refused with a message that gives the cause."""
 
 import gzip
 import io
@@ -48,7 +48,7 @@ def reordered(text):
     ],
     ids=range(17),
 )
-def test_other_ways_to_save_it(saved, tmp_path):
+def test_untidy_variants_read_the_same(saved, tmp_path):
     got = read(saved, tmp_path)
     assert (
         got.values.tolist()
@@ -106,6 +106,6 @@ def test_a_file_with_no_times_takes_a_rate(tmp_path):
     ],
     ids=range(19),
 )
-def test_what_cannot_be_read_is_named(content, message, tmp_path):
+def test_an_unreadable_file_is_refused_with_its_cause(content, message, tmp_path):
     with pytest.raises(CollarError, match=message):
         read(content, tmp_path)

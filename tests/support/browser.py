@@ -1,4 +1,4 @@
-"""Real Chromium. A test module imports both fixtures, and asks for `page`."""
+"""Fixtures that run real Chromium. A test module imports both, and its tests ask for `page`."""
 
 import shutil
 
@@ -23,7 +23,8 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=program, args=[*_OFFLINE, "--disable-gpu"])
 
 
-# Not for the whole run: Playwright keeps an event loop going, which asyncio.run refuses to join.
+# Module scope, not longer: Playwright keeps an event loop running, and asyncio.run fails inside
+# one.
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
@@ -33,7 +34,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """Fails the test if the page throws, breaks its content policy or reaches for another host."""
+    """Fails the test if the page throws, breaks its content policy or contacts another host."""
     faults = []
 
     def check_request(request):

@@ -19,6 +19,7 @@ def tapped(bouts, taps_s, rate_hz=50, seed=0):
 
 
 def clicks(seconds, taps_s, seed=0):
+    """A sound track of faint noise, with a click at each tap."""
     rng = np.random.default_rng(seed)
     sound = rng.normal(0, 0.01, round(seconds * SOUND_HZ))
     for tap_s in taps_s:
@@ -28,13 +29,13 @@ def clicks(seconds, taps_s, seed=0):
 
 
 def numbered(frame):
-    """The frame's number in binary, as twelve stripes."""
+    """A picture that shows the frame's number in binary, as twelve stripes."""
     stripes = np.repeat([255 * (frame >> bit & 1) for bit in range(12)], 8).astype(np.uint8)
     return np.broadcast_to(stripes[None, :, None], (32, 96, 3))
 
 
 def film(path, seconds, sound=None, picture=numbered, codec="libx264"):
-    """With no picture, a sound file."""
+    """Writes a video or, if `picture` is None, a sound file."""
     with av.open(str(path), "w") as file:
         video = file.add_stream(codec, FPS) if picture else None
         if sound is not None:

@@ -27,7 +27,7 @@ def save(frame, path):
 
 
 def record(files, **options):
-    """From name -> bouts to files in the working folder."""
+    """Writes a recording in the working folder for each entry of {file name: bouts}."""
     return [
         save(shaking(bouts, seed=seed, **options), Path(name))
         for seed, (name, bouts) in enumerate(files.items())
