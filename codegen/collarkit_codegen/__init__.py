@@ -1,1 +1,1 @@
-"""The model file, the feature catalogue and the board table, and the way from them to firmware."""
+"""The model file, the feature catalogue and the board table, and firmware generated from them."""

@@ -23,6 +23,7 @@ def check_file(path: Path, *, force: bool, inputs: Iterable[Path] = ()) -> None:
 
 
 def check_folder(path: Path, *, force: bool) -> None:
+    """Like `check_file`, for an output folder. An empty folder needs no `force`."""
     _check_parent(path)
     if not path.exists():
         return
@@ -49,7 +50,7 @@ def _staged(target: Path) -> Iterator[Path]:
 
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
-    """Yields a path to write, which becomes `path` if the block ends well."""
+    """Yields a temporary path to write. It replaces `path` unless the block raises."""
     target = path.resolve()
     with _staged(target) as draft:
         yield draft
@@ -58,8 +59,8 @@ def new_file(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def new_folder(path: Path, replaces: Iterable[Path] = ()) -> Iterator[Path]:
-    """The same for a folder. Files that are already there are kept, unless they are overwritten
-    or listed in `replaces`.
+    """Like `new_file`, for a folder. Files that are already in `path` are kept, unless they are
+    overwritten or listed in `replaces`.
     """
     target = path.resolve()
     with _staged(target) as draft:

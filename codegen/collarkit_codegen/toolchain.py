@@ -1,4 +1,4 @@
-"""Running compilers, and naming the ones that are missing."""
+"""Running compilers and other tools, and reading the ELF files that they make."""
 
 import shutil
 import subprocess
@@ -77,7 +77,7 @@ def static_size(program: Path) -> Size:
 
 
 def flash_image(program: Path) -> bytes:
-    """An AVR program as it lies in flash."""
+    """The bytes that an AVR program occupies in flash, from address 0."""
     image = bytearray()
     with program.open("rb") as file:
         for segment in ELFFile(file).iter_segments("PT_LOAD"):
@@ -89,7 +89,7 @@ def flash_image(program: Path) -> bytes:
 
 
 def symbols(program: Path) -> dict[str, range]:
-    """Each function's addresses, by its name without the suffixes that optimising adds."""
+    """Each function's address range, by name. Optimiser suffixes such as `.part.0` are dropped."""
     with program.open("rb") as file:
         table = ELFFile(file).get_section_by_name(".symtab")
         assert isinstance(table, SymbolTableSection)

@@ -4,9 +4,9 @@ import pytest
 
 from collarkit_codegen.spec.boards import UNO
 from collarkit_codegen.spec.catalogue import SETS
-from collarkit_codegen.spec.choices import COMPILERS
+from collarkit_codegen.spec.choices import COMPILERS, MAX_DEPTH
 from collarkit_codegen.spec.collar import Collar
-from collarkit_codegen.spec.model import Tree
+from collarkit_codegen.spec.model import Rule, Tree
 from collarkit_codegen.spec.model_file import save_model
 from collarkit_codegen.targets.arduino import tree_compilers
 from collarkit_codegen.targets.arduino.build import build_sketch
@@ -17,6 +17,7 @@ from support.models import centroid_model, tree_model
 from support.native import SANITIZED, STRICT, run_program
 
 AWKWARD = ['say "hi"', "*/ int x; /*", "é猫🐈1", "back\\", "??/", "%s%n", "{{ 1 }}", "// 7"]
+LONGEST = ["x" * 48, "é" * 24, "猫" * 16, "a-b " * 11 + "?1?1"]  # 48 bytes each
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
@@ -30,14 +31,16 @@ def test_the_uno_folder_builds_as_an_arduino_sketch(collarkit, cat_model_file, c
 @pytest.mark.parametrize(
     ("compiler", "test"), [("emlearn", "features[A] < -4"), ("micromlgen", "features[A] <= -5")]
 )
-def test_each_compiler_keeps_the_threshold_on_the_left(compiler, test):
+def test_each_compiler_sends_a_value_equal_to_the_threshold_left(compiler, test):
     tree = Tree(splits=[(0, -5, -2, -1)], leaves=[(0, 1), (1, 1)])
     lines = tree_compilers.compile_tree(tree, compiler, ["A"])
     assert lines == [f"if ({test}) {{", "  return 1;", "} else {", "  return 0;", "}"]
 
 
-def test_class_names_stay_text(tmp_path):
-    write_sources(tree_model(classes=AWKWARD), "emlearn", tmp_path / "src")
+def test_awkward_class_names_are_escaped_and_read_back_unchanged(tmp_path):
+    rules = [Rule(when=name, becomes=LONGEST[0], after_windows=1) for name in LONGEST[1:]]
+    model = tree_model(classes=AWKWARD + LONGEST, events=LONGEST, rules=rules)
+    write_sources(model, "emlearn", tmp_path / "src")
     (tmp_path / "names.c").write_text(
         '#include <stdio.h>\n#include "src/ck_model.h"\n'
         "int main(void) {\n"
@@ -46,7 +49,7 @@ def test_class_names_stay_text(tmp_path):
     )
     sources = list(tmp_path.rglob("*.c"))
     run_tool("cc", ["-std=c99", *SANITIZED, *STRICT, *sources, "-o", tmp_path / "names"])
-    assert run_program(tmp_path / "names").decode().splitlines() == AWKWARD
+    assert run_program(tmp_path / "names").decode().splitlines() == AWKWARD + LONGEST
 
 
 def test_only_the_features_that_the_model_reads_are_computed():
@@ -93,10 +96,22 @@ def test_an_edited_sketch_is_replaced_only_by_force(collarkit, cat_model_file):
 def test_generated_c_keeps_to_100_columns(compiler):
     features = [feature.name for feature in SETS["context"]]
     trees = tree_model(features=features, splits=200, classes=32, events=["c1", "c2"])
+    named = tree_model(
+        classes=LONGEST[:2],
+        events=LONGEST[:2],
+        rules=[Rule(when=LONGEST[0], becomes=LONGEST[1], after_windows=65535)],
+        beside=[tree_model(classes=["no", n], events=[n], rate_hz=52) for n in LONGEST[2:]],
+    )
+    deep = tree_model(features=[max(features, key=len)])
+    last = len(deep.features) - 1
+    chain = [(last, -32768, -1, n + 1 if n + 1 < MAX_DEPTH else -1) for n in range(MAX_DEPTH)]
+    deep.body.trees.append(Tree(splits=chain, leaves=[(0, 1), (1, 1)]))
     sources = [
         *model_sources(trees, compiler).values(),
+        *model_sources(named, compiler).values(),
+        *model_sources(deep, compiler).values(),
         *model_sources(centroid_model(features=features, classes=32), compiler).values(),
-        *identity_sources(Collar(name="Tom"), has_model=True).values(),
+        *identity_sources(Collar(name=LONGEST[1]), has_model=True).values(),
     ]
     assert [line for source in sources for line in source.splitlines() if len(line) > 100] == []
 

@@ -24,7 +24,7 @@ def test_a_version_1_file_keeps_its_answers(collarkit, tmp_path):
     assert lines[-1] == "2000,4000,moving,0.88,"
 
 
-def test_the_id_follows_the_answers_and_not_the_history():
+def test_the_id_depends_on_the_features_but_not_on_the_training_record():
     model = load_model(VERSION_1)
     assert model.model_copy(update={"training": None}).id == model.id == "37add513"
     assert model.model_copy(update={"features": ["rhythm"]}).id != model.id
@@ -61,7 +61,7 @@ def test_a_file_saved_by_notepad_loads(tmp_path):
         ('"kind": "tree"', '"kind": "tree", "extra": 1', "extra"),
     ],
 )
-def test_damage_is_named(old, new, message, tmp_path):
+def test_the_error_says_how_a_file_is_damaged(old, new, message, tmp_path):
     (tmp_path / "m.json").write_text(VERSION_1.read_text().replace(old, new))
     with pytest.raises(CollarError, match=message):
         load_model(tmp_path / "m.json")

@@ -14,7 +14,7 @@ from support import viper
 from support.models import hard_signals, sampling, tree_model
 from support.native import build_for
 
-# The catalogue's own, which are known to suit each statistic.
+# The arguments that the catalogue uses with each statistic, which are therefore valid for it.
 ARGUMENTS = {
     name: sorted({f.arguments for f in FEATURES.values() if f.statistic == name})
     for name in STATISTICS
@@ -26,13 +26,13 @@ PERCENTILE_OF_AXIS = Feature("ax_p75", "percentile", ("ax",), (75,))
 
 
 def random_features(seed):
-    """Every statistic, twice over, of random channels or of random earlier features."""
+    """Two features for every statistic, each on random channels or random earlier features."""
     rng, features = np.random.default_rng(seed), [FEATURES["az_std"]]
 
     def pick(choices, count=1):
         return tuple(choices[index] for index in rng.integers(len(choices), size=count))
 
-    # From a few channels, so that statistics meet in a block and compete for its buffers.
+    # Use only a few channels, so that statistics share a block and compete for its buffers.
     channels = pick(list(CHANNEL_OPERATIONS), 5)
     for number, name in enumerate(rng.permutation(2 * list(STATISTICS)).tolist()):
         inputs, count = STATISTICS[name].inputs, STATISTICS[name].operands
@@ -125,7 +125,7 @@ def test_those_compositions_have_their_defined_values():
     assert p75 == pytest.approx(np.percentile(windows[:, :, 0], 75, axis=1), abs=0.5)
 
 
-def test_numpys_batches_change_nothing(monkeypatch):
+def test_numpy_gives_the_same_features_at_any_batch_size(monkeypatch):
     given = (hard_signals(0, 300)["noise 300"], sampling(14, 5), random_features(0))
     whole = measuring.measure(*given)
     monkeypatch.setattr(measuring, "_BATCH_SAMPLES", 3 * 14)

@@ -1,4 +1,4 @@
-"""The estimates that need no compiler, against real builds."""
+"""Checks the estimates of flash, RAM and cycles against real builds."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,8 @@
-"""The boards. All that differs between them is in their rows, so no other code tests for one."""
+"""The table of boards.
+
+Everything that differs between boards is a field of `Board`, so no other code needs to ask which
+board it has.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +16,7 @@ RATE_TOLERANCE = 0.05
 TargetName = Literal["arduino", "micropython"]
 EmulatorName = Literal["atmega328p", "samd21", "interpreter"]
 
-# The chips that each driver reads. Its name is that of its file in each firmware.
+# The chips that each driver reads. The key is also the name of the driver's source file.
 DRIVERS = {"lsm6": ("LSM6DS3", "LSM6DSOX"), "mpu6050": ("MPU-6050",)}
 
 
@@ -20,24 +24,26 @@ DRIVERS = {"lsm6": ("LSM6DS3", "LSM6DSOX"), "mpu6050": ("MPU-6050",)}
 class Arduino:
     """What the Arduino target must know of a board."""
 
-    fqbn: str  # its name to Arduino's tools
+    fqbn: str  # the fully qualified board name that Arduino's tools take
     sketch: str  # the example that `export` makes into the sketch
     sketch_without_model: str
-    upload_cure: str  # what to try when an upload fails
-    ide_packages: str = ""  # what the Arduino IDE lacks at first
-    avrdude_part: str = ""  # if Debian's own tools can build for it and upload
+    upload_advice: str  # what to try when an upload fails
+    ide_packages: str = ""  # what the user must first install in the Arduino IDE
+    avrdude_part: str = ""  # set only if Debian's own tools can build and upload for this board
 
 
 @dataclass(frozen=True)
 class Board:
+    """One kind of board: how to build for it, what it can do, and its room for a model."""
+
     name: str
     title: str
     target: TargetName
     emulator: EmulatorName
     drivers: tuple[str, ...]
-    has_log: bool  # so it can be a collar, with a name and a key
-    has_classroom: bool
-    usb_ids: tuple[tuple[int, int], ...]
+    has_log: bool  # it stores a log of minutes, so it can be a collar with a name and a key
+    has_classroom: bool  # it can run the classroom firmware
+    usb_ids: tuple[tuple[int, int], ...]  # (vendor, product)
     recording_rate_hz: int
     sensor_rates_hz: tuple[float, ...]
     flash_bytes: int  # after the bootloader
@@ -52,6 +58,7 @@ class Board:
 
     @property
     def sensor(self) -> str:
+        """The sensor chips that the board supports, as text for a message."""
         *others, last = (chip for driver in self.drivers for chip in DRIVERS[driver])
         return f"{', '.join(others)} or {last}" if others else last
 
@@ -64,6 +71,7 @@ class Board:
         return self.ram_bytes - self.reserved_ram_bytes
 
     def has_rate(self, rate_hz: int) -> bool:
+        """Whether the sensor can run within RATE_TOLERANCE of this rate."""
         return any(abs(own / rate_hz - 1) <= RATE_TOLERANCE for own in self.sensor_rates_hz)
 
 
@@ -77,7 +85,7 @@ UNO = Board(
     has_classroom=True,
     usb_ids=(
         *((vendor, product) for vendor in (0x2341, 0x2A03) for product in (0x01, 0x43, 0x243)),
-        *((0x1A86, 0x7523), (0x0403, 0x6001), (0x10C4, 0xEA60)),  # the serial chips on copies
+        *((0x1A86, 0x7523), (0x0403, 0x6001), (0x10C4, 0xEA60)),  # USB serial chips on clones
     ),
     recording_rate_hz=100,
     sensor_rates_hz=tuple(1000 / divider for divider in range(9, 101)),
@@ -90,7 +98,7 @@ UNO = Board(
         fqbn="arduino:avr:uno",
         sketch="ClassroomModel",
         sketch_without_model="Classroom",
-        upload_cure="unplug pins 0 and 1",
+        upload_advice="unplug pins 0 and 1",
         avrdude_part="atmega328p",
     ),
 )
@@ -116,7 +124,7 @@ NANO_33_IOT = Board(
         fqbn="arduino:samd:nano_33_iot",
         sketch="Collar",
         sketch_without_model="Collar",
-        upload_cure="press its reset button twice",
+        upload_advice="press its reset button twice",
         ide_packages="Arduino SAMD Boards 1.8.14, ArduinoBLE 2.0.1 and Arduino_SpiNINA 0.0.2",
     ),
     sensor_is_built_in=True,
@@ -142,8 +150,8 @@ MICROPYTHON = Board(
     ),
     recording_rate_hz=104,
     sensor_rates_hz=(13, 26, 52, 104),
-    # Less file system and heap than any of these boards has, and room for any model that the
-    # Nano 33 IoT can run. The log and two copies of the firmware take the rest of the files.
+    # These are below the file system and heap of every supported board, yet leave room for any
+    # model that the Nano 33 IoT can run. The reserve holds the log and two copies of the firmware.
     flash_bytes=655_360,
     ram_bytes=90_112,
     reserved_flash_bytes=573_440,
@@ -156,7 +164,10 @@ BOARDS = {board.name: board for board in (UNO, NANO_33_IOT, MICROPYTHON)}
 
 
 def is_classroom(board: Board, asked: bool, collar: str | None) -> bool:
-    """A board with no log always is."""
+    """Whether to use the classroom firmware, which is all that a board with no log can run.
+
+    `asked` and `collar` are the --classroom and --collar options.
+    """
     if asked and not board.has_classroom:
         others = " or ".join(one.name for one in BOARDS.values() if one.has_classroom)
         raise CollarError(f"The {board.title} has no classroom. Use --board {others}.")

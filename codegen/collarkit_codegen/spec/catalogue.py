@@ -1,6 +1,7 @@
 """The features by name. docs/features.md defines them.
 
-Most are a statistic of a channel. The rest are made from other features, their sources.
+Most features are a statistic of a channel. The rest are computed from other features, which are
+called their sources.
 """
 
 from collections.abc import Iterable
@@ -19,19 +20,21 @@ from .operations import (
     Unit,
 )
 
-GATE = "jolt"  # the one feature that a model with a gate works out for every window
+GATE = "jolt"  # a gated model measures this first, and skips its costly features if it is low
 
 
 @dataclass(frozen=True)
 class Feature:
+    """One input of a model: a statistic from operations.py, applied to channels or to sources."""
+
     name: str
     statistic: str
     channels: tuple[str, ...] = ()
-    arguments: tuple[int, ...] = ()  # such as a lag, or a level in the channel's steps
+    arguments: tuple[int, ...] = ()  # such as a lag, or a threshold in the channel's integer units
     sources: tuple["Feature", ...] = ()
 
     def __post_init__(self) -> None:
-        """Refuses what its kernels cannot compute, so that no runtime has to guess."""
+        """Rejects a feature that the kernels cannot compute, so runtimes need no checks."""
         inputs = self.operation.inputs
         operands, others = (self.channels, self.sources)[:: -1 if Input.SOURCES in inputs else 1]
         if others or len(operands) != self.operation.operands:
@@ -49,13 +52,13 @@ class Feature:
 
     @property
     def channels_read(self) -> tuple[str, ...]:
-        """The channels that must be made for it. A tilt names an axis, but reads only means."""
+        """The channels that must be computed. A tilt names an axis, but reads only the means."""
         inputs = self.operation.inputs
         return self.channels if Input.CHANNELS in inputs or Input.SPECTRUM in inputs else ()
 
     @property
     def needs_every_window(self) -> bool:
-        """It is taken of the window and has state, so a gate must not skip it."""
+        """Whether it reads the samples and also its own last value, so a gate must not skip it."""
         return not self.sources and Input.LAST in self.operation.inputs
 
     @property
@@ -75,7 +78,7 @@ class Feature:
 
 
 def with_sources(features: Iterable[Feature]) -> list[Feature]:
-    """Each once, and after all that it is made from."""
+    """The features and all of their sources, without repeats. Sources come before their users."""
     ordered: dict[Feature, None] = {}
     for feature in features:
         ordered |= dict.fromkeys([*with_sources(feature.sources), feature])
@@ -99,6 +102,7 @@ def _average(source: Feature, windows: int) -> Feature:
 
 
 def _ratio(one: Feature, two: Feature) -> Feature:
+    """A level is a logarithm, so the difference of two levels is the logarithm of their ratio."""
     return Feature(f"{one.name}_to_{two.name}", "difference", sources=(_level(one), _level(two)))
 
 
@@ -127,17 +131,17 @@ _CLASSROOM_SET = [
     Feature("rhythm", "peak_rate", ("magnitude",)),
 ]
 
-_FRAME = ("vertical", "horizontal", "jerk", "spin", "sway")
+_GRAVITY_CHANNELS = ("vertical", "horizontal", "jerk", "spin", "sway")
 _GRAVITY_SET = [
     feature
-    for channel in _FRAME
+    for channel in _GRAVITY_CHANNELS
     for feature in (*(_of(channel, one) for one in _BASIC), _lag(channel, 1), _lag(channel, 3))
     if feature.name != "vertical_mean"  # gravity is the mean, so this is always 0
 ]
 
 _POSTURE_SET = [Feature(f"up_{axis[1]}", "up", (axis,)) for axis in ACCEL]
 
-# Ratios tell the manner of a movement from its size, which differs between animals.
+# Ratios describe the kind of movement regardless of its strength, which differs between animals.
 _RATIOS = [
     _ratio(_of("vertical", "std"), _of("horizontal", "mean")),
     _ratio(_of("jerk", "mean"), _of("horizontal", "mean")),
@@ -146,16 +150,16 @@ _RATIOS = [
     _ratio(_of("sway", "mean"), _of("jerk", "mean")),
     _ratio(_of("spin", "std"), _of("sway", "mean")),
 ]
-_REMEMBERED = [
+_AVERAGED = [
     *(_level(feature) for feature in _GRAVITY_SET if feature.statistic in ("mean", "std")),
     *(feature for feature in _GRAVITY_SET if feature.statistic == "autocorrelation"),
     *_RATIOS,
 ]
 _CONTEXT_SET = [
     *_GRAVITY_SET,
-    *(_lag(channel, lag) for channel in _FRAME for lag in (2, 5, 7)),
+    *(_lag(channel, lag) for channel in _GRAVITY_CHANNELS for lag in (2, 5, 7)),
     *_RATIOS,
-    *(_average(feature, windows) for feature in _REMEMBERED for windows in (4, 32)),
+    *(_average(feature, windows) for feature in _AVERAGED for windows in (4, 32)),
     *(
         Feature(
             f"tilt_from_last_{windows}",
@@ -196,7 +200,8 @@ _BARK_CONTEXT_SET = [
     ),
 ]
 
-# What a model may read. Their sources are worked out too, but only for these to use.
+# The features that a model may be trained on. Sources that a set does not list are computed too,
+# but the classifier does not read them.
 SETS = {
     "axes": _AXES_SET,
     "classroom": _CLASSROOM_SET,
@@ -211,6 +216,7 @@ FEATURES = {feature.name: feature for feature in with_sources(_ALL)}
 
 
 def feature_set(*names: str, gyro: bool) -> list[Feature]:
+    """The union of the named sets. Without `gyro`, features that need a gyroscope are left out."""
     chosen = dict.fromkeys(feature for name in names for feature in SETS[name])
     return [feature for feature in chosen if gyro or not feature.needs_gyro]
 
@@ -220,7 +226,7 @@ def axes_needed(features: list[Feature]) -> int:
 
 
 def band_notes(features: list[Feature], rate_hz: float) -> list[str]:
-    """Samples show nothing above half their rate."""
+    """A warning for each band energy whose band reaches above the Nyquist frequency."""
     return [
         f"At {rate_hz:.3g} Hz there is nothing above {rate_hz / 2:.3g} Hz, so {feature.name} "
         "covers only that much of its band."

@@ -1,4 +1,7 @@
-"""Names and limits that options and the model file share. Light enough for `--help` to import."""
+"""Names and limits that the command options and the model file share.
+
+This module imports nothing slow, because `--help` loads it.
+"""
 
 from typing import Literal, get_args
 
@@ -26,9 +29,9 @@ RESTING = "resting"
 OFF = "off"  # the collar is not being worn
 UNKNOWN = "unknown"  # time that was not observed, so never the name of a class
 
-RULE_JERK = 6.5  # g/s: the threshold that trained event models are shown beside
+RULE_JERK = 6.5  # g/s: the threshold of the simple rule that event models are compared with
 
 
 def not_event(event: str) -> str:
-    """The other class of an event's model."""
+    """The name of an event model's negative class."""
     return f"not {event}"

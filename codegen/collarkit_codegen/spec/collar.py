@@ -13,7 +13,10 @@ Gain = Annotated[int, Field(ge=GAIN_ONE // 2, le=3 * GAIN_ONE // 2)]
 
 
 class Calibration(BaseModel):
-    """In the board's steps: take away the offset, then scale acceleration by gain / GAIN_ONE."""
+    """Corrections for one sensor, in thousandths of a g and tenths of a degree a second.
+
+    The board subtracts each axis's offset, then multiplies accelerations by gain / GAIN_ONE.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -22,6 +25,8 @@ class Calibration(BaseModel):
 
 
 class Collar(BaseModel):
+    """A collar's identity, the secret key for its radio, and its sensor's calibration."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: Annotated[str, AfterValidator(check_name)]

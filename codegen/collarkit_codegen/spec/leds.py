@@ -9,7 +9,10 @@ _PATTERNS = [*_STEADY, *(f"{leds} | CK_BLINKING" for leds in _STEADY)]
 
 
 def class_leds(classes: list[str]) -> list[str]:
-    """The lesson's own classes keep their colours. Beyond twelve classes, patterns repeat."""
+    """A C expression for each class's LEDs.
+
+    Classes named as in the lesson keep the lesson's colours. Beyond twelve, patterns repeat.
+    """
     own = [_LESSON.get(name.casefold()) for name in classes]
     spare = cycle([pattern for pattern in _PATTERNS if pattern not in own])
     return [leds or next(spare) for leds in own]

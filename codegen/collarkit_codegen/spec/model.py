@@ -54,7 +54,7 @@ class Sampling(_Part):
     gyro_range_dps: int = 2000
     window_samples: int = Field(ge=choices.MIN_WINDOW, le=choices.MAX_WINDOW)
     step_samples: int = Field(ge=1)
-    # Samples really received in a window, as a percentage of those expected.
+    # The fewest and most recorded samples that a usable window has, as percentages of the expected.
     group_size_percent: tuple[Index, Index] = (80, 120)
 
     @model_validator(mode="after")
@@ -71,7 +71,7 @@ class Sampling(_Part):
 class Tree(_Part):
     """A split is (feature, threshold, left, right), and goes left if feature <= threshold.
 
-    A child is a later split's index, or -1 less a leaf's. A leaf is (class, score).
+    A child is either the index of a later split, or `-1 - i` for leaf i. A leaf is (class, score).
     """
 
     splits: list[tuple[Index, Threshold, int, int]] = Field(
@@ -96,11 +96,14 @@ class Tree(_Part):
 
 
 class Trees(_Part):
+    """An ensemble. Each class's score begins at `start`, and every tree adds one leaf's score."""
+
     type: Literal["trees"] = "trees"
     start: list[Annotated[int, Field(ge=-(2**28), le=2**28)]]
     trees: list[Tree] = Field(min_length=1, max_length=choices.MAX_TREES)
 
     def fits(self, classes: int, features: int) -> bool:
+        """Whether the trees are valid for a model with this many classes and features."""
         return len(self.start) == classes and all(
             max(split[0] for split in tree.splits) < features
             and max(label for label, _ in tree.leaves) < classes
@@ -120,19 +123,24 @@ class Centroids(_Part):
     centroids: list[list[Standardised]]
 
     def fits(self, classes: int, features: int) -> bool:
+        """Whether the tables have the sizes for this many classes and features."""
         rows = [self.offsets, *self.centroids]
         return len(self.centroids) == classes and {len(self.scales), *map(len, rows)} == {features}
 
 
 class Confidence(_Part):
-    """`share`: the winner's score over `scale`. `odds`: a lead of `scale` doubles the odds."""
+    """How scores become a confidence.
+
+    With `share` it is the winner's score divided by `scale`. With `odds` it is a softmax, in which
+    a lead of `scale` doubles the odds.
+    """
 
     method: Literal["share", "odds"]
     scale: int = Field(ge=1, le=2**20)
 
 
 class Rule(_Part):
-    """A class that has lasted for so many windows before this one is reported as another."""
+    """Reports class `when` as `becomes`, once it has already won `after_windows` in a row."""
 
     when: str
     becomes: ClassName
@@ -147,6 +155,8 @@ class ClassScore(_Part):
 
 
 class Score(_Part):
+    """How well a model labelled the held-out windows."""
+
     windows: Index
     macro_f1: Share
     accuracy: Share
@@ -157,30 +167,30 @@ class Training(_Part):
     """Where a model came from. None of this changes its answers."""
 
     labels: dict[str, list[str]]  # the class map
-    recordings: list[str]  # fingerprints, to tell a fair test from one on training data
+    recordings: list[str]  # fingerprints, so that a test on the training data can be recognised
     slowest_rate_hz: float = Field(gt=0)
     simulated: bool
     held_out: HeldOut
-    optimistic: bool
+    optimistic: bool  # the held-out data was so like the training data that the score flatters
     score: Score
-    turned_f1: Share | None = None
-    spliced_f1: Share | None = None
+    turned_f1: Share | None = None  # with the samples rotated, as if the collar had turned
+    spliced_f1: Share | None = None  # with the recordings cut into short bouts and shuffled
     agreement: Share  # with the floating-point estimator, on the training windows
 
 
 class Model(_Part):
-    """All that a board needs to label motion, and how well that did. docs/formats.md has more."""
+    """All that a board needs to label motion, and its held-out score. See docs/formats.md."""
 
     kind: Literal[choices.Kind, "rule"]
     classes: list[ClassName] = Field(min_length=2, max_length=choices.MAX_CLASSES)
     sampling: Sampling
     features: list[str] = Field(min_length=1, max_length=choices.MAX_OUTPUTS)
-    # A window whose jolt is no more than this gets the first class, and costs next to nothing.
+    # A window whose jolt is at most this gets the first class, without running the classifier.
     gate_mg: int | None = Field(default=None, ge=0, le=32767)
-    # Each window moves the scores 1 / 2^smoothing of the way to its own.
+    # The scores are a running average, in which the newest window has a weight of 1 / 2^smoothing.
     smoothing: int = Field(default=0, ge=0, le=choices.MAX_SMOOTHING)
     rules: list[Rule] = Field(default=[], max_length=8)
-    events: list[str] = Field(default=[], max_length=choices.MAX_EVENTS)
+    events: list[str] = Field(default=[], max_length=choices.MAX_EVENTS)  # classes to count
     training: Training | None = None
     confidence: Confidence
     body: Trees | Centroids = Field(discriminator="type")
@@ -204,7 +214,7 @@ class Model(_Part):
             or any(feature.needs_every_window for feature in self.inputs)
         ):
             raise ValueError(
-                f"a gate needs {GATE}, and goes with no smoothing or complementary tilt"
+                f"a gate needs {GATE}, and cannot be used with smoothing or a complementary tilt"
             )
         if self.sampling.axes < axes_needed(self.inputs):
             raise ValueError("its features need a gyroscope, but it reads three axes")
@@ -240,24 +250,25 @@ class Model(_Part):
     @os_errors_explained()
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Writes the model file. Only with `force` does it replace one that exists."""
-        from .model_file import save_model  # which builds on this module
+        from .model_file import save_model  # imported late, as it imports this module
 
         check_file(Path(path), force=force)
         save_model(self, Path(path))
 
     @property
     def is_for_an_event(self) -> bool:
-        """Rather than for activities."""
+        """Whether it detects one event, such as a bark, instead of labelling activities."""
         event = self.classes[1]
         return self.events == [event] and self.classes == [choices.not_event(event), event]
 
     @property
     def event_names(self) -> list[str]:
+        """The model's own events, then those of the event models that run beside it."""
         return [*self.events, *(name for other in self.beside for name in other.events)]
 
     @property
     def outputs(self) -> list[str]:
-        """The numbers that a board reports for each window, beside its label and confidence."""
+        """Names of the numbers that a board reports for a window, besides label and confidence."""
         own = [f"the count of {name}" for name in self.events]
         for name in self.event_names[len(own) :]:
             own += [f"the count of {name}", f"the check of {name}'s windows"]
@@ -270,7 +281,10 @@ class Model(_Part):
 
     @property
     def sensor(self) -> Sampling:
-        """How the sensor is read, to suit the event models too; and the window in its samples."""
+        """The sensor settings that suit this model and all of its event models.
+
+        The window and step are this model's, but counted in samples at the sensor's rate.
+        """
         every = [self.sampling, *(other.sampling for other in self.beside)]
         widest = ("rate_hz", "axes", "accel_range_g", "gyro_range_dps")
         changes = {name: max(getattr(one, name) for one in every) for name in widest}
@@ -285,6 +299,7 @@ class Model(_Part):
 
     @property
     def inputs(self) -> list[Feature]:
+        """The catalogue's entry for each name in `features`."""
         return [FEATURES[name] for name in self.features]
 
     @property
@@ -293,6 +308,7 @@ class Model(_Part):
 
     @property
     def simulated(self) -> bool:
+        """Whether this model, or any of its event models, was trained on simulated data."""
         own = self.training is not None and self.training.simulated
         return own or any(other.simulated for other in self.beside)
 

@@ -21,7 +21,7 @@ def save_model(model: Model, path: Path) -> None:
 
 
 def _lay_out(value: object, indent: str = "") -> str:
-    """JSON with a line for each setting and each tree, where `indent=` gives one to each number."""
+    """JSON with a line for each setting and each tree. `indent=` gives each number a line."""
     inner = indent + "  "
     if isinstance(value, dict) and value:
         lines = [f"{inner}{_flat(key)}: {_lay_out(item, inner)}" for key, item in value.items()]
@@ -37,18 +37,18 @@ def _flat(value: object) -> str:
 
 
 def load_model(path: Path) -> Model:
-    foreign = f"{path} is not a collarkit model. Give the file that `collarkit train` wrote."
+    not_a_model = f"{path} is not a collarkit model. Give the file that `collarkit train` wrote."
     if path.stat().st_size > MAX_BYTES:
-        raise CollarError(foreign)
+        raise CollarError(not_a_model)
     content = path.read_bytes()
     try:
         fields = json.loads(content)
     except (ValueError, RecursionError) as error:
         if FORMAT.encode() in content or not content:
             raise _damaged(path, f"it is cut short or is not valid JSON: {error}") from error
-        raise CollarError(foreign) from error
+        raise CollarError(not_a_model) from error
     if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
-        raise CollarError(foreign)
+        raise CollarError(not_a_model)
     version = fields.pop("version", None)
     if isinstance(version, int) and version > VERSION:
         raise CollarError(

@@ -10,8 +10,10 @@ _LEFT_LEAF, _RIGHT_LEAF, _WIDE = 0x80, 0x40, 0x3F
 
 @dataclass(frozen=True)
 class Packed:
+    """The words of each tree. The stored table joins them, and ends with a zero."""
+
     trees: list[list[int]]
-    vote: int  # what every leaf is worth, or 0 if each has its own score
+    vote: int  # the score that all leaves share, or 0 if the table holds a score for each
 
     @property
     def size_bytes(self) -> int:
@@ -25,7 +27,8 @@ def pack(body: Trees) -> Packed:
 
 
 def _pack_tree(tree: Tree, *, scored: bool) -> list[int]:
-    base = tree.leaves[0][0]  # in boosting every leaf has this class, which then takes no room
+    # Classes are stored XOR this. All leaves of a boosted tree have one class, so they store zeros.
+    base = tree.leaves[0][0]
 
     def words(index: int) -> list[int]:
         feature, threshold, left, right = tree.splits[index]

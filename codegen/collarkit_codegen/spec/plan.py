@@ -3,10 +3,11 @@
 numpy, C and MicroPython all follow this plan, so they cannot disagree about what is computed when.
 For each window:
 
-1. The gate, if there is one. While it is shut, steps 2 and 3 are skipped, and their features are 0.
-2. What the blocks share: the means of the axes, and gravity.
-3. The blocks. Each makes some channels and takes their statistics, and the next reuses its buffers.
-4. The features that are made from other features, in stages.
+1. The gate feature, if the model has one. If it is at or below the model's threshold, steps 2 and 3
+   are skipped, and their features are 0.
+2. The values that all blocks share: the means of the axes, and gravity.
+3. The blocks. Each computes some channels and their statistics. The next block reuses the buffers.
+4. The features that are computed from other features, in stages.
 """
 
 from collections.abc import Iterable, Iterator
@@ -26,9 +27,9 @@ class Transform:
 
 @dataclass(frozen=True)
 class Block:
-    """Channels that are needed at the same time, and what is taken of them."""
+    """Channels that are needed at the same time, and the steps that read them."""
 
-    buffers: dict[str, int | None]  # each channel's. An axis that is not sorted needs none
+    buffers: dict[str, int | None]  # channel -> buffer number, or None for an axis read in place
     steps: list[Feature | Transform]
 
     @property
@@ -38,13 +39,15 @@ class Block:
 
 @dataclass(frozen=True)
 class Plan:
+    """The order in which a model's features are computed for each window."""
+
     gate: Feature | None
     blocks: list[Block]
     stages: list[list[Feature]]  # each has one statistic, and reads only what came before it
 
     @property
-    def of_window(self) -> list[Feature]:
-        """The blocks' features."""
+    def window_features(self) -> list[Feature]:
+        """The features that the blocks compute from the window's samples."""
         return [feature for block in self.blocks for feature in block.features]
 
     @property
@@ -54,8 +57,8 @@ class Plan:
 
     @cached_property
     def needs(self) -> set[Input]:
-        """All that the blocks' kernels are given, and what is needed to make that."""
-        operations = [feature.operation for feature in self.of_window]
+        """Every input of the blocks' kernels, and whatever those inputs are computed from."""
+        operations = [feature.operation for feature in self.window_features]
         operations += [CHANNEL_OPERATIONS[name] for block in self.blocks for name in block.buffers]
         needs = {given for operation in operations for given in operation.inputs}
         return needs | {made_from for given, made_from in _MADE_FROM.items() if given in needs}
@@ -72,8 +75,10 @@ def work_words(window_samples: int) -> int:
 def make_plan(features: list[Feature], *, gated: bool = False) -> Plan:
     """The features must include all of their sources."""
     gate = next((feature for feature in features if gated and feature.name == GATE), None)
-    of_window = [feature for feature in features if not feature.sources and feature is not gate]
-    blocks = list(map(_block, _sharing_channels(of_window)))
+    window_features = [
+        feature for feature in features if not feature.sources and feature is not gate
+    ]
+    blocks = list(map(_block, _sharing_channels(window_features)))
     return Plan(gate, blocks, list(_stages([feature for feature in features if feature.sources])))
 
 
@@ -90,9 +95,9 @@ def _sharing_channels(features: list[Feature]) -> Iterable[list[Feature]]:
     return groups.values()
 
 
-def _turn(feature: Feature) -> tuple[int, str]:
-    """Order matters in a block. A spectrum lies in the work buffer, so all that read it come
-    together, after any that overwrite that buffer. Sorting destroys a channel, so it comes last.
+def _order_in_block(feature: Feature) -> tuple[int, str]:
+    """A sort key. The spectrum is held in the work buffer, so its readers run together, after any
+    kernel that overwrites that buffer. Percentiles sort the channel in place, so they run last.
     """
     operation = feature.operation
     if SPECTRUM in operation.inputs:
@@ -105,7 +110,7 @@ def _block(features: list[Feature]) -> Block:
     sorted_names = {f.channels[0] for f in features if BUFFER in f.operation.inputs}
     held = [n for n in names if BUFFER in CHANNEL_OPERATIONS[n].inputs or n in sorted_names]
     steps: list[Feature | Transform] = []
-    for feature in sorted(features, key=_turn):
+    for feature in sorted(features, key=_order_in_block):
         if SPECTRUM in feature.operation.inputs and Transform(feature.channels[0]) not in steps:
             steps.append(Transform(feature.channels[0]))
         steps.append(feature)
@@ -113,7 +118,10 @@ def _block(features: list[Feature]) -> Block:
 
 
 def _stages(waiting: list[Feature]) -> Iterator[list[Feature]]:
-    """Averages wait for as long as anything else is ready, so that they take the fewest calls."""
+    """Groups the features by statistic, so that each stage needs only the stages before it.
+
+    Averages are put off while anything else is ready, so that they fall into the fewest stages.
+    """
     while waiting:
         unmade = {feature.name for feature in waiting}
         ready = [f for f in waiting if unmade.isdisjoint(source.name for source in f.sources)]

@@ -10,7 +10,7 @@ from .operations import AXES, Input
 from .packed import pack
 from .plan import make_plan, work_words
 
-# In routines of the usual size.
+# The code for spectra and for events is large, so each counts as several of `Costs.routine`.
 _SPECTRUM_ROUTINES = 6
 _EVENT_ROUTINES = 8
 _EVENT_RAM_BYTES = 150
@@ -20,7 +20,7 @@ _TREE_CYCLES = 130
 def pipeline_flash_bytes(
     board: Board, features: list[Feature], classes: list[str], rules: int, events: int = 0
 ) -> int:
-    """Everything but the trees or centroids."""
+    """The flash that a model needs, apart from its trees or centroids."""
     channels = {name for feature in features for name in feature.channels}
     statistics = {feature.statistic for feature in features}
     routines = len(statistics | (channels - set(AXES))) + _EVENT_ROUTINES * bool(events)
@@ -32,7 +32,7 @@ def pipeline_flash_bytes(
 
 
 def tree_flash_bytes(board: Board, splits: int, leaves: int) -> int:
-    """As code."""
+    """The flash for one tree that is compiled to code, as opposed to packed."""
     return board.costs.tree + board.costs.split * splits + board.costs.leaf * leaves
 
 
@@ -45,6 +45,7 @@ def _body_bytes(model: Model, board: Board, compiler: str) -> int:
 
 
 def flash_bytes(model: Model, board: Board, compiler: str = AUTO) -> int:
+    """An upper bound on the flash for a model and its event models."""
     compiler = choose_compiler(model, board, compiler)
     every = [model, *model.beside]
     features = [feature for one in every for feature in one.inputs]
@@ -55,7 +56,7 @@ def flash_bytes(model: Model, board: Board, compiler: str = AUTO) -> int:
 
 
 def choose_compiler(model: Model, board: Board, wanted: str) -> str:
-    """`auto` is emlearn, unless its code would not fit."""
+    """Resolves `auto`: emlearn, or packed trees if emlearn's code would not fit."""
     if wanted != AUTO:
         return wanted
     fits = flash_bytes(model, board, "emlearn") <= board.model_flash_bytes
@@ -66,7 +67,8 @@ def _stack_bytes(board: Board, sampling: Sampling, features: list[Feature], clas
     plan, window = make_plan([f for f in features if not f.sources]), sampling.window_samples
     measuring = 2 * window * max(plan.buffer_count, 1)
     measuring += 4 * work_words(window) * (Input.WORK in plan.needs)
-    return max(measuring, 4 * classes) + board.costs.stack  # the scores come after it
+    # The scores are on the stack only after measuring has ended, so the two share that space.
+    return max(measuring, 4 * classes) + board.costs.stack
 
 
 def _static_bytes(sampling: Sampling, features: int, classes: int) -> int:
@@ -76,7 +78,7 @@ def _static_bytes(sampling: Sampling, features: int, classes: int) -> int:
 def pipeline_ram_bytes(
     board: Board, sampling: Sampling, features: list[Feature], classes: int, events: int = 0
 ) -> int:
-    """With room for smoothing."""
+    """The RAM for a model that is not trained yet. It allows for smoothing, in case it is used."""
     own = _static_bytes(sampling, len(features), classes)
     return own + _stack_bytes(board, sampling, features, classes) + _events_bytes(events)
 
@@ -86,7 +88,7 @@ def _events_bytes(events: int) -> int:
 
 
 def ram_bytes(model: Model, board: Board) -> int:
-    """Models that run beside each other take turns on the stack."""
+    """An upper bound on RAM. The models run one at a time, so only the deepest stack counts."""
     every = [model, *model.beside]
     static = sum(
         _static_bytes(one.sampling, len(one.outputs), len(one.classes) * bool(one.smoothing))
@@ -127,6 +129,7 @@ def check_ram(board: Board, sampling: Sampling, needed_bytes: int) -> None:
 
 
 def check_fits(model: Model, board: Board, compiler: str = AUTO) -> None:
+    """Raises a CollarError unless the board has the log, rate, RAM and flash that are needed."""
     if model.beside and not board.has_log:
         raise CollarError(
             f"The {board.title} has no log to count events in. Flash the activity model or the "

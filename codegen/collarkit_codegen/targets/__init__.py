@@ -1,6 +1,6 @@
 """A package for each kind of board, which exports the firmware and puts it on the board.
 
-A board's row names its target. Each package's `target` module has the functions of `Target`.
+`Board.target` names the package. Its `target` module has the functions that `Target` lists.
 """
 
 from __future__ import annotations
@@ -16,24 +16,26 @@ if TYPE_CHECKING:
 
 
 class Target(Protocol):
+    """What the commands need from each kind of board."""
+
     def check_model(self, model: Model, board: Board, compiler: str) -> list[str]:
-        """Refuses one that the board cannot run. Returns any notes for the user."""
+        """Raises if the board cannot run the model. Otherwise returns any notes for the user."""
 
     def export(
         self, model: Model | None, board: Board, folder: Path, compiler: str, collar: Collar | None
     ) -> Path:
-        """Returns the main file. With no collar, it exports the classroom."""
+        """Writes the firmware, and returns its main file. No collar means classroom firmware."""
 
     def how_to_upload(self, main: Path, board: Board) -> str:
-        """What `export` tells the user."""
+        """The instructions that `collarkit export` prints when it has finished."""
 
     def main_file(self, given: Path) -> Path | None:
-        """Of an export, given its folder or that file itself. None if it is neither."""
+        """An export's main file, given the export's folder or the file itself. Otherwise None."""
 
     def check_can_flash(self, board: Board, model_path: Path | None) -> None:
-        """Names any tool that is missing."""
+        """Raises if a tool for flashing is missing, and says how to get it."""
 
 
 def target_of(board: Board) -> Target:
-    """Imported only now, since a target is slow to load."""
+    """The board's target. It is imported on demand, because a target is slow to load."""
     return cast(Target, import_module(f".{board.target}.target", __name__))

@@ -103,18 +103,18 @@ def _compile_with_cli(sketch: Path, board: Board, folder: Path, show: bool) -> N
 def upload(sketch: Path, program: Path, board: Board, port: str) -> str:
     """Returns the board's port, which may have another name once the board has restarted.
 
-    A Nano is only ever given to the core's own uploader. bossac by itself, with the wrong options
-    for its version, erases the bootloader.
+    A Nano is always uploaded through arduino-cli, never by calling bossac directly. With the wrong
+    options for its version, bossac erases the bootloader.
     """
     try:
         if _uses_cli(board):
             return _upload_with_cli(sketch, program, board, port)
-        # Never the file that includes a bootloader: Debian's overruns the flash.
+        # Upload the plain .hex, not the one with a bootloader: Debian's bootloader overruns flash.
         target = ("-p", arduino_of(board).avrdude_part, "-c", "arduino")
         write = f"flash:w:{program.with_suffix('.hex')}:i"
         run_tool("avrdude", [*target, "-b", "115200", "-P", port, "-D", "-U", write])
     except ToolFailed as error:
-        advice = arduino_of(board).upload_cure
+        advice = arduino_of(board).upload_advice
         raise CollarError(
             f"The upload to {port} did not work ({error}). Check that it is the {board.title}'s "
             f"port, and {advice}. Then try again."

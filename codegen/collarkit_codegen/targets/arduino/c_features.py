@@ -6,7 +6,7 @@ from ...spec.catalogue import Feature
 from ...spec.operations import AXES, CHANNEL_OPERATIONS, Input, Operation
 from ...spec.plan import Block, Transform
 
-_COLUMNS = 100
+COLUMNS = 100
 _SHARED = {
     Input.WINDOW: ["window"],
     Input.MEANS: ["means"],
@@ -17,10 +17,12 @@ _SHARED = {
 
 
 def constant(feature: Feature) -> str:
+    """The name of the C enum constant that holds the feature's index."""
     return f"CK_FEATURE_{feature.name.upper()}"
 
 
 def block_statements(block: Block) -> list[str]:
+    """The C that declares and computes a block's channels, and then its features."""
     lines = [f"ck_channel_t {', '.join(block.buffers)};"] if block.buffers else []
     if any(isinstance(step, Transform) for step in block.steps):
         lines.append("ck_spectrum_t spectrum;")
@@ -34,6 +36,7 @@ def block_statements(block: Block) -> list[str]:
 
 
 def statement(feature: Feature, buffer: int | None = None) -> str:
+    """The C that computes one feature. `buffer` holds its channel, for a kernel that sorts it."""
     own = {
         Input.CHANNELS: [f"&{name}" for name in feature.channels],
         Input.AXIS: list(map(_axis, feature.channels)),
@@ -42,26 +45,26 @@ def statement(feature: Feature, buffer: int | None = None) -> str:
         Input.LAST: [_slot(feature)],
         Input.BUFFER: [_buffer(buffer)],
     }
-    return f"{_slot(feature)} = ck_{feature.statistic}({_given(feature.operation, own)});"
+    return f"{_slot(feature)} = ck_{feature.statistic}({_arguments(feature.operation, own)});"
 
 
 def wrapped(line: str, indent: int) -> str:
-    """The template gives the first line its indent."""
+    """Wraps a line of C. The first line is not indented, because the template does that."""
     margin = " " * indent
-    wrapper = textwrap.TextWrapper(_COLUMNS, margin, margin + "    ", break_long_words=False)
+    wrapper = textwrap.TextWrapper(COLUMNS, margin, margin + "    ", break_long_words=False)
     return wrapper.fill(line).lstrip()
 
 
 def _make_channel(name: str, buffer: int | None) -> str:
     if name not in AXES:
-        given = _given(CHANNEL_OPERATIONS[name], {Input.BUFFER: [_buffer(buffer)]})
+        given = _arguments(CHANNEL_OPERATIONS[name], {Input.BUFFER: [_buffer(buffer)]})
         return f"ck_channel_{name}(&{name}, {given});"
     if buffer is None:
         return f"ck_channel_axis(&{name}, window, {_axis(name)});"
     return f"ck_channel_copy_of_axis(&{name}, window, {_buffer(buffer)}, {_axis(name)});"
 
 
-def _given(operation: Operation, own: dict[Input, list[str]]) -> str:
+def _arguments(operation: Operation, own: dict[Input, list[str]]) -> str:
     return ", ".join(text for given in operation.inputs for text in (_SHARED | own)[given])
 
 

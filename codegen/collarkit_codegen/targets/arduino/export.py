@@ -21,7 +21,7 @@ _SKETCH_NAME = re.compile(r"[A-Za-z0-9]([\w.-]{0,61}[\w-])?", re.ASCII)
 
 
 def arduino_of(board: Board) -> Arduino:
-    assert board.arduino  # every row that names this target has one
+    assert board.arduino  # every board whose target is Arduino has these details
     return board.arduino
 
 
@@ -30,7 +30,7 @@ def library_files() -> list[Path]:
 
 
 def _earlier_export(folder: Path) -> list[Path]:
-    """The IDE builds all that lies under `src`, so a file left in an old place would clash."""
+    """Our files from an earlier export. The IDE builds all of `src`, so stale ones would clash."""
     ours = {file.name for file in library_files()}
     found = (folder / "src").rglob("*.[ch]")
     return [file for file in found if file.name in ours or file.name.startswith("ck_model")]
@@ -39,7 +39,7 @@ def _earlier_export(folder: Path) -> list[Path]:
 def write_sources(
     model: Model | None, compiler: str, folder: Path, collar: Collar | None = None
 ) -> None:
-    """The library, with the C of the model and of the collar's identity beside it."""
+    """Copies the library into `folder`, and adds the C for the model and the collar's identity."""
     for source in library_files():
         copy = folder / source.relative_to(LIBRARY / "src")
         copy.parent.mkdir(exist_ok=True, parents=True)

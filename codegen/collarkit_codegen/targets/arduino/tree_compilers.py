@@ -1,8 +1,8 @@
 """One tree to C, through emlearn or micromlgen.
 
 Used as documented, both disagree with scikit-learn: they count one vote for each tree, and emlearn
-rounds thresholds the other way. So each is shown a single tree whose "class" is the number of its
-leaf, and only the `if` statements are kept. Our runtime adds the leaves' scores. This leans on
+rounds thresholds the other way. So we give them one tree at a time, with each leaf's index as its
+"class", and keep only the `if` statements. Our runtime adds up the leaves' scores. This relies on
 their internals, which is why their versions are pinned.
 """
 
@@ -12,10 +12,13 @@ from types import SimpleNamespace
 import numpy as np
 
 from ...spec.model import Tree
+from .c_features import COLUMNS
+
+_INDENT = "  "
 
 
 class DecisionTreeClassifier:
-    """The parts of scikit-learn's class that the compilers read. They know it by this name."""
+    """A stand-in with the attributes that the compilers read. They recognise it by its name."""
 
     def __init__(self, tree: Tree, threshold_shift: int) -> None:
         nodes = [list(split) for split in tree.splits]
@@ -64,12 +67,14 @@ def compile_tree(tree: Tree, compiler: str, feature_names: list[str]) -> list[st
         r"\b(?:features|x)\[(\d+)]", lambda m: f"features[{feature_names[int(m[1])]}]", code
     )
     code = re.sub(r"}\s*else", "} else", code[code.index("if (") :])
-    lines: list[str] = []
+    lines: list[tuple[int, str]] = []
     depth = 0
     for line in filter(None, map(str.strip, code.splitlines())):
         depth -= line.startswith("}")
-        lines.append("  " * depth + line)
+        lines.append((depth, line))
         depth += line.endswith("{")
         if depth == 0:
             break
-    return lines
+    # A very deep tree stops indenting before its lines get too wide. The template adds a level.
+    deepest = (COLUMNS - max(len(line) for _, line in lines)) // len(_INDENT) - 1
+    return [_INDENT * min(depth, deepest) + line for depth, line in lines]

@@ -17,28 +17,28 @@ from .mpy_model import identity_source, model_files
 PACKAGE = Path(str(resources.files("collarkit_device")))
 PROGRAMS = PACKAGE / "programs"
 MAINS = ("collar.py", "classroom.py", "lesson.py")
-OLDEST_VERSION = (1, 20)  # that can run a model, as `verify` does. A board needs a later one
+OLDEST_VERSION = (1, 20)  # enough to run a model, as `verify` does. A board needs a later version
 
-# As `sys.implementation._mpy` numbers them. The first is a build that makes no machine code.
+# In the order that `sys.implementation._mpy` numbers them. "" is a build with no native emitter.
 ARCHITECTURES = (
     *("", "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"),
     *("xtensa", "xtensawin", "rv32imc", "rv64imc"),
 )
-# MicroPython's compiler knows these names itself, and each would take some of its heap.
+# Lines to strip. MicroPython has viper's names built in, and each definition would take heap.
 _ONLY_FOR_CPYTHON = re.compile(r"^(from \.viper import .*|TYPE_CHECKING = False)$", re.MULTILINE)
 
 
 def export_files(
     model: Model | None, folder: Path, collar: Collar | None, *, classroom: bool = False
 ) -> None:
-    """Settings that are already there are kept."""
+    """Writes the firmware and the model into `folder`. An existing collar_settings.py is kept."""
     if model:
         check_fits(model, MICROPYTHON)
     main = "collar.py" if not classroom else "classroom.py" if model else "lesson.py"
     package = Path("lib", PACKAGE.name)
     with new_folder(folder, replaces=(folder / package).rglob("*.py")) as draft:
         for source in PACKAGE.rglob("*.py"):
-            if (source.parent / "__init__.py").exists():  # programs and examples are no packages
+            if (source.parent / "__init__.py").exists():  # programs and examples are not packages
                 copy = draft / package / source.relative_to(PACKAGE)
                 copy.parent.mkdir(exist_ok=True, parents=True)
                 shutil.copyfile(source, copy)
@@ -63,28 +63,31 @@ def check_version(version: tuple[int, ...], what: str) -> None:
 
 
 def compile_for(library: Path, mpy: int) -> bool:
-    """Suits an exported `lib` to an interpreter, given its `sys.implementation._mpy`.
+    """Adapts an exported `lib` to an interpreter, given its `sys.implementation._mpy`.
 
-    True if its source could be replaced by .mpy files, which load faster and in far less memory.
+    If mpy-cross can compile for that interpreter, the sources are replaced by .mpy files, which
+    load faster and in far less memory. Returns whether they were.
     """
     from mpy_cross import mpy_cross
 
     number = mpy >> 10 & 15
     architecture = ARCHITECTURES[number] if number < len(ARCHITECTURES) else None
     own = re.search(r"mpy v(\S+)", run_tool(mpy_cross, ["--version"]))
-    known = architecture is not None and own is not None and own[1] == f"{mpy & 255}.{mpy >> 8 & 3}"
+    can_compile = (
+        architecture is not None and own is not None and own[1] == f"{mpy & 255}.{mpy >> 8 & 3}"
+    )
     for source in sorted(library.rglob("*.py")):
         text = _ONLY_FOR_CPYTHON.sub("", source.read_text("utf-8"))
         text = text.replace("if TYPE_CHECKING:", "if False:")
         if architecture == "":  # a viper function is plain Python too, only slower
             text = text.replace("@micropython.viper", "")
         source.write_text(text, encoding="utf-8", newline="\n")
-        if known:
-            # -O3 drops line numbers, for the heap's sake. A traceback still names the function.
+        if can_compile:
+            # -O3 drops line numbers, to save heap. A traceback still names the function.
             target = [f"-march={architecture}"] if architecture else []
             run_tool(
                 mpy_cross,
                 [*target, "-O3", "-s", source.name, "-o", source.with_suffix(".mpy"), source],
             )
             source.unlink()
-    return known
+    return can_compile

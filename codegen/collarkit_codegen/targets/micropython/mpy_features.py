@@ -21,15 +21,15 @@ class FeatureCode:
 
     def __init__(self, model: Model) -> None:
         self.kernels: set[tuple[str, str]] = set()  # each is a module and a name
-        self._plan, self._place = model.plan, model.features.index
-        self.lines = self._of_window()
+        self._plan, self._index = model.plan, model.features.index
+        self.lines = self._window_lines()
         if gate := self._plan.gate:
             self.lines = [self._statement(gate), *self._behind_gate(gate, model.gate_mg)]
         for stage in self._plan.stages:
             together = stage[0].operation is AVERAGE
             self.lines += self._averages(stage) if together else map(self._statement, stage)
 
-    def _of_window(self) -> list[str]:
+    def _window_lines(self) -> list[str]:
         needs = self._plan.needs
         lines = ["means = window.means()"] if Input.MEANS in needs else []
         if Input.GRAVITY in needs:
@@ -39,7 +39,7 @@ class FeatureCode:
     def _behind_gate(self, gate: Feature, gate_mg: int | None) -> list[str]:
         if not self.lines:
             return []
-        places = tuple(self._place(feature.name) for feature in self._plan.of_window)
+        places = tuple(self._index(feature.name) for feature in self._plan.window_features)
         return [
             f"if {self._slot(gate)} > {gate_mg}:",
             *(f"    {line}" for line in self.lines),
@@ -77,7 +77,8 @@ class FeatureCode:
         return f"{self._slot(feature)} = {self._call(feature.operation, own)}  # {feature.name}"
 
     def _averages(self, stage: list[Feature]) -> list[str]:
-        place = self._place
+        """One call for the stage. Each table row is a feature, its source and its window count."""
+        place = self._index
         rows = [
             f"    {bytes([place(f.name), place(f.sources[0].name), *f.arguments])!r}  # {f.name}"
             for f in stage
@@ -96,4 +97,4 @@ class FeatureCode:
         return name
 
     def _slot(self, feature: Feature) -> str:
-        return f"features[{self._place(feature.name)}]"
+        return f"features[{self._index(feature.name)}]"

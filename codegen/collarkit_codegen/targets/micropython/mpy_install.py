@@ -12,26 +12,29 @@ from pydantic import BaseModel, ValidationError
 from ...errors import CollarError
 from .mpy_export import MAINS, PROGRAMS
 
-# Earlier ones can hang for good when the USB cable is pulled. Before 1.24, an ESP32 also corrupts
-# its heap when Bluetooth goes off.
+# Earlier versions can hang for ever when the USB cable is pulled. Before 1.24, an ESP32 also
+# corrupts its heap when Bluetooth goes off.
 OLDEST_ON_A_BOARD = (1, 27)
 
 PROBE_S = 40
 _COPY_S = 600
 
 
-class Found(BaseModel):
-    """What is on a board."""
+class ProbeResult(BaseModel):
+    """What `programs/probe.py` reports about a board."""
 
     version: tuple[int, int, int]
-    mpy: int
-    mains: dict[str, str]  # the SHA-256 of main.py, and of each copy of one
+    mpy: int  # its `sys.implementation._mpy`
+    mains: dict[str, str]  # file name -> SHA-256, for main.py and its backups
     collar_id: str | None
     has_radio: bool
 
     @property
     def main_copy(self) -> str | None:
-        """Where a main.py that is not ours is kept. An earlier copy is never replaced."""
+        """The name under which to back up the user's own main.py, or None if there is none.
+
+        An earlier backup with different content is never replaced.
+        """
         ours = [hashlib.sha256((PROGRAMS / name).read_bytes()).hexdigest() for name in MAINS]
         if self.mains.get("main.py") in (None, *ours):
             return None
@@ -43,7 +46,7 @@ class Found(BaseModel):
 def _mpremote(
     port: str, words: list[str | Path], limit_s: float, folder: Path | None = None
 ) -> str:
-    """Returns all that it printed. It stops the board's program, and leaves it at the REPL."""
+    """Returns mpremote's output. This stops the board's program, and leaves it at the REPL."""
     try:
         done = subprocess.run(
             [sys.executable, "-m", "mpremote", "connect", f"port:{port}", *words],
@@ -73,13 +76,16 @@ def _mpremote(
     raise CollarError(f"mpremote failed on {port} ({reason!a}). Reset the board, and try again.")
 
 
-def probe(port: str) -> Found:
+def probe(port: str) -> ProbeResult:
+    """Asks the board what it has installed. Raises if its MicroPython is too old."""
     said = _mpremote(port, ["run", PROGRAMS / "probe.py"], PROBE_S)
     try:
-        found = Found.model_validate_json(said.rpartition("\ncollarkit:")[2].partition("\n")[0])
+        found = ProbeResult.model_validate_json(
+            said.rpartition("\ncollarkit:")[2].partition("\n")[0]
+        )
     except ValidationError as error:
         raise CollarError(
-            f"The board on {port} makes no sense. Reset it, and try again."
+            f"The board on {port} gave an unreadable reply. Reset it, and try again."
         ) from error
     if found.version < OLDEST_ON_A_BOARD:
         have, need = (".".join(map(str, one)) for one in (found.version, OLDEST_ON_A_BOARD))
@@ -90,8 +96,11 @@ def probe(port: str) -> Found:
     return found
 
 
-def install(folder: Path, port: str, found: Found) -> None:
-    """Uses the folder up. The board's log, settings and other files stay as they are."""
+def install(folder: Path, port: str, found: ProbeResult) -> None:
+    """Copies an export to the board, whose log, settings and other files stay as they are.
+
+    `folder` is trimmed and renamed on the way, so it must be a temporary export.
+    """
     shutil.rmtree(folder / "examples", ignore_errors=True)
     (folder / ".gitignore").unlink(missing_ok=True)
     staged = folder.rename(folder.with_name("collar_new"))

@@ -13,15 +13,15 @@ from ...spec.packed import pack
 from ...templating import templates_with
 from .mpy_features import FeatureCode
 
-_BIAS = 32768  # viper reads 16 bits without a sign
+_BIAS = 32768  # added to signed values, because viper reads 16-bit words as unsigned
 _BLOCK_BYTES = 1024  # unless one tree needs more
-_END_BYTES = 2
+_END_BYTES = 2  # a zero word ends each block
 _LED_BITS = {"CK_GREEN": 1, "CK_YELLOW": 2, "CK_RED": 4, "CK_BLINKING": 8}
 
 
 @dataclass(frozen=True)
 class _Part:
-    """The main model, or one that runs beside it."""
+    """What the template needs for one model: the main one, or an event model beside it."""
 
     name: str
     model: Model
@@ -69,7 +69,7 @@ def _imports(parts: list[_Part]) -> list[tuple[str, list[str]]]:
 
 
 def _full_name(module: str) -> str:
-    """A kernel is in `pipeline`, unless users' own programs import it too."""
+    """Kernel modules are in `pipeline`, except those at the top level for users to import."""
     at_top = (resources.files("collarkit_device") / f"{module}.py").is_file()
     return module if at_top else f"pipeline.{module}"
 
@@ -79,7 +79,7 @@ def _ranges(sampling: Sampling) -> tuple[int, ...]:
 
 
 def _literal(value: object) -> str:
-    """Plain ASCII, in which a user's text can only be text."""
+    """A Python literal in plain ASCII, escaped so that a user's text cannot become code."""
     return ascii(tuple(value) if isinstance(value, list) else value)
 
 
@@ -91,6 +91,7 @@ def _render(template: str, **context: object) -> bytes:
 
 
 def model_files(model: Model | None) -> dict[str, bytes]:
+    """File name -> content: the model's code, and the tables of its trees or centroids."""
     if not model:
         return {"collar_model.py": b"model = None  # so the collar can only record\n"}
     parts = [_part(f"Beside{number}", other) for number, other in enumerate(model.beside, 1)]
