@@ -11,9 +11,10 @@
 namespace ck_nina {
 
 // The radio has a few buffers for outgoing packets. ArduinoBLE counts those in use, and when none
-// is left, it waits for one with no time limit. It also never takes back the packets that a lost
-// link leaves behind. So we must read its counts and reset one, but both are private. An explicit
-// instantiation is the one place where C++ lets a private member be named.
+// is left, it waits for one with no time limit. It also never frees the buffers of packets that
+// were unsent when a link was lost. So we must read its two counts and reset one, but both are
+// private. An explicit template instantiation is the one place where C++ lets a private member be
+// named.
 uint8_t &buffersInUse();
 uint8_t buffersInAll();
 
@@ -27,7 +28,7 @@ template struct BufferCounts<&HCIClass::_pendingPkt, &HCIClass::_maxPkt>;
 const uint8_t SPARE_BUFFERS = 2;  // for the library's own replies to the computer
 const uint8_t LONGEST_PACKET = 244;
 
-// Neither can be read, so a stranger cannot fetch the last packet.
+// Neither characteristic is readable, so a stranger cannot fetch the last packet.
 static BLEService service("6e400001-b5a3-f393-e0a9-e50e24dcca9e");
 static BLECharacteristic inward("6e400002-b5a3-f393-e0a9-e50e24dcca9e",
                                 BLEWrite | BLEWriteWithoutResponse, LONGEST_PACKET);
@@ -89,7 +90,7 @@ static void off() {
   if (started) {
     BLE.stopAdvertise();
     BLE.disconnect();
-    BLE.poll(50);  // for the goodbye to go out
+    BLE.poll(50);  // gives the disconnection time to be sent
     BLE.end();
   }
   SpiDrv::end();  // BLE.end() alone leaves the radio powered
@@ -99,8 +100,8 @@ static int16_t read() { return received.read_char(); }
 
 // The library cuts a packet to the link's MTU, and returns the length that it sent.
 static uint16_t send(const uint8_t *bytes, uint16_t count) {
-  bool room = !buffersInUse() || buffersInUse() + SPARE_BUFFERS < buffersInAll();
-  return current == CK_CONNECTED && room ? outward.writeValue(bytes, count) : 0;
+  bool canSend = !buffersInUse() || buffersInUse() + SPARE_BUFFERS < buffersInAll();
+  return current == CK_CONNECTED && canSend ? outward.writeValue(bytes, count) : 0;
 }
 
 }  // namespace ck_nina

@@ -27,8 +27,9 @@ static void pauseReading() {
 
 static uint32_t remembered;
 
-// Only a power cut resets the RTC, so its count and its compare register outlive the watchdog.
-// Unlike millis(), it also runs at the same rate on USB as on the battery.
+// Only a power cut resets the RTC, so its count survives a watchdog reset. So does its compare
+// register, which stores the word for `remember`. Unlike millis(), the RTC also runs at the same
+// rate on USB as on the battery.
 static void beginClock() {
   PM->APBAMASK.reg |= PM_APBAMASK_RTC;
   connectClock(GCLK_CLKCTRL_ID_RTC, 1);  // the core runs generator 1 at 32,768 Hz
@@ -58,7 +59,8 @@ static void remember(uint32_t word) {
   syncClock();
 }
 
-// The two oscillators wander against each other, and so do the low bits of an open analogue pin.
+// Gathers entropy from the drift between the RTC's oscillator and the processor's, and from the low
+// bits of an unconnected analogue pin.
 static uint32_t noise() {
   uint32_t word = 0;
   for (uint8_t i = 0; i < 8; i++) {
@@ -120,7 +122,8 @@ static void writeFlash(uint32_t offset, const void *bytes, uint8_t count) {
   command(NVMCTRL_CTRLA_CMD_INVALL);
 }
 
-// The processor stops between ticks. Standby would save more, but stops USB and millis().
+// The processor idles between timer interrupts. Standby would save more, but stops USB and
+// millis().
 static void sleep(uint16_t ms) {
   for (uint32_t startMs = millis(); millis() - startMs < ms && !Serial.available();) __WFI();
 }

@@ -12,7 +12,7 @@ namespace ck_uno {
 const uint8_t BOUNCE_MS = 15;
 const uint8_t POLL_MS = 20;
 
-static ck_classroom_t room;
+static ck_classroom_t classroom;
 static uint8_t ledPins[3], buttonPin;
 static volatile uint8_t taps, shown;
 
@@ -22,12 +22,13 @@ static void light(uint8_t leds) {
   for (uint8_t i = 0; i < 3; i++) digitalWrite(ledPins[i], leds >> i & 1);
 }
 
-// An interrupt, so that a tap is seen and answered even while the EEPROM is being written.
+// An interrupt handler, so that a tap is noticed and lights the LEDs even during an EEPROM write.
 static void onButton() {
   static uint32_t changedMs;
   static bool down;
   uint32_t nowMs = millis();
-  // Contacts bounce both ways. A press is the first edge after the button has rested, up.
+  // Contacts bounce on press and on release. A press is the first edge after the button has been up
+  // for BOUNCE_MS.
   if (!down && nowMs - changedMs >= BOUNCE_MS) {
     taps++;
     light(CK_GREEN | CK_YELLOW | CK_RED);
@@ -65,7 +66,8 @@ static const ck_classroom_board_t board = {
     .show = show,
 };
 
-// The button's pin must be 2 or 3, which have interrupts.
+// Sets up the pins, the serial port and the sensor's bus. The button's pin must be 2 or 3, which
+// have interrupts.
 static void wire(uint8_t green, uint8_t yellow, uint8_t red, uint8_t button) {
   ledPins[0] = green, ledPins[1] = yellow, ledPins[2] = red, buttonPin = button;
   for (uint8_t pin : ledPins) pinMode(pin, OUTPUT);
@@ -73,31 +75,35 @@ static void wire(uint8_t green, uint8_t yellow, uint8_t red, uint8_t button) {
   attachInterrupt(digitalPinToInterrupt(button), onButton, CHANGE);
   Serial.begin(115200);
   ck_twi::begin();
-  room.board = &board;
+  classroom.board = &board;
 }
 
+// Starts the lesson, which is taught on the board.
 template <size_t ACTIVITIES, size_t FEATURES>
-void begin(const ck_activity_t (&activities)[ACTIVITIES], const ck_feature_t (&features)[FEATURES]) {
+void begin(const ck_activity_t (&activities)[ACTIVITIES],
+           const ck_feature_t (&features)[FEATURES]) {
   static_assert(ACTIVITIES >= 2 && ACTIVITIES <= CK_MAX_ACTIVITIES, "Have 2 to 5 activities.");
   static_assert(FEATURES <= CK_MAX_FEATURES, "Have at most 4 features.");
-  ck_lesson_begin(&room, activities, ACTIVITIES, features, FEATURES);
+  ck_lesson_begin(&classroom, activities, ACTIVITIES, features, FEATURES);
 }
 
+// Starts the classroom with a model that was trained on a computer.
 template <size_t CLASSES>
 void begin(const ck_model_t &model, const uint8_t (&leds)[CLASSES]) {
   static uint16_t minuteMs[CLASSES + 1];
   static uint32_t todayMs[CLASSES + 1];
-  room.way = ck_trained_way(leds);
-  room.tracker.firmware = CK_TEXT("uno");
-  room.tracker.model = &model;
-  room.minute.label_ms = minuteMs;
-  room.today.label_ms = todayMs;
-  ck_classroom_begin(&room);
+  classroom.hooks = ck_trained_hooks(leds);
+  classroom.tracker.firmware = CK_TEXT("uno");
+  classroom.tracker.model = &model;
+  classroom.minute.label_ms = minuteMs;
+  classroom.today.label_ms = todayMs;
+  ck_classroom_begin(&classroom);
 }
 
+// Call from loop(). Polls once, then sleeps until the next poll is due, a tap or a serial byte.
 static void run() {
   uint8_t startedMs = millis();
-  ck_classroom_poll(&room);
+  ck_classroom_poll(&classroom);
   while (!taps && !Serial.available() && (uint8_t)(millis() - startedMs) < POLL_MS) sleep_mode();
 }
 

@@ -12,7 +12,8 @@
 static void ck_wire_begin() {
   ck_bus_clear();
   Wire.begin();
-  Wire.setWireTimeout(10000, true);  // microseconds; otherwise a stuck bus stops the sketch for ever
+  // The timeout is in microseconds. Without one, a stuck bus would hang the sketch.
+  Wire.setWireTimeout(10000, true);
 }
 
 static bool ck_wire_is_stuck() {

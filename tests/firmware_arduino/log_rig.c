@@ -72,7 +72,9 @@ int main(int count, char **words) {
   while (added < (uint32_t)atoi(words[3])) {
     uint8_t counters[CK_LOG_MAX_COUNTERS];
     int restart_every = atoi(words[4]), cut_every = atoi(words[5]);
-    if (cut_every && !nano_flash.changes_to_cut) nano_flash.changes_to_cut = (uint32_t)(1 + rand() % cut_every);
+    if (cut_every && !nano_flash.changes_to_cut) {
+      nano_flash.changes_to_cut = (uint32_t)(1 + rand() % cut_every);
+    }
     make_minute(added, counters);
     ck_log_add(&log_, boot, added, counters);
     if (++added, restart_every && added % (uint32_t)restart_every == 0) restart(false);

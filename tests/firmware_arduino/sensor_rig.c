@@ -47,7 +47,9 @@ int main(int count, char **words) {
     if (given[7] == 10 && now_ms == 1700) now_ms = 1999;
     if (given[7] >= 9 && now_ms == 2000) now_ms = 32000;
     imu_advance(imu, now_ms / 1000.0);
-    if (now_ms == 2000 || now_ms == 4000) imu_set_fault(imu, (imu_fault_t)(now_ms == 2000 ? given[7] : 0));
+    if (now_ms == 2000 || now_ms == 4000) {
+      imu_set_fault(imu, (imu_fault_t)(now_ms == 2000 ? given[7] : 0));
+    }
     int16_t sample[CK_MAX_AXES];
     for (ck_reading_t reading; (reading = ck_sensor_poll(&sensor, now_ms, sample));) {
       printf("%u %d", now_ms, sensor.health);

@@ -14,27 +14,27 @@ from support.classroom import NOW, YELLOW, Classroom, build, taught_eeprom, tota
 from support.models import centroid_model, tree_model
 
 
-def test_a_recording_in_the_registers_gives_predicts_labels(cat_model, cat_recordings):
+def test_a_recording_read_via_the_sensor_matches_predict(cat_model, cat_recordings):
     recording = cat_recordings[0]
-    room = Classroom(build(cat_model)[0], Sensor(clock_error=0.02), taught_eeprom())
-    assert "LEDs for walking: yellow\r\n" in room.greeting
-    room.board.play(recording.values, recording.clock.rate_hz)
-    start_s, windows = room.board.seconds, predict(cat_model, recording)
+    classroom = Classroom(build(cat_model)[0], Sensor(clock_error=0.02), taught_eeprom())
+    assert "LEDs for walking: yellow\r\n" in classroom.greeting
+    classroom.board.play(recording.values, recording.clock.rate_hz)
+    start_s, windows = classroom.board.seconds, predict(cat_model, recording)
     same, said, lit = [], "", set()
-    while room.board.seconds < 130:
-        said += (new := room.wait(0.25))
+    while classroom.board.seconds < 130:
+        said += (new := classroom.wait(0.25))
         for label, *_ in NOW.findall(new):
-            nearest = (windows["end_ms"] / 1000 + start_s - room.board.seconds).abs().argmin()
+            nearest = (windows["end_ms"] / 1000 + start_s - classroom.board.seconds).abs().argmin()
             same.append(label == windows["label"][nearest])
-            lit.add((label, room.board.leds))
+            lit.add((label, classroom.board.leds))
     assert 55 < len(same) < 70
     assert np.mean(same) > 0.9
     assert ("walking", YELLOW) in lit
     predicted = windows["label"][windows["end_ms"] < 119_000].value_counts() / 120
     for name in cat_model.classes:
         assert totals(said)[name] == pytest.approx(predicted.get(name, 0), abs=0.11)
-    assert "cannot be taught" in room.tap()
-    assert np.array_equal(room.board.eeprom[:268], taught_eeprom()[:268])
+    assert "cannot be taught" in classroom.tap()
+    assert np.array_equal(classroom.board.eeprom[:268], taught_eeprom()[:268])
 
 
 def test_the_lessons_classes_keep_their_leds_and_others_differ():
@@ -69,7 +69,7 @@ def largest(make, sizes):
 )
 def test_the_largest_model_that_export_allows_really_runs(make):
     image, static_bytes = build(largest(make, range(100, 0, -1)))
-    room = Classroom(image)
-    assert re.search("Now: .*Today: ", room.wait(61), re.S)
+    classroom = Classroom(image)
+    assert re.search("Now: .*Today: ", classroom.wait(61), re.S)
     assert len(image) <= UNO.flash_bytes
-    assert static_bytes + room.board.stack_bytes(static_bytes) <= UNO.ram_bytes - 40
+    assert static_bytes + classroom.board.stack_bytes(static_bytes) <= UNO.ram_bytes - 40

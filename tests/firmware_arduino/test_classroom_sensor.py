@@ -24,18 +24,18 @@ from support.classroom import (
     ids=["0x69", "id 0x70", "id 0x72 at 0x69", "id 0x98"],
 )
 def test_the_other_address_and_the_look_alikes(sensor):
-    room = Classroom.taught(sensor=sensor)
-    assert room.reading("walking") == ("walking", pytest.approx(0.205, abs=0.01), 2)
-    assert room.sees(shake(0.3, 22)) == "resting"
+    classroom = Classroom.taught(sensor=sensor)
+    assert classroom.reading("walking") == ("walking", pytest.approx(0.205, abs=0.01), 2)
+    assert classroom.sees(shake(0.3, 22)) == "resting"
 
 
 def test_an_absent_sensor_is_named_and_shown_and_never_trained_on():
     board = Uno(lesson()[0])
     board.set_fault(Fault.UNPOWERED)
-    room = Classroom(board=board, eeprom=taught_eeprom())
-    assert "missing. Check VCC to 5V, GND to GND, SDA to A4 and SCL to A5." in room.greeting
-    assert room.led_patterns() == {ALL, DARK}
-    said = room.type("r") + room.tap() + room.wait(60)
+    classroom = Classroom(board=board, eeprom=taught_eeprom())
+    assert "missing. Check VCC to 5V, GND to GND, SDA to A4 and SCL to A5." in classroom.greeting
+    assert classroom.led_patterns() == {ALL, DARK}
+    said = classroom.type("r") + classroom.tap() + classroom.wait(60)
     assert "cannot record without the sensor" in said
     assert "Now:" not in said
     assert "is missing" in said  # again, for whoever opens the Serial Monitor late
@@ -43,9 +43,9 @@ def test_an_absent_sensor_is_named_and_shown_and_never_trained_on():
 
 
 def test_another_kind_of_chip_is_named_and_left_alone():
-    room = Classroom(sensor=Sensor(id=0x00))
-    assert "not an MPU-6050" in room.greeting
-    assert room.board.sensor_writes == 0
+    classroom = Classroom(sensor=Sensor(id=0x00))
+    assert "not an MPU-6050" in classroom.greeting
+    assert classroom.board.sensor_writes == 0
 
 
 @pytest.mark.parametrize(
@@ -57,51 +57,51 @@ def test_another_kind_of_chip_is_named_and_left_alone():
     ],
 )
 def test_a_fault_is_unknown_time_and_ends_by_itself(fault, named):
-    room = Classroom.taught()
-    assert room.sees("walking") == "walking"
-    room.board.set_fault(fault)
-    assert named in room.wait(0.6)
-    assert room.led_patterns() == {ALL, DARK}
-    assert "First type" not in room.tap()
-    said = room.wait(24.3)
+    classroom = Classroom.taught()
+    assert classroom.sees("walking") == "walking"
+    classroom.board.set_fault(fault)
+    assert named in classroom.wait(0.6)
+    assert classroom.led_patterns() == {ALL, DARK}
+    assert "First type" not in classroom.tap()
+    said = classroom.wait(24.3)
     assert "Now:" not in said
     assert "The sensor" not in said
-    room.board.set_fault(Fault.NONE)
-    said = room.wait(30)
+    classroom.board.set_fault(Fault.NONE)
+    said = classroom.wait(30)
     assert "working again" in said
-    assert room.board.leds == YELLOW
+    assert classroom.board.leds == YELLOW
     assert totals(said) == {"resting": 0, "walking": 0.5, "playing": 0, "unknown": 0.5}
 
 
 @pytest.mark.parametrize(("dip_s", "named"), [(0.05, "is missing"), (0, "fell asleep")])
 def test_a_dip_in_the_sensors_power(dip_s, named):
-    room, said = Classroom.taught(), ""
+    classroom, said = Classroom.taught(), ""
     for _ in range(6):  # at different moments between two reads
-        room.board.set_fault(Fault.UNPOWERED)
-        said += room.wait(dip_s)
-        room.board.set_fault(Fault.NONE)
-        said += room.wait(1.207)
+        classroom.board.set_fault(Fault.UNPOWERED)
+        said += classroom.wait(dip_s)
+        classroom.board.set_fault(Fault.NONE)
+        said += classroom.wait(1.207)
     assert named in said
-    assert room.sees("playing") == "playing"
+    assert classroom.sees("playing") == "playing"
 
 
 def test_a_sensor_that_holds_the_bus_is_clocked_free():
-    room = Classroom.taught()
-    room.board.set_fault(Fault.HOLDING_SDA)
-    assert "working again" in room.wait(1)
+    classroom = Classroom.taught()
+    classroom.board.set_fault(Fault.HOLDING_SDA)
+    assert "working again" in classroom.wait(1)
 
 
 def test_a_fault_during_a_round_stops_it_and_nothing_is_learned():
-    room = Classroom()
-    room.type("w"), room.tap(), room.wait(5)
-    room.board.set_fault(Fault.FROZEN)
-    assert "Nothing was learned" in room.wait(1)
-    assert "nothing to forget" in room.type("x")
+    classroom = Classroom()
+    classroom.type("w"), classroom.tap(), classroom.wait(5)
+    classroom.board.set_fault(Fault.FROZEN)
+    assert "Nothing was learned" in classroom.wait(1)
+    assert "nothing to forget" in classroom.type("x")
 
 
 def test_a_harder_shake_reads_stronger():
-    room = Classroom.taught()
-    strengths = [room.reading(shake(size_g, 3))[1] for size_g in (1, 2, 4, 8)]
+    classroom = Classroom.taught()
+    strengths = [classroom.reading(shake(size_g, 3))[1] for size_g in (1, 2, 4, 8)]
     assert all(hard > 1.4 * soft for soft, hard in pairwise(strengths))
 
 
@@ -125,5 +125,5 @@ def test_a_range_left_by_an_earlier_sketch_is_not_kept():
     assert board.sensor_writes == 3
     board.flash[:] = list(lesson()[0].ljust(len(board.flash), b"\xff"))
     board.reset()
-    room = Classroom(board=board, eeprom=taught_eeprom())
-    assert room.reading("walking") == ("walking", pytest.approx(0.205, abs=0.01), 2)
+    classroom = Classroom(board=board, eeprom=taught_eeprom())
+    assert classroom.reading("walking") == ("walking", pytest.approx(0.205, abs=0.01), 2)

@@ -36,12 +36,14 @@ def rig(tmp_path_factory):
 
 @pytest.mark.parametrize("clock_error", [-0.05, 0.05])
 def test_totals_keep_the_boards_time_not_the_sensors(clock_error):
-    room = Classroom.taught(sensor=Sensor(clock_error=clock_error))
-    room.move("walking")
+    classroom = Classroom.taught(sensor=Sensor(clock_error=clock_error))
+    classroom.move("walking")
     reports = []
     while len(reports) < 3:
-        if "Today" in (said := room.wait(0.02)):
-            reports.append((room.board.seconds, sum(totals(said + room.wait(0.05)).values())))
+        if "Today" in (said := classroom.wait(0.02)):
+            reports.append(
+                (classroom.board.seconds, sum(totals(said + classroom.wait(0.05)).values()))
+            )
     for minutes, (seconds, total) in enumerate(reports, start=1):
         assert total == pytest.approx(minutes, abs=0.051)
         assert seconds == pytest.approx(60 * minutes, abs=0.18)  # saving takes up to 0.1 s
@@ -49,65 +51,65 @@ def test_totals_keep_the_boards_time_not_the_sensors(clock_error):
 
 
 def test_totals_survive_a_power_cut_and_say_so_and_can_be_cleared():
-    room = Classroom.taught()
-    assert "carry on" not in room.greeting
-    room.move("playing")
-    room.wait(70)
-    assert "carry on from earlier: 1.0 min" in room.restart(power=True)
-    assert totals(room.wait(60))["playing"] == 1.9
-    assert "cleared" in room.type("C")
-    assert "carry on" not in room.restart()
-    assert room.sees("playing") == "playing"
+    classroom = Classroom.taught()
+    assert "carry on" not in classroom.greeting
+    classroom.move("playing")
+    classroom.wait(70)
+    assert "carry on from earlier: 1.0 min" in classroom.restart(power=True)
+    assert totals(classroom.wait(60))["playing"] == 1.9
+    assert "cleared" in classroom.type("C")
+    assert "carry on" not in classroom.restart()
+    assert classroom.sees("playing") == "playing"
 
 
 def test_the_day_ends_after_24_powered_hours(rig):
     eeprom = taught_eeprom().copy()
     eeprom[268:] = rig(4, 3, 1439)[0][268:]
-    room = Classroom(eeprom=eeprom)
-    assert "1439.0 min" in room.greeting
-    said = room.wait(60)
+    classroom = Classroom(eeprom=eeprom)
+    assert "1439.0 min" in classroom.greeting
+    said = classroom.wait(60)
     assert sum(totals(said).values()) == pytest.approx(1440, abs=0.2)
     assert "A new day" in said
-    assert "carry on" not in room.restart()
+    assert "carry on" not in classroom.restart()
 
 
-def give_time(room, local_s):
-    connection = Connection(Direct(room.board))
+def give_time(classroom, local_s):
+    connection = Connection(Direct(classroom.board))
     connection.request("time", local_s - 3600, local_s)
     return connection
 
 
 def test_with_the_time_the_day_ends_at_local_midnight():
-    room = Classroom.taught()
-    room.move("walking")
-    room.wait(3)
-    connection = give_time(room, NOON + DAY_S // 2 - 20)
+    classroom = Classroom.taught()
+    classroom.move("walking")
+    classroom.wait(3)
+    connection = give_time(classroom, NOON + DAY_S // 2 - 20)
     while not (events := connection.events(1)):
         pass
-    assert room.board.seconds == pytest.approx(24, abs=0.3)
+    assert classroom.board.seconds == pytest.approx(24, abs=0.3)
     (passed,) = events
     assert (passed.number("minute"), list(passed.data("seconds"))) == (
         (NOON + DAY_S // 2) // 60 - 61,
         [0, 20, 0, 40],
     )
-    assert "A new day" in room.wait(0.3)
+    assert "A new day" in classroom.wait(0.3)
 
 
 @pytest.mark.parametrize(("later_s", "kept"), [(3600, True), (DAY_S, False)])
 def test_totals_carry_on_only_on_the_same_date(later_s, kept):
-    room = Classroom.taught()
-    give_time(room, NOON + 50)
-    room.wait(11)
-    room.restart(power=True)
-    give_time(room, NOON + later_s)
-    assert ("carry on" in room.restart()) == kept
+    classroom = Classroom.taught()
+    give_time(classroom, NOON + 50)
+    classroom.wait(11)
+    classroom.restart(power=True)
+    give_time(classroom, NOON + later_s)
+    assert ("carry on" in classroom.restart()) == kept
 
 
 def test_a_minute_writes_each_cell_of_one_slot_at_most_once():
-    room = Classroom.taught()
-    room.wait(121)
-    assert room.board.wear.max() == 1
-    assert 28 < room.board.wear.sum() <= 2 * 28
+    classroom = Classroom.taught()
+    classroom.wait(121)
+    assert classroom.board.wear.max() == 1
+    assert 28 < classroom.board.wear.sum() <= 2 * 28
 
 
 @pytest.mark.parametrize(("labels", "busy"), [(4, 4), (6, 6), (33, 5)])

@@ -63,7 +63,7 @@ def test_replay_over_the_radio_matches_the_host_rules_and_all(engine):
 
 
 @pytest.mark.parametrize("chip", [LSM6DS3, LSM6DSOX])
-def test_a_recording_in_the_registers_gives_predicts_labels(chip, cat_model, cat_recordings):
+def test_a_recording_read_via_the_sensor_matches_predict(chip, cat_model, cat_recordings):
     nano, recording = start(model=cat_model, chip=chip, sensor_clock_error=0.02), cat_recordings[0]
     nano.play(recording.values, recording.clock.rate_hz)
     windows, connection, same = predict(cat_model, recording), by_usb(nano), []
@@ -161,7 +161,7 @@ def duty(nano):
     return nano.state.radio_us / nano.state.now_us
 
 
-def test_alone_it_is_on_for_under_2_percent_and_the_processor_mostly_sleeps():
+def test_an_idle_radio_is_on_for_under_2_percent_and_the_processor_mostly_sleeps():
     nano = start("fast")
     nano.run(HOURS * 3600)
     assert 0.015 < duty(nano) <= 0.02
@@ -170,7 +170,7 @@ def test_alone_it_is_on_for_under_2_percent_and_the_processor_mostly_sleeps():
 
 
 @pytest.mark.parametrize("trouble", ["a stranger who always connects", "hangs", "no radio"])
-def test_trouble_cannot_raise_that(trouble):
+def test_trouble_cannot_raise_the_radios_share_of_the_time(trouble):
     nano = start("fast")
     while nano.seconds < HOURS * 3600:
         if trouble != "a stranger who always connects":
@@ -185,7 +185,7 @@ def test_trouble_cannot_raise_that(trouble):
     assert ask_status(by_usb(nano)).radio_failed == (trouble == "no radio")
 
 
-def test_trying_the_flash_at_any_moment_costs_no_minute(diary):
+def test_a_flash_test_at_any_moment_loses_no_minute(diary):
     nano, rng = start("fast"), np.random.default_rng(0)
     for _ in range(200):
         nano.run(60 * rng.integers(6) + 5)

@@ -33,7 +33,7 @@ def host_labels(tmp_path):
 
 
 def visit(nano, path, rng):
-    """A computer meets the collar. One time in five it is killed part of the way through."""
+    """A computer collects the log. One time in five, it is killed part of the way through."""
     try:
         with Diary(path) as diary, by_air(nano, damage=0.02, rng=rng) as connection:
             reads, read = (
@@ -90,7 +90,7 @@ def test_the_diary_equals_the_hosts_predictions_less_the_stated_losses(tmp_path)
     assert (len(powered), nano.state.resets) == (7, 5)
     assert nano.state.radio_us / nano.state.now_us < 0.02
 
-    # Each stretch of power is whole, but for the minute that was cut.
+    # Every minute of each powered stretch is logged, except the one in progress at the power cut.
     minutes["stretch"] = pd.factorize(minutes["boot"])[0]
     expected = [(end - begin) * (1 + CLOCK_ERROR) / 60 for begin, end in powered]
     assert minutes.groupby("stretch").size().tolist() == pytest.approx(

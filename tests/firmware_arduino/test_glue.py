@@ -14,7 +14,7 @@ from collarkit_codegen.toolchain import ToolFailed, run_tool, static_size
 from support.native import SANITIZED, run_program
 
 HERE = Path(__file__).parent
-ROOM_BYTES = 256 * 1024 - 8 * 1024 - 96 * 1024  # between the bootloader and the log
+SKETCH_LIMIT_BYTES = 256 * 1024 - 8 * 1024 - 96 * 1024  # between the bootloader and the log
 
 # The core's script lays out a sketch in the same order, under the same names.
 LINKER_SCRIPT = """
@@ -64,8 +64,8 @@ def test_a_sketch_links_up_to_the_logs_first_byte_and_no_further(tmp_path):
         run_tool("arm-none-eabi-gcc", [*cortex.FLAGS, *options, *files])
         return static_size(tmp_path / "sketch").flash_bytes
 
-    most = 100 + ROOM_BYTES - link(100, 100)
-    assert link(most, 100) == ROOM_BYTES
+    most = 100 + SKETCH_LIMIT_BYTES - link(100, 100)
+    assert link(most, 100) == SKETCH_LIMIT_BYTES
     for sizes in ((most + 1, 100), (most, 101), (most + 50_000, 100)):
         with pytest.raises(ToolFailed) as failure:
             link(*sizes)

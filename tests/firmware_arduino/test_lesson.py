@@ -24,21 +24,21 @@ from support.classroom import (
 
 
 def test_the_lesson_from_start_to_finish():
-    room = Classroom()
-    assert "Type r, w or p" in room.greeting
-    said = "".join(room.teach(activity) for activity in MOTIONS)
+    classroom = Classroom()
+    assert "Type r, w or p" in classroom.greeting
+    said = "".join(classroom.teach(activity) for activity in MOTIONS)
     assert (
         len(re.findall(r"Recorded walking: strength 0\.2\d\d g, rhythm (?:1\.5|2\.0) /s\r\n", said))
         == 8
     )
-    room.restart(power=True)
+    classroom.restart(power=True)
     for activity, leds in zip(MOTIONS, (GREEN, YELLOW, RED), strict=True):
-        assert (room.sees(activity), room.led_patterns(0.3)) == (activity, {leds})
-    room.move("walking")
+        assert (classroom.sees(activity), classroom.led_patterns(0.3)) == (activity, {leds})
+    classroom.move("walking")
     today = r"^Today: resting 0\.[01] min, walking 0\.[78] min, playing 0\.1 min\r$"
-    assert re.search(today, room.wait(50), re.M)
+    assert re.search(today, classroom.wait(50), re.M)
     static_bytes = lesson()[1]
-    assert 2048 - static_bytes - room.board.stack_bytes(static_bytes) >= 700
+    assert 2048 - static_bytes - classroom.board.stack_bytes(static_bytes) >= 700
 
 
 def bounce(board, down):
@@ -49,118 +49,120 @@ def bounce(board, down):
 
 @pytest.mark.parametrize("held_s", [0.02, 0.15])
 def test_every_tap_is_seen_once_and_lights_the_leds_at_once(held_s):
-    room, rng = Classroom.taught(), np.random.default_rng(0)
+    classroom, rng = Classroom.taught(), np.random.default_rng(0)
     for _ in range(30):
-        assert room.board.leds != ALL
-        bounce(room.board, True)
-        assert room.board.leds == ALL
-        room.board.run(held_s)
-        bounce(room.board, False)
-        room.board.run(rng.uniform(0.15, 0.3))
-    assert room.wait(0.1).count("First type r, w or p.") == 30
+        assert classroom.board.leds != ALL
+        bounce(classroom.board, True)
+        assert classroom.board.leds == ALL
+        classroom.board.run(held_s)
+        bounce(classroom.board, False)
+        classroom.board.run(rng.uniform(0.15, 0.3))
+    assert classroom.wait(0.1).count("First type r, w or p.") == 30
 
 
 def test_a_tap_is_answered_even_while_it_saves():
-    room = Classroom.taught()
-    writes = room.board.wear.sum()
-    room.board.send(b"x\n")
-    while room.board.wear.sum() < writes + 2:
-        room.board.run(0.001)
-    bounce(room.board, True)
-    assert room.board.leds == ALL
-    bounce(room.board, False)
-    assert "First type" in room.wait(1)
+    classroom = Classroom.taught()
+    writes = classroom.board.wear.sum()
+    classroom.board.send(b"x\n")
+    while classroom.board.wear.sum() < writes + 2:
+        classroom.board.run(0.001)
+    bounce(classroom.board, True)
+    assert classroom.board.leds == ALL
+    bounce(classroom.board, False)
+    assert "First type" in classroom.wait(1)
 
 
 def test_a_held_button_records_one_round_and_saves():
-    room = Classroom()
-    room.type("r")
-    room.board.press(True)
-    room.wait(1)
-    assert room.led_patterns() == {GREEN, DARK}
-    said = room.wait(22)
+    classroom = Classroom()
+    classroom.type("r")
+    classroom.board.press(True)
+    classroom.wait(1)
+    assert classroom.led_patterns() == {GREEN, DARK}
+    said = classroom.wait(22)
     assert (said.count("Recorded resting"), said.count("Done and saved")) == (8, 1)
 
 
 def test_a_second_letter_or_tap_does_not_change_the_round():
-    room = Classroom()
-    said = room.type("r") + room.tap() + room.wait(5)
-    said += room.type("w") + room.type("x") + room.tap() + room.wait(11)
+    classroom = Classroom()
+    said = classroom.type("r") + classroom.tap() + classroom.wait(5)
+    said += classroom.type("w") + classroom.type("x") + classroom.tap() + classroom.wait(11)
     assert said.count("Still recording resting") == 3
     assert re.findall(r"Recorded (\w+)", said) == ["resting"] * 8
 
 
 @pytest.mark.parametrize("ending", ["", "\n", "\r", "\r\n"])
 def test_any_line_ending_and_either_case(ending):
-    room = Classroom()
+    classroom = Classroom()
     for text, activity in [("R", "resting"), ("w", "walking"), (" P ", "playing")]:
-        assert room.type(text, ending).startswith(f"Ready to record {activity}.")
-    room.board.send(f"w{ending}".encode())
-    assert "Recording walking" in room.wait(0.02) + room.tap()
+        assert classroom.type(text, ending).startswith(f"Ready to record {activity}.")
+    classroom.board.send(f"w{ending}".encode())
+    assert "Recording walking" in classroom.wait(0.02) + classroom.tap()
 
 
 @pytest.mark.parametrize("ending", ["", "\r\n"])
 def test_a_typed_word_does_no_harm(ending):
-    room = Classroom.taught()
+    classroom = Classroom.taught()
     for word in ("exit", "sleep", "xx", "x y", "é", "cat", "x" * 200):
-        assert "nothing has changed" in room.type(word, ending)
-    room.type("@home", ending)
-    assert "First type" in room.tap()
-    assert "Ready to record" in room.type("w", ending)
-    assert np.array_equal(room.board.eeprom, taught_eeprom())
+        assert "nothing has changed" in classroom.type(word, ending)
+    classroom.type("@home", ending)
+    assert "First type" in classroom.tap()
+    assert "Ready to record" in classroom.type("w", ending)
+    assert np.array_equal(classroom.board.eeprom, taught_eeprom())
 
 
 @pytest.mark.parametrize("key_s", [0.2, 0.8])
-def test_nor_does_one_typed_slowly_in_a_terminal(key_s):
-    room = Classroom.taught()
+def test_a_word_typed_slowly_in_a_terminal_does_no_harm(key_s):
+    classroom = Classroom.taught()
     for key in b"exit\r":
-        room.board.send(bytes([key]))
-        room.wait(key_s)
-    assert "Ready to record" in room.type("w")
-    assert np.array_equal(room.board.eeprom, taught_eeprom())
+        classroom.board.send(bytes([key]))
+        classroom.wait(key_s)
+    assert "Ready to record" in classroom.type("w")
+    assert np.array_equal(classroom.board.eeprom, taught_eeprom())
 
 
 def test_a_forget_can_be_undone_even_twice_over_and_after_a_power_cut():
-    room = Classroom.taught()
-    assert "Forgotten." in room.type("x")
-    room.type("x")
-    room.restart(power=True)
-    assert (room.sees("walking"), room.board.leds) == (None, DARK)
-    assert "Undone" in room.type("u")
-    assert room.sees("walking") == "walking"
+    classroom = Classroom.taught()
+    assert "Forgotten." in classroom.type("x")
+    classroom.type("x")
+    classroom.restart(power=True)
+    assert (classroom.sees("walking"), classroom.board.leds) == (None, DARK)
+    assert "Undone" in classroom.type("u")
+    assert classroom.sees("walking") == "walking"
 
 
 def test_the_last_round_can_be_undone_and_brought_back():
-    room, hard_walk = Classroom.taught(), shake(0.85, 3)
-    assert room.sees(hard_walk) == "playing"
-    room.teach("walking", hard_walk)
+    classroom, hard_walk = Classroom.taught(), shake(0.85, 3)
+    assert classroom.sees(hard_walk) == "playing"
+    classroom.teach("walking", hard_walk)
     for expected in ("walking", "playing", "walking"):
-        assert room.sees(hard_walk) == expected
-        room.type("u")
+        assert classroom.sees(hard_walk) == expected
+        classroom.type("u")
 
 
 def test_a_round_can_be_stopped_and_the_first_can_be_undone():
-    room = Classroom()
-    assert "nothing to undo" in room.type("u")
-    assert "Stopped." in room.type("w") + room.tap() + room.wait(5) + room.type("u")
-    assert "Not taught yet: walking, playing" in room.teach("resting")
-    room.type("u")
-    assert "nothing to forget" in room.type("x")
+    classroom = Classroom()
+    assert "nothing to undo" in classroom.type("u")
+    assert "Stopped." in classroom.type("w") + classroom.tap() + classroom.wait(5) + classroom.type(
+        "u"
+    )
+    assert "Not taught yet: walking, playing" in classroom.teach("resting")
+    classroom.type("u")
+    assert "nothing to forget" in classroom.type("x")
 
 
 def test_one_activity_is_not_enough_to_answer():
-    room = Classroom()
-    assert "It needs two activities" in room.teach("playing")
-    assert (room.sees("resting"), room.board.leds) == (None, DARK)
-    assert "It needs two activities" in room.restart()
+    classroom = Classroom()
+    assert "It needs two activities" in classroom.teach("playing")
+    assert (classroom.sees("resting"), classroom.board.leds) == (None, DARK)
+    assert "It needs two activities" in classroom.restart()
 
 
 @pytest.mark.parametrize("filler", [b"A", b"\0", b"\xc7", bytes(range(256))])
 def test_another_sketchs_eeprom_is_not_taken_for_ours(filler):
-    room = Classroom(eeprom=np.resize(np.frombuffer(filler, np.uint8), 1024))
-    assert "carry on" not in room.greeting
-    assert room.sees("walking") is None
-    assert "nothing to forget" in room.type("x")
+    classroom = Classroom(eeprom=np.resize(np.frombuffer(filler, np.uint8), 1024))
+    assert "carry on" not in classroom.greeting
+    assert classroom.sees("walking") is None
+    assert "nothing to forget" in classroom.type("x")
 
 
 def model_id(eeprom):
@@ -175,10 +177,10 @@ def model_id(eeprom):
 
 @pytest.mark.parametrize("saving", ["a round", "a forget", "an undo"])
 def test_a_power_cut_at_any_byte_of_a_save_leaves_the_old_model_or_the_new(saving):
-    room = Classroom.taught()
-    board, states = room.board, [taught_eeprom()]
+    classroom = Classroom.taught()
+    board, states = classroom.board, [taught_eeprom()]
     if saving == "a round":
-        room.type("w"), room.tap(), room.wait(15)
+        classroom.type("w"), classroom.tap(), classroom.wait(15)
     else:
         board.send(b"x\n" if saving == "a forget" else b"u\n")
     for _ in range(700):  # a write takes 3.4 ms, so this sees each one
@@ -205,22 +207,22 @@ def uncomment(*rows):
 
 
 def test_a_fourth_activity_keeps_what_was_taught():
-    room = Classroom.taught(image=build(edit=uncomment("'s'"))[0])
-    assert "Type r, w, p or s" in room.greeting
-    assert "Not taught yet: sleeping" in room.greeting
-    assert room.sees("playing") == "playing"
+    classroom = Classroom.taught(image=build(edit=uncomment("'s'"))[0])
+    assert "Type r, w, p or s" in classroom.greeting
+    assert "Not taught yet: sleeping" in classroom.greeting
+    assert classroom.sees("playing") == "playing"
 
 
 def test_tilt_tells_sleeping_from_resting():
     image, static_bytes = build(edit=uncomment("'s'", '"tilt"'))
-    room, on_its_side = Classroom.taught(image=image), np.array([[1.0, 0, 0]])
-    assert "nothing to forget" in room.type("x")  # examples without tilt are of no use
-    assert "rhythm 0.0 /s, tilt 90 deg" in room.teach("resting")
-    room.teach("sleeping", on_its_side)
-    assert "Now: sleeping  (strength 0.001, rhythm 0.0, tilt 0)" in room.wait(6)
-    assert room.board.leds == (True, True, False)
-    room.move("resting")
-    said = room.wait(20)
+    classroom, on_its_side = Classroom.taught(image=image), np.array([[1.0, 0, 0]])
+    assert "nothing to forget" in classroom.type("x")  # examples without tilt are of no use
+    assert "rhythm 0.0 /s, tilt 90 deg" in classroom.teach("resting")
+    classroom.teach("sleeping", on_its_side)
+    assert "Now: sleeping  (strength 0.001, rhythm 0.0, tilt 0)" in classroom.wait(6)
+    assert classroom.board.leds == (True, True, False)
+    classroom.move("resting")
+    said = classroom.wait(20)
     assert "Now: resting" in said
     assert re.search(r"Today: resting .*, sleeping 0\.\d min", said)
-    assert 2048 - static_bytes - room.board.stack_bytes(static_bytes) >= 700
+    assert 2048 - static_bytes - classroom.board.stack_bytes(static_bytes) >= 700

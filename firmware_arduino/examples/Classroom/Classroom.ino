@@ -3,7 +3,7 @@
 // Open the Serial Monitor at 115200 baud. Type a letter, press the button, and move.
 // Never put a breadboard or wires on an animal: use your ankle, or a soft toy.
 //
-// The sensor's SDA goes to A4 and its SCL to A5. The learning is in src/ck_taught.c.
+// The sensor's SDA goes to A4 and its SCL to A5. The learning is in src/classroom/ck_taught.c.
 #include <ck_uno.h>
 
 const int GREEN_PIN = 5, YELLOW_PIN = 6, RED_PIN = 7, BUTTON_PIN = 2;
@@ -35,7 +35,8 @@ int16_t tilt(ck_movement_t *movement) {
   return ck_tilt(gravity, CK_AZ);
 }
 
-// The features in use: the name, the function, the unit, its steps, and the decimals to print.
+// The features in use: the name, the function, the unit, what the function returns for one whole
+// unit, and the decimals to print.
 const ck_feature_t FEATURES[] PROGMEM = {
     {"strength", strength, "g", 1000, 3},
     {"rhythm", rhythm, "/s", 100, 1},

@@ -13,7 +13,7 @@ int16_t readUsb() {
 }
 
 void sendUsb(const uint8_t *bytes, uint8_t count) {
-  if (Serial.dtr()) Serial.write(bytes, count);  // otherwise it would wait for a listener
+  if (Serial.dtr()) Serial.write(bytes, count);  // with no listener, a write would block
 }
 
 void light(bool on) {

@@ -4,7 +4,8 @@
 
 #include <Arduino.h>
 
-// A sensor that was cut off in the middle of a byte holds SDA low until it is clocked on.
+// A sensor whose transfer stopped in the middle of a byte holds SDA low until it gets the remaining
+// clock pulses.
 static void ck_bus_clear() {
   pinMode(SDA, INPUT_PULLUP);
   pinMode(SCL, INPUT_PULLUP);

@@ -13,9 +13,9 @@
 #define CK_QUOTED(text) #text
 #define CK_EXPANDED(macro) CK_QUOTED(macro)
 
-// The sketch ends at __etext, plus its variables' first values. Those are as long as the distance
-// from the start of RAM to __data_end__. A debugging section takes no flash, and is not discarded
-// as unused.
+// The sketch's code ends at __etext, and its variables' initial values follow. Their size is the
+// distance from the start of RAM to __data_end__. The check is in a debugging section, because that
+// takes no flash and is not discarded as unused.
 __asm__(
     ".pushsection .debug.the_sketch_is_too_large_and_overlaps_the_collars_log, \"\"\n"
     ".reloc ., R_ARM_ABS32, __data_end__\n"

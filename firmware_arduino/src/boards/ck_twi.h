@@ -1,5 +1,5 @@
-// The sensor's bus, straight on an ATmega's I2C registers at 100 kHz. Arduino's Wire library does
-// the same, but its buffers take a tenth of the RAM.
+// The sensor's bus, driven directly through an ATmega's I2C registers at 100 kHz. Arduino's Wire
+// library does the same, but its buffers take a tenth of the RAM.
 #ifndef CK_TWI_H
 #define CK_TWI_H
 
@@ -10,7 +10,7 @@
 
 namespace ck_twi {
 
-const uint16_t PATIENCE = 10000;  // turns of a waiting loop: about 5 ms
+const uint16_t TIMEOUT_LOOPS = 10000;  // about 5 ms
 
 static ck_health_t health;  // of the transfer under way; after a failure the rest is skipped
 
@@ -22,8 +22,8 @@ static void begin() {
 }
 
 static void await(uint8_t bit, uint8_t wanted) {
-  for (uint16_t turns = PATIENCE; (TWCR & bit) != wanted;) {
-    if (--turns) continue;
+  for (uint16_t left = TIMEOUT_LOOPS; (TWCR & bit) != wanted;) {
+    if (--left) continue;
     health = CK_BUS_STUCK;
     return;
   }

@@ -11,14 +11,15 @@
 
 typedef struct {
   uint8_t (*read)(uint16_t address);
-  // Spares a cell that already has the value. A power cut may leave that one byte as anything.
+  // Must skip a cell that already has the value, to save wear. A power cut during a write may leave
+  // any value in that one byte.
   void (*write)(uint16_t address, uint8_t byte);
 } ck_eeprom_t;
 
 // A record is its bytes and then a CRC of the format's version and those bytes.
 void ck_eeprom_save(const ck_eeprom_t *eeprom, uint16_t address, const void *bytes, uint8_t count);
 
-// True if the record is whole. `bytes` is filled either way, unless it is NULL.
+// Returns true if the record's CRC is right. `bytes` is filled either way, unless it is NULL.
 bool ck_eeprom_load(const ck_eeprom_t *eeprom, uint16_t address, void *bytes, uint8_t count);
 
 #endif

@@ -5,12 +5,12 @@
 #include "../pipeline/ck_math.h"
 
 #define NONE 0xFF
-#define SAY(text) ck_classroom_say(room, CK_TEXT(text))
+#define SAY(text) ck_classroom_say(classroom, CK_TEXT(text))
 
 static const ck_activity_t *activities;
 static const ck_feature_t *feature_table;
 static ck_taught_t taught;
-static uint8_t chosen = NONE;
+static uint8_t chosen = NONE;  // the activity whose letter was typed
 static uint8_t examples_left;  // in the round under way
 
 static char letter_of(uint8_t activity) {
@@ -31,7 +31,7 @@ static void measure(const ck_window_t *window, int16_t *features) {
   }
 }
 
-// During a round we know what the pupil is doing.
+// During a round of teaching, the answer is simply the activity that is being recorded.
 static ck_answer_t classify(const int16_t *features) {
   return examples_left ? (ck_answer_t){chosen, 1000} : ck_taught_classify(&taught, features);
 }
@@ -44,7 +44,9 @@ static ck_window_t window = {{3, CK_LESSON_RATE_HZ, 16, 250}, CK_LESSON_WINDOW, 
 
 static ck_model_t model = {0, 0, 0, &window, values, measure, classify, name, NULL, 0, NULL};
 
-// Examples of other features mean nothing here, but an activity added at the end does no harm.
+// Call after the examples change. Discards them if they were taught with other features or other
+// activities, though adding an activity at the end is fine. Then updates the model's id and
+// centroids.
 static void adopt_examples(void) {
   ck_examples_t *examples = &taught.examples;
   uint16_t signature = CK_CRC_START;
@@ -68,158 +70,158 @@ static void adopt_examples(void) {
   ck_taught_prepare(&taught);
 }
 
-static bool load(const ck_classroom_t *room, bool earlier) {
-  bool found = ck_examples_load(&room->board->eeprom, &taught.examples, earlier);
+static bool load(const ck_classroom_t *classroom, bool earlier) {
+  bool found = ck_examples_load(&classroom->board->eeprom, &taught.examples, earlier);
   adopt_examples();
   return found;
 }
 
-static void tell_what_is_missing(ck_classroom_t *room) {
+static void tell_what_is_missing(ck_classroom_t *classroom) {
   uint8_t known = ck_taught_known(&taught), told = 0;
   if (!known || known == taught.activities) return;
   for (uint8_t a = 0; a < taught.activities; a++) {
     if (taught.examples.counts[a]) continue;
-    ck_classroom_say_class(room, told++ ? CK_TEXT(", ") : CK_TEXT("Not taught yet: "), a);
+    ck_classroom_say_class(classroom, told++ ? CK_TEXT(", ") : CK_TEXT("Not taught yet: "), a);
   }
   if (known == 1) SAY(". It needs two activities to choose between");
   SAY(".\n");
 }
 
-static void save(ck_classroom_t *room, const char *message_in_flash) {
+static void save(ck_classroom_t *classroom, const char *message_in_flash) {
   adopt_examples();
-  ck_examples_save(&room->board->eeprom, &taught.examples);
-  room->tracker.answer = classify(values);
-  ck_classroom_say(room, message_in_flash);
-  tell_what_is_missing(room);
+  ck_examples_save(&classroom->board->eeprom, &taught.examples);
+  classroom->tracker.answer = classify(values);
+  ck_classroom_say(classroom, message_in_flash);
+  tell_what_is_missing(classroom);
 }
 
-// "r, w or p"
-static void say_list(ck_classroom_t *room, bool names) {
+// Prints the activities' names or letters as a list, such as "r, w or p".
+static void say_list(ck_classroom_t *classroom, bool names) {
   for (uint8_t a = 0; a < taught.activities; a++) {
-    if (a) ck_classroom_say(room, a + 1 < taught.activities ? CK_TEXT(", ") : CK_TEXT(" or "));
-    if (names) ck_classroom_say(room, name(a));
-    if (!names) ck_print_letter(&room->link, letter_of(a));
+    if (a) ck_classroom_say(classroom, a + 1 < taught.activities ? CK_TEXT(", ") : CK_TEXT(" or "));
+    if (names) ck_classroom_say(classroom, name(a));
+    if (!names) ck_print_letter(&classroom->link, letter_of(a));
   }
 }
 
-static void help(ck_classroom_t *room) {
+static void help(ck_classroom_t *classroom) {
   SAY("Type ");
-  say_list(room, false);
+  say_list(classroom, false);
   SAY(" and press the button to teach it ");
-  say_list(room, true);
+  say_list(classroom, true);
   SAY(".\nType x to forget all it was taught, or u to undo.\n");
-  tell_what_is_missing(room);
+  tell_what_is_missing(classroom);
 }
 
-static void stop_round(ck_classroom_t *room) {
+static void stop_round(ck_classroom_t *classroom) {
   examples_left = 0;
   chosen = NONE;
-  load(room, false);
-  room->tracker.answer.label = taught.activities;
+  load(classroom, false);
+  classroom->tracker.answer.label = taught.activities;
   SAY("Stopped. Nothing was learned from that round.\n");
 }
 
-static void say_busy(ck_classroom_t *room) {
-  ck_classroom_say_class(room, CK_TEXT("Still recording "), chosen);
+static void say_busy(ck_classroom_t *classroom) {
+  ck_classroom_say_class(classroom, CK_TEXT("Still recording "), chosen);
   SAY(". Type u to stop.\n");
 }
 
-static void undo(ck_classroom_t *room) {
+static void undo(ck_classroom_t *classroom) {
   if (examples_left) {
-    stop_round(room);
-  } else if (load(room, true)) {
-    save(room, CK_TEXT("Undone. Type u again to bring it back.\n"));
+    stop_round(classroom);
+  } else if (load(classroom, true)) {
+    save(classroom, CK_TEXT("Undone. Type u again to bring it back.\n"));
   } else {
-    load(room, false);
+    load(classroom, false);
     SAY("There is nothing to undo.\n");
   }
 }
 
-static bool letter(ck_classroom_t *room, char typed) {
+static bool letter(ck_classroom_t *classroom, char typed) {
   uint8_t activity = 0;
   while (activity < taught.activities && letter_of(activity) != typed) activity++;
   if (typed == 'u') {
-    undo(room);
+    undo(classroom);
   } else if (typed != 'x' && activity == taught.activities) {
     return false;
   } else if (examples_left) {
-    say_busy(room);
+    say_busy(classroom);
   } else if (typed != 'x') {
     chosen = activity;
-    ck_classroom_say_class(room, CK_TEXT("Ready to record "), chosen);
+    ck_classroom_say_class(classroom, CK_TEXT("Ready to record "), chosen);
     SAY(". Press the button when you are.\n");
   } else if (ck_taught_known(&taught)) {
     memset(&taught.examples, 0, sizeof taught.examples);
-    save(room, CK_TEXT("Forgotten. Type u to undo that.\n"));
+    save(classroom, CK_TEXT("Forgotten. Type u to undo that.\n"));
   } else {
-    SAY("There is nothing to forget.\n");  // and saving again would lose the undo
+    SAY("There is nothing to forget.\n");  // a save would overwrite what undo restores
   }
   return true;
 }
 
-static bool is_sensing(const ck_classroom_t *room) {
-  return !room->told_health && room->tracker.mode == CK_CLASSIFYING;
+static bool is_sensing(const ck_classroom_t *classroom) {
+  return !classroom->health && classroom->tracker.mode == CK_CLASSIFYING;
 }
 
-static void tap(ck_classroom_t *room) {
+static void tap(ck_classroom_t *classroom) {
   if (examples_left) {
-    say_busy(room);
-  } else if (!is_sensing(room)) {
+    say_busy(classroom);
+  } else if (!is_sensing(classroom)) {
     SAY("It cannot record without the sensor.\n");
   } else if (chosen == NONE) {
     SAY("First type ");
-    say_list(room, false);
+    say_list(classroom, false);
     SAY(".\n");
   } else {
     examples_left = CK_LESSON_EXAMPLES;
-    ck_window_restart(&window);  // nothing from before the press is learned
-    room->tracker.answer = classify(values);
-    ck_classroom_say_class(room, CK_TEXT("Recording "), chosen);
+    ck_window_restart(&window);  // discard the samples from before the press
+    classroom->tracker.answer = classify(values);
+    ck_classroom_say_class(classroom, CK_TEXT("Recording "), chosen);
     SAY("...\n");
   }
 }
 
-static void say_features(ck_classroom_t *room, bool units) {
+static void say_features(ck_classroom_t *classroom, bool units) {
   for (uint8_t k = 0; k < taught.features; k++) {
     const ck_feature_t *feature = &feature_table[k];
     uint8_t decimals = CK_FLASH_BYTE(&feature->decimals) & 3;
     int32_t shown = values[k];
     for (uint8_t place = 0; place < decimals; place++) shown *= 10;
     if (k) SAY(", ");
-    ck_classroom_say(room, feature->name);
+    ck_classroom_say(classroom, feature->name);
     SAY(" ");
-    ck_print_number(&room->link, ck_divide(shown, CK_FLASH_INT16(&feature->steps)), decimals);
+    ck_print_number(&classroom->link, ck_divide(shown, CK_FLASH_INT16(&feature->steps)), decimals);
     if (!units) continue;
     SAY(" ");
-    ck_classroom_say(room, feature->unit);
+    ck_classroom_say(classroom, feature->unit);
   }
 }
 
-static void learn(ck_classroom_t *room) {
+static void learn(ck_classroom_t *classroom) {
   ck_taught_learn(&taught, chosen, values);
-  ck_classroom_say_class(room, CK_TEXT("Recorded "), chosen);
+  ck_classroom_say_class(classroom, CK_TEXT("Recorded "), chosen);
   SAY(": ");
-  say_features(room, true);
+  say_features(classroom, true);
   SAY("\n");
   if (--examples_left) return;
   chosen = NONE;
-  save(room, CK_TEXT("Done and saved.\n"));
+  save(classroom, CK_TEXT("Done and saved.\n"));
 }
 
-static void on_window(ck_classroom_t *room) {
+static void on_window(ck_classroom_t *classroom) {
   if (examples_left) {
-    learn(room);
-  } else if (room->tracker.answer.label < taught.activities) {
-    ck_classroom_say_class(room, CK_TEXT("Now: "), room->tracker.answer.label);
+    learn(classroom);
+  } else if (classroom->tracker.answer.label < taught.activities) {
+    ck_classroom_say_class(classroom, CK_TEXT("Now: "), classroom->tracker.answer.label);
     SAY("  (");
-    say_features(room, false);
+    say_features(classroom, false);
     SAY(")\n");
   }
 }
 
-static uint8_t tick(ck_classroom_t *room) {
-  if (examples_left && !is_sensing(room)) stop_round(room);
-  uint8_t label = examples_left ? chosen : room->tracker.answer.label;
+static uint8_t tick(ck_classroom_t *classroom) {
+  if (examples_left && !is_sensing(classroom)) stop_round(classroom);
+  uint8_t label = examples_left ? chosen : classroom->tracker.answer.label;
   if (label == taught.activities) return 0;
   return (uint8_t)(CK_FLASH_BYTE(&activities[label].leds) | (examples_left ? CK_BLINKING : 0));
 }
@@ -251,7 +253,7 @@ static void send_centroid(ck_link_t *link, uint8_t activity) {
   ck_send_bytes(link, means, (uint16_t)(2 * taught.features));
 }
 
-// What was taught, for `collarkit live` to draw.
+// Answers the `feature` and `centroid` requests, with which `collarkit live` draws what was taught.
 static bool serve(ck_link_t *link) {
   bool feature = ck_request_is(link, CK_TEXT("feature"));
   if (!feature && !ck_request_is(link, CK_TEXT("centroid"))) return false;
@@ -267,9 +269,9 @@ static bool serve(ck_link_t *link) {
   return true;
 }
 
-void ck_lesson_begin(ck_classroom_t *room, const ck_activity_t *activity_rows,
+void ck_lesson_begin(ck_classroom_t *classroom, const ck_activity_t *activity_rows,
                      uint8_t activity_count, const ck_feature_t *features, uint8_t feature_count) {
-  static const ck_classroom_way_t way = {help, letter, tap, on_window, tick, serve};
+  static const ck_classroom_hooks_t hooks = {help, letter, tap, on_window, tick, serve};
   static uint16_t minute_ms[CK_MAX_ACTIVITIES + 1];
   static uint32_t today_ms[CK_MAX_ACTIVITIES + 1];
   activities = activity_rows;
@@ -279,12 +281,12 @@ void ck_lesson_begin(ck_classroom_t *room, const ck_activity_t *activity_rows,
   for (uint8_t k = 0; k < feature_count; k++) {
     taught.least_spreads[k] = (int16_t)((CK_FLASH_INT16(&features[k].steps) + 19) / 20);
   }
-  // An empty first save gives the first round something to be undone to.
-  if (!load(room, false)) ck_examples_save(&room->board->eeprom, &taught.examples);
-  room->way = &way;
-  room->tracker.firmware = CK_TEXT("uno-lesson");
-  room->tracker.model = &model;
-  room->minute.label_ms = minute_ms;
-  room->today.label_ms = today_ms;
-  ck_classroom_begin(room);
+  // On a new board, save an empty set of examples, so that the first round can be undone.
+  if (!load(classroom, false)) ck_examples_save(&classroom->board->eeprom, &taught.examples);
+  classroom->hooks = &hooks;
+  classroom->tracker.firmware = CK_TEXT("uno-lesson");
+  classroom->tracker.model = &model;
+  classroom->minute.label_ms = minute_ms;
+  classroom->today.label_ms = today_ms;
+  ck_classroom_begin(classroom);
 }

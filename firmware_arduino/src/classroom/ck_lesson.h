@@ -9,6 +9,7 @@
 #define CK_LESSON_WINDOW 50  // samples: 2 seconds
 #define CK_LESSON_EXAMPLES 8  // windows in a round
 
+// A row of the sketch's table of activities.
 typedef struct {
   char letter;  // lower case, and not c, u or x
   char name[16];
@@ -21,6 +22,7 @@ typedef struct {
   ck_channel_t magnitude;  // the total acceleration at each sample, in thousandths of a g
 } ck_movement_t;
 
+// A row of the sketch's table of features.
 typedef struct {
   char name[12];
   int16_t (*measure)(ck_movement_t *movement);
@@ -29,8 +31,8 @@ typedef struct {
   uint8_t decimals;
 } ck_feature_t;
 
-// Both tables are in flash. There is one lesson in a program.
-void ck_lesson_begin(ck_classroom_t *room, const ck_activity_t *activities, uint8_t activity_count,
-                     const ck_feature_t *features, uint8_t feature_count);
+// Starts the lesson. Both tables must be in flash. A program can have only one lesson.
+void ck_lesson_begin(ck_classroom_t *classroom, const ck_activity_t *activities,
+                     uint8_t activity_count, const ck_feature_t *features, uint8_t feature_count);
 
 #endif

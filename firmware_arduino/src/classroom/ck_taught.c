@@ -2,8 +2,8 @@
 
 #include "../pipeline/ck_math.h"
 
-#define DOUBLING 32     // of the odds, in 256ths of a squared spread
-#define TOO_FAR 0x20000000
+#define DOUBLING 32         // the lead that doubles the odds, in 256ths of a squared spread
+#define TOO_FAR 0x20000000  // the distance given to an activity with no examples, so it never wins
 
 void ck_taught_learn(ck_taught_t *taught, uint8_t activity, const int16_t *features) {
   ck_examples_t *examples = &taught->examples;

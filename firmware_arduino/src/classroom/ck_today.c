@@ -1,13 +1,15 @@
-// A cell lasts 100,000 writes, and five years are 2.6 million minutes. So each minute goes to the
-// next of 27 slots. A slot has no room for 32 classes: it holds the totals that changed, and two
-// others in turn, so that every total is always somewhere in the last 17 slots.
+// An EEPROM cell lasts 100,000 writes, and five years are 2.6 million minutes. So each minute is
+// saved to the next of 27 slots in a ring.
+//
+// A slot is too small for the totals of 32 classes. It holds those that changed, and two more that
+// are chosen in rotation, so that every total is always somewhere in the last 17 slots.
 #include "ck_today.h"
 
 #include "../pipeline/ck_flash.h"
 
 #define SLOTS 27
 #define ENTRIES 7
-#define TURNS 17
+#define TURNS 17              // slots in one rotation through all the totals
 #define NUMBERS (15 * TURNS)  // where a slot's number wraps
 #define NEW_DAY 0x8000u
 #define TICK_MS 500
@@ -26,15 +28,15 @@ static uint16_t address(uint8_t slot) {
 
 static uint8_t after(uint8_t number) { return (uint8_t)(number + 1 < NUMBERS ? number + 1 : 0); }
 
-// The newest slot is a whole one that the next does not follow on from.
+// The newest slot is an intact one whose successor is damaged, or does not have the next number.
 static void find_newest(ck_today_t *today) {
   slot_t slot;
-  bool whole = false;
+  bool intact = false;
   for (uint8_t index = 0; index <= SLOTS; index++) {
     bool follows = ck_eeprom_load(today->eeprom, address(index), &slot, SLOT_BYTES);
-    if (whole && !(follows && slot.number == today->next_number)) return;
-    whole = follows;
-    if (!whole) continue;
+    if (intact && !(follows && slot.number == today->next_number)) return;
+    intact = follows;
+    if (!intact) continue;
     today->next_slot = (uint8_t)((index + 1) % SLOTS);
     today->next_number = after(slot.number);
   }
@@ -70,7 +72,8 @@ static void put(const ck_today_t *today, uint8_t *entry, uint8_t label) {
   entry[2] = (uint8_t)ticks;
 }
 
-// Fills a slot with the totals whose turn it is. Where the classes are few, that is all of them.
+// Fills a slot with the totals that are next in the rotation. If there are at most ENTRIES labels,
+// that is all of them.
 static void begin_slot(const ck_today_t *today, slot_t *slot) {
   slot->signature = today->signature;
   slot->date = today->date;

@@ -52,7 +52,7 @@ static void aes(const uint8_t *key, uint8_t *block) {
   xor_into(block, round_key, BLOCK_BYTES);
   for (unsigned round = 1; round <= ROUNDS; round++, constant = twice(constant)) {
     uint8_t state[BLOCK_BYTES];
-    // Stepping by five shifts each row by its own number.
+    // SubBytes and ShiftRows together: reading every fifth byte rotates row n by n places.
     for (unsigned i = 0; i < BLOCK_BYTES; i++) state[i] = s_box[block[5 * i % BLOCK_BYTES]];
     for (unsigned i = 0; i < BLOCK_BYTES && round < ROUNDS; i += 4) mix_column(state + i);
     round_key[0] ^= constant;

@@ -6,8 +6,10 @@
 
 #define LONG_SLEEP_MS 250  // the smaller FIFO holds 2 s, and starting the radio takes half of that
 #define SHORT_SLEEP_MS 5
-#define LONGEST_HANG_MS 3600000ul
-#define LIVE_MS 60000ul  // after the last request, since a pulled cable says no `bye`
+#define LONGEST_HANG_MS 3600000ul  // after a longer break, the missed minutes are not filled in
+// `live` ends this long after the last request, since a computer whose cable is pulled sends no
+// `bye`.
+#define LIVE_MS 60000ul
 
 ck_collar_t ck_collar;
 static ck_collar_t *const self = &ck_collar;
@@ -19,20 +21,21 @@ static void write_usb(uint8_t byte) {
   self->usb_packet_bytes = 0;
 }
 
-void ck_collar_draw(void *bytes, uint8_t count) {
+void ck_collar_random(void *bytes, uint8_t count) {
   uint32_t seed[] = {self->board->noise(), self->board->now_ms(), self->log.next_sequence,
-                     self->boot_id, self->draws++};
+                     self->boot_id, self->random_count++};
   uint8_t mac[CK_HMAC_BYTES];
   ck_hmac(self->identity->key, CK_KEY_BYTES, seed, sizeof seed, mac);
   memcpy(bytes, mac, count);
 }
 
-static uint32_t draw_id(void) {
+static uint32_t random_id(void) {
   uint32_t id;
-  ck_collar_draw(&id, sizeof id);
-  return id | 1;  // 0 is what `recall` gives after a power cut
+  ck_collar_random(&id, sizeof id);
+  return id | 1;  // never 0, which is what `recall` gives after a power cut
 }
 
+// Applies the calibration to a sample, and watches for the gesture that wakes the radio.
 static void prepare(int16_t *sample) {
   const ck_identity_t *identity = self->identity;
   for (uint8_t axis = 0; axis < self->tracker.sensor.sampling.axes; axis++) {
@@ -72,12 +75,13 @@ static void resume_minutes(void) {
   ck_block_t last;
   self->boot_id = self->board->recall();
   self->uptime = now_ms / CK_MINUTE_MS;
-  if (ck_log_read(&self->log, self->log.next_sequence - 1, &last) && last.boot_id == self->boot_id) {
+  if (ck_log_read(&self->log, self->log.next_sequence - 1, &last) &&
+      last.boot_id == self->boot_id) {
     uint32_t next = last.uptime + 1;
     if (now_ms - next * CK_MINUTE_MS < LONGEST_HANG_MS) self->uptime = next;
     if (self->uptime != next) self->boot_id = 0;
   }
-  if (!self->boot_id) self->board->remember(self->boot_id = draw_id());
+  if (!self->boot_id) self->board->remember(self->boot_id = random_id());
   self->minute.counted_ms = self->uptime * CK_MINUTE_MS;
 }
 
@@ -101,7 +105,7 @@ void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identi
   self->log.flash = &board->flash;
   self->log.model_id = model ? model->id : 0;
   self->log.counters = (uint8_t)(self->minute.labels + (model ? model->events : 0));
-  ck_log_load(&self->log, draw_id());
+  ck_log_load(&self->log, random_id());
   ck_radio_begin();
   resume_minutes();
 }
@@ -121,13 +125,13 @@ static void count_time(void) {
 
 static void listen_to_usb(void) {
   int16_t byte;
-  for (uint16_t left = CK_BYTES_A_POLL; left && (byte = self->board->usb.read()) >= 0; left--) {
-    ck_collar_hear(&self->usb, (uint8_t)byte);
+  for (uint16_t left = CK_BYTES_PER_POLL; left && (byte = self->board->usb.read()) >= 0; left--) {
+    ck_collar_receive(&self->usb, (uint8_t)byte);
   }
 }
 
-// While the radio is behind with a recording, the samples wait in the sensor's FIFO, which holds
-// some seconds of them.
+// When the radio cannot keep up with a recording, samples are left in the sensor's FIFO, which
+// holds some seconds of them.
 static bool samples_must_wait(void) {
   return self->tracker.mode == CK_RECORDING && self->tracker.client == &self->air.peer.link &&
          self->air.queued > CK_QUEUE_BYTES / 2;
@@ -142,7 +146,7 @@ uint16_t ck_collar_poll(void) {
     if (is_live(&self->air.peer)) ck_tracker_send_label(&self->tracker, &self->air.peer.link);
   }
   ck_air_send();
-  bool attentive = self->radio.on || self->tracker.mode != CK_CLASSIFYING ||
+  bool busy = self->radio.on || self->tracker.mode != CK_CLASSIFYING ||
                    self->tracker.sensor.health == CK_STARTING;
-  return attentive ? SHORT_SLEEP_MS : LONG_SLEEP_MS;
+  return busy ? SHORT_SLEEP_MS : LONG_SLEEP_MS;
 }

@@ -1,10 +1,11 @@
-// What passes over the radio: the proof of the key in plain text, and after it encrypted records.
+// One connection over the radio. The computer first proves in plain text that it has the collar's
+// key. After that, everything travels in encrypted records.
 //
 // The computer is trusted from its first authentic record, and from then on plain text is ignored.
-// So a proof can be repeated while its reply may have been lost, but it can never restart the
-// numbering of records under keys that are already in use.
+// So it can repeat its proof if the reply was lost. But once records have been exchanged, a
+// repeated proof cannot restart their numbering, which would reuse nonces under the same keys.
 //
-// What is sent waits in a queue. The radio takes from that when it has room, as much as fits in a
+// Outgoing bytes wait in a queue. Whenever the radio has a free buffer it takes as many as fit in a
 // packet, so a slow link gets fuller packets and never holds up the sensor.
 #include <string.h>
 
@@ -16,14 +17,14 @@
 static const ck_collar_t *const self = &ck_collar;
 static ck_air_t *const air = &ck_collar.air;
 
-// A byte that finds no room is lost. The computer then asks again.
+// If the queue is full the byte is dropped, and the computer repeats its request.
 static void enqueue(uint8_t byte) {
   if (air->queued < sizeof air->queue) air->queue[air->queued++] = byte;
 }
 
 static void write(uint8_t byte) {
   if (air->trusted) {
-    ck_session_say(&air->session, byte);
+    ck_session_send(&air->session, byte);
   } else {
     enqueue(byte);
   }
@@ -37,10 +38,11 @@ void ck_air_restart(void) {
   if (self->tracker.client == &air->peer.link) {
     ck_tracker_set_mode(&ck_collar.tracker, CK_CLASSIFYING, NULL);
   }
-  ck_collar_draw(air->nonce, CK_NONCE_BYTES);
+  ck_collar_random(air->nonce, CK_NONCE_BYTES);
 }
 
-// Signs both nonces. The letter keeps the computer's proof, the collar's and the keys apart.
+// The HMAC of a letter and both nonces. The computer's proof, the collar's proof and the session's
+// keys each use a different letter, so that none can stand in for another.
 static void sign(char letter, const uint8_t *their_nonce, uint8_t *mac) {
   uint8_t message[1 + 2 * CK_NONCE_BYTES] = {(uint8_t)letter};
   memcpy(message + 1, air->nonce, CK_NONCE_BYTES);
@@ -63,7 +65,7 @@ static bool prove(ck_link_t *link) {
   return true;
 }
 
-static void answer_stranger(ck_link_t *link) {
+static void answer_untrusted(ck_link_t *link) {
   if (ck_request_is(link, "challenge")) {
     ck_send_begin(link, "challenge");
     ck_send_bytes(link, air->nonce, CK_NONCE_BYTES);
@@ -74,24 +76,24 @@ static void answer_stranger(ck_link_t *link) {
   }
 }
 
-static void hear(uint8_t byte) {
+static void receive(uint8_t byte) {
   ck_link_t *link = &air->peer.link;
   const uint8_t *text = NULL;
-  uint8_t count = air->proved ? ck_session_hear(&air->session, byte, &text) : 0;
+  uint8_t count = air->proved ? ck_session_receive(&air->session, byte, &text) : 0;
   if (count) {
-    ck_radio_heard_owner();
+    ck_radio_note_trusted();
     air->trusted = true;
     link->length = 0;  // a record holds whole lines
-    while (count--) ck_collar_hear(&air->peer, *text++);
-  } else if (!air->trusted && ck_link_hear(link, byte) == CK_REQUEST) {
-    answer_stranger(link);
+    while (count--) ck_collar_receive(&air->peer, *text++);
+  } else if (!air->trusted && ck_link_receive(link, byte) == CK_REQUEST) {
+    answer_untrusted(link);
   }
 }
 
 void ck_air_listen(void) {
   int16_t byte;
-  for (uint16_t left = CK_BYTES_A_POLL; left && (byte = self->board->radio.read()) >= 0; left--) {
-    hear((uint8_t)byte);
+  for (uint16_t left = CK_BYTES_PER_POLL; left && (byte = self->board->radio.read()) >= 0; left--) {
+    receive((uint8_t)byte);
   }
 }
 

@@ -40,9 +40,9 @@ static void minutes(ck_link_t *link) {
   ck_send_end(link);
 }
 
-// Tries the parts that a computer cannot judge from the samples, for `collarkit doctor`.
+// Tests the flash and the radio for `collarkit doctor`, which cannot judge them from the samples.
 static void check(ck_link_t *link) {
-  bool flash_works = ck_log_test_flash(&ck_collar.log), radio_works = ck_radio_call();
+  bool flash_works = ck_log_test_flash(&ck_collar.log), radio_works = ck_radio_wake();
   ck_send_begin(link, "check");
   ck_send_number(link, self->board->reset_cause());
   ck_send_number(link, self->tracker.sensor.id);
@@ -51,9 +51,9 @@ static void check(ck_link_t *link) {
   ck_send_end(link);
 }
 
-void ck_collar_hear(ck_peer_t *peer, uint8_t byte) {
+void ck_collar_receive(ck_peer_t *peer, uint8_t byte) {
   ck_link_t *link = &peer->link;
-  if (ck_link_hear(link, byte) != CK_REQUEST) return;
+  if (ck_link_receive(link, byte) != CK_REQUEST) return;
   peer->asked_ms = self->board->now_ms();
   if (ck_request_is(link, "status")) {
     status(link);
@@ -65,7 +65,7 @@ void ck_collar_hear(ck_peer_t *peer, uint8_t byte) {
     peer->live = ck_serve_live(link);
   } else if (ck_request_is(link, "bye")) {
     peer->live = false;
-    if (peer == &self->air.peer) ck_radio_keep(0);
+    if (peer == &self->air.peer) ck_radio_set_timer(0);
   } else {
     ck_tracker_serve(&ck_collar.tracker, link, peer->asked_ms);
   }

@@ -6,14 +6,14 @@
 
 #define STEADY_MG 200
 #define TURNS 3
-#define PATIENCE_S 3  // between two turns
+#define MAX_INTERVAL_S 3  // the longest time between two turns
 
 static int32_t dot(const int16_t *one, const int16_t *two) {
   return (int32_t)one[0] * two[0] + (int32_t)one[1] * two[1] + (int32_t)one[2] * two[2];
 }
 
 bool ck_gesture_add(ck_gesture_t *gesture, const int16_t *sample, uint8_t rate_hz) {
-  if (gesture->turns && ++gesture->since_turn > PATIENCE_S * rate_hz) gesture->turns = 0;
+  if (gesture->turns && ++gesture->since_turn > MAX_INTERVAL_S * rate_hz) gesture->turns = 0;
   for (uint8_t axis = 0; axis < 3; axis++) {
     if (ck_abs((int32_t)sample[axis] - gesture->steady[axis]) <= STEADY_MG) continue;
     memcpy(gesture->steady, sample, sizeof gesture->steady);
@@ -21,7 +21,9 @@ bool ck_gesture_add(ck_gesture_t *gesture, const int16_t *sample, uint8_t rate_h
     return false;
   }
   // A pause counts once, when it has lasted a third of a second.
-  if (gesture->steady_samples > rate_hz / 3 || ++gesture->steady_samples <= rate_hz / 3) return false;
+  if (gesture->steady_samples > rate_hz / 3 || ++gesture->steady_samples <= rate_hz / 3) {
+    return false;
+  }
   bool turned = dot(gesture->steady, gesture->side) < -700000;  // by more than 135 degrees
   memcpy(gesture->side, gesture->steady, sizeof gesture->side);
   if (!turned) return false;

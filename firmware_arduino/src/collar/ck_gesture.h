@@ -1,5 +1,6 @@
-// The owner's signal to wake the radio: turn the collar over three times, pausing on each side.
-// Running and shaking have no pauses, and rolling over is not repeated so promptly.
+// Detects the owner's signal to wake the radio: turn the collar over three times, pausing on each
+// side. An animal is unlikely to do this, since running and shaking have no pauses, and it does not
+// roll over three times so quickly.
 #ifndef CK_GESTURE_H
 #define CK_GESTURE_H
 
@@ -13,7 +14,7 @@ typedef struct {
   uint8_t turns;
 } ck_gesture_t;
 
-// True at the sample that completes it.
+// Takes a sample. Returns true if that completes the gesture.
 bool ck_gesture_add(ck_gesture_t *gesture, const int16_t *sample, uint8_t rate_hz);
 
 #endif

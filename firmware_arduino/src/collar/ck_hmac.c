@@ -10,7 +10,8 @@ typedef struct {
   uint32_t bytes;
 } sha_t;
 
-// The fractional parts of the square roots of the first 8 primes, and of the cube roots of 64.
+// The fractional parts of the square roots of the first 8 primes, and of the cube roots of the
+// first 64.
 static const uint32_t start[8] = {
     0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19,
 };
@@ -25,7 +26,7 @@ static const uint32_t rounds[64] = {
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
 };
 
-static uint32_t turn(uint32_t word, unsigned bits) { return word >> bits | word << (32 - bits); }
+static uint32_t rotate(uint32_t word, unsigned bits) { return word >> bits | word << (32 - bits); }
 
 static void compress(sha_t *sha) {
   uint32_t w[16] = {0}, v[8];
@@ -34,12 +35,12 @@ static void compress(sha_t *sha) {
   for (uint8_t i = 0; i < 64; i++) {
     if (i >= 16) {
       uint32_t old = w[(i + 1) % 16], recent = w[(i + 14) % 16];
-      w[i % 16] += (turn(old, 7) ^ turn(old, 18) ^ old >> 3) + w[(i + 9) % 16] +
-                   (turn(recent, 17) ^ turn(recent, 19) ^ recent >> 10);
+      w[i % 16] += (rotate(old, 7) ^ rotate(old, 18) ^ old >> 3) + w[(i + 9) % 16] +
+                   (rotate(recent, 17) ^ rotate(recent, 19) ^ recent >> 10);
     }
-    uint32_t one = v[7] + (turn(v[4], 6) ^ turn(v[4], 11) ^ turn(v[4], 25)) +
+    uint32_t one = v[7] + (rotate(v[4], 6) ^ rotate(v[4], 11) ^ rotate(v[4], 25)) +
                    ((v[4] & v[5]) ^ (~v[4] & v[6])) + rounds[i] + w[i % 16];
-    uint32_t two = (turn(v[0], 2) ^ turn(v[0], 13) ^ turn(v[0], 22)) +
+    uint32_t two = (rotate(v[0], 2) ^ rotate(v[0], 13) ^ rotate(v[0], 22)) +
                    ((v[0] & v[1]) ^ (v[0] & v[2]) ^ (v[1] & v[2]));
     memmove(v + 1, v, 7 * sizeof *v);
     v[4] += one;
@@ -58,12 +59,16 @@ static void hash(const uint8_t *key, uint8_t key_bytes, uint8_t pad, const uint8
                  uint16_t message_bytes, uint8_t *digest) {
   sha_t sha = {{0}, {0}, 0};
   memcpy(sha.state, start, sizeof start);
-  for (uint8_t i = 0; i < BLOCK_BYTES; i++) add(&sha, (uint8_t)(i < key_bytes ? key[i] ^ pad : pad));
+  for (uint8_t i = 0; i < BLOCK_BYTES; i++) {
+    add(&sha, (uint8_t)(i < key_bytes ? key[i] ^ pad : pad));
+  }
   while (message_bytes--) add(&sha, *message++);
   uint32_t bits = 8 * sha.bytes;
   add(&sha, 0x80);
   while (sha.bytes % BLOCK_BYTES != BLOCK_BYTES - 8) add(&sha, 0);
-  for (int8_t place = 7; place >= 0; place--) add(&sha, (uint8_t)(place < 4 ? bits >> 8 * place : 0));
+  for (int8_t place = 7; place >= 0; place--) {
+    add(&sha, (uint8_t)(place < 4 ? bits >> 8 * place : 0));
+  }
   for (uint8_t i = 0; i < CK_HMAC_BYTES; i++) {
     digest[i] = (uint8_t)(sha.state[i / 4] >> (24 - i % 4 * 8));
   }

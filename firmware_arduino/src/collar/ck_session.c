@@ -7,7 +7,8 @@ enum { END = 0xC0, ESCAPE = 0xDB, ESCAPED_END = 0xDC, ESCAPED_ESCAPE = 0xDD };
 // A record's nonce is its number, with zeros after it. Each direction has a key of its own.
 static uint8_t open_record(ck_session_t *session, uint8_t record_bytes) {
   if (record_bytes <= CK_RECORD_BYTES(0) || record_bytes > sizeof session->inward) return 0;
-  uint8_t nonce[CK_CCM_NONCE_BYTES] = {0}, text_bytes = (uint8_t)(record_bytes - CK_RECORD_BYTES(0));
+  uint8_t nonce[CK_CCM_NONCE_BYTES] = {0};
+  uint8_t text_bytes = (uint8_t)(record_bytes - CK_RECORD_BYTES(0));
   uint32_t number;
   memcpy(&number, session->inward, CK_NUMBER_BYTES);
   memcpy(nonce, session->inward, CK_NUMBER_BYTES);
@@ -17,7 +18,7 @@ static uint8_t open_record(ck_session_t *session, uint8_t record_bytes) {
   return text_bytes;
 }
 
-uint8_t ck_session_hear(ck_session_t *session, uint8_t byte, const uint8_t **text) {
+uint8_t ck_session_receive(ck_session_t *session, uint8_t byte, const uint8_t **text) {
   bool escaped = session->escaped;
   uint8_t length = session->inward_bytes;
   session->escaped = byte == ESCAPE && !escaped;
@@ -27,8 +28,9 @@ uint8_t ck_session_hear(ck_session_t *session, uint8_t byte, const uint8_t **tex
     return escaped ? 0 : open_record(session, length);
   }
   if (session->escaped) return 0;
-  // A length past the buffer's marks a record that is too long or badly escaped.
-  if (length >= sizeof session->inward || (escaped && byte != ESCAPED_END && byte != ESCAPED_ESCAPE)) {
+  // A record that is too long or badly escaped is marked as bad by a length beyond the buffer's.
+  if (length >= sizeof session->inward ||
+      (escaped && byte != ESCAPED_END && byte != ESCAPED_ESCAPE)) {
     session->inward_bytes = sizeof session->inward + 1;
   } else {
     session->inward[session->inward_bytes++] = !escaped ? byte : byte == ESCAPED_END ? END : ESCAPE;
@@ -36,7 +38,7 @@ uint8_t ck_session_hear(ck_session_t *session, uint8_t byte, const uint8_t **tex
   return 0;
 }
 
-void ck_session_say(ck_session_t *session, uint8_t byte) {
+void ck_session_send(ck_session_t *session, uint8_t byte) {
   uint8_t *record = session->outward, text_bytes = ++session->outward_text_bytes;
   record[CK_NUMBER_BYTES + text_bytes - 1] = byte;
   if (byte != '\n' && text_bytes < CK_OUTWARD_TEXT_BYTES) return;

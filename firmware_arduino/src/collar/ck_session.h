@@ -12,7 +12,7 @@
 #define CK_INWARD_TEXT_BYTES 100  // the most that one record carries, each way
 #define CK_OUTWARD_TEXT_BYTES 200
 
-// Zero it, and set the keys and `write`.
+// To start a session, zero this, and set `keys` and `write`.
 typedef struct {
   uint8_t keys[2 * CK_CCM_KEY_BYTES];  // for what is received, then for what is sent
   void (*write)(uint8_t byte);
@@ -24,9 +24,9 @@ typedef struct {
 
 // Takes a byte from the radio. If that ends a record which is authentic and has not been seen
 // before, returns the length of its text, and points to that. Otherwise returns 0.
-uint8_t ck_session_hear(ck_session_t *session, uint8_t byte, const uint8_t **text);
+uint8_t ck_session_receive(ck_session_t *session, uint8_t byte, const uint8_t **text);
 
 // Takes a byte of text. A record is written at the end of each line, or when it is full.
-void ck_session_say(ck_session_t *session, uint8_t byte);
+void ck_session_send(ck_session_t *session, uint8_t byte);
 
 #endif

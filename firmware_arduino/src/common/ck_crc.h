@@ -1,4 +1,4 @@
-// CRC-16/CCITT-FALSE, which guards the protocol's lines and all that a board stores.
+// CRC-16/CCITT-FALSE, the checksum of the protocol's lines and of everything that a board stores.
 #ifndef CK_CRC_H
 #define CK_CRC_H
 

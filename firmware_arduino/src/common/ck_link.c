@@ -6,7 +6,7 @@
 
 #define PREFIX '@'
 #define VERSION '1'
-#define TAIL 5  // "*" and four hex digits
+#define TAIL_BYTES 5  // "*" and four hex digits
 
 static const char base64[] CK_FLASH =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -17,18 +17,18 @@ static char hex_digit(uint16_t value, uint8_t place) {
 }
 
 static bool is_intact(const ck_link_t *link, uint8_t length) {
-  if (length <= TAIL + 3 || length > CK_LINE_BYTES) return false;
-  const char *tail = link->line + length - TAIL;
-  uint16_t crc = ck_crc_bytes(CK_CRC_START, link->line, (uint8_t)(length - TAIL));
+  if (length <= TAIL_BYTES + 3 || length > CK_LINE_BYTES) return false;
+  const char *tail = link->line + length - TAIL_BYTES;
+  uint16_t crc = ck_crc_bytes(CK_CRC_START, link->line, (uint8_t)(length - TAIL_BYTES));
   for (uint8_t place = 0; place < 4; place++) {
     if (tail[1 + place] != hex_digit(crc, place)) return false;
   }
   return *tail == '*';
 }
 
-ck_heard_t ck_link_hear(ck_link_t *link, uint8_t byte) {
+ck_received_t ck_link_receive(ck_link_t *link, uint8_t byte) {
   if (byte == PREFIX) {
-    link->length = 0;  // whatever came before was cut off
+    link->length = 0;  // a new line starts, so drop any unfinished one
   } else if (!link->length) {
     return CK_OUTSIDE_LINE;
   }
@@ -44,7 +44,7 @@ ck_heard_t ck_link_hear(ck_link_t *link, uint8_t byte) {
     ck_send_error(link, CK_TEXT("version"));
     return CK_WITHIN_LINE;
   }
-  link->line[length - TAIL] = 0;
+  link->line[length - TAIL_BYTES] = 0;
   link->malformed = false;
   return CK_REQUEST;
 }
@@ -81,7 +81,7 @@ uint32_t ck_request_number(ck_link_t *link) {
   return number;
 }
 
-uint8_t ck_request_bytes(ck_link_t *link, void *bytes, uint8_t room) {
+uint8_t ck_request_bytes(ck_link_t *link, void *bytes, uint8_t capacity) {
   uint8_t count = 0, held = 0;
   unsigned bits = 0;
   if (!next_field(link)) return 0;
@@ -91,10 +91,10 @@ uint8_t ck_request_bytes(ck_link_t *link, void *bytes, uint8_t room) {
     while (value < 64 && CK_FLASH_BYTE(base64 + value) != letter) value++;
     bits = bits << 6 | value;
     held = (uint8_t)(held + 6);
-    if (value == 64 || (held >= 8 && count == room)) link->malformed = true;
+    if (value == 64 || (held >= 8 && count == capacity)) link->malformed = true;
     if (held < 8) continue;
     held = (uint8_t)(held - 8);
-    if (count < room) ((uint8_t *)bytes)[count++] = (uint8_t)(bits >> held);
+    if (count < capacity) ((uint8_t *)bytes)[count++] = (uint8_t)(bits >> held);
   }
   return count;
 }

@@ -63,14 +63,17 @@ static bool mode(ck_tracker_t *tracker, ck_link_t *link) {
   return true;
 }
 
-// A block that comes twice, because its reply was lost, is answered again but not run again.
+// If the computer repeats a block because the reply was lost, the reply is sent again, but the
+// samples do not go through the model again.
 static bool feed(ck_tracker_t *tracker, ck_link_t *link) {
   if (tracker->mode != CK_REPLAYING) return false;
   const ck_model_t *model = tracker->model;
   uint32_t number = ck_request_number(link);
   uint8_t axes = ck_model_sampling(model)->axes;
   uint8_t bytes = ck_request_bytes(link, tracker->block, sizeof tracker->block);
-  if (link->malformed || !number || number - tracker->number > 1 || bytes % (2 * axes)) return false;
+  if (link->malformed || !number || number - tracker->number > 1 || bytes % (2 * axes)) {
+    return false;
+  }
   if (number != tracker->number) {
     tracker->number = number;
     for (uint8_t at = 0; at < bytes / 2; at = (uint8_t)(at + axes)) {

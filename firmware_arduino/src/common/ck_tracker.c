@@ -4,7 +4,7 @@
 
 // Recording and replaying end this long after the last request for them, so that a computer that
 // falls silent does not stop the collar from classifying.
-#define LEASE_MS 10000
+#define MODE_TIMEOUT_MS 10000
 
 static void start_sensor(ck_tracker_t *tracker, const ck_bus_t *bus, const ck_driver_t *driver) {
   ck_sampling_t raw = {6, 104, 16, 2000};
@@ -61,7 +61,7 @@ static void record(ck_tracker_t *tracker, ck_reading_t reading, const int16_t *s
 }
 
 bool ck_tracker_poll(ck_tracker_t *tracker, uint32_t now_ms) {
-  if (tracker->mode != CK_CLASSIFYING && now_ms - tracker->asked_ms > LEASE_MS) {
+  if (tracker->mode != CK_CLASSIFYING && now_ms - tracker->asked_ms > MODE_TIMEOUT_MS) {
     ck_tracker_set_mode(tracker, CK_CLASSIFYING, NULL);
   }
   if (tracker->mode == CK_REPLAYING) return false;

@@ -19,7 +19,7 @@ enum {
 #define DS3_ID 0x69
 #define DSOX_ID 0x6C
 #define CONTROL_RESET 0x01
-#define CONTROL_WHOLE_READS 0x44  // bytes update together, and the address advances
+#define CONTROL_WHOLE_READS 0x44  // block data update, and address auto-increment
 #define FIFO_CONTINUOUS 0x06
 #define FIFO_OVERRUN 0x40
 #define TAG_GYRO 1
@@ -97,7 +97,7 @@ static bool read_frame(ck_sensor_t *sensor, int16_t *frame) {
   return seen == (has_gyro(sensor) ? TAG_ACCEL | TAG_GYRO : TAG_ACCEL);
 }
 
-// At 2000 dps a count is 0.07 dps, so full scale lies beyond the range's name.
+// At the 2000 dps range a count is 0.07 dps, so full scale is really 2294 dps.
 const ck_driver_t ck_lsm6 = {
     0x6A, WHO_AM_I, 22938, reset, configure, clear_fifo, count_frames, read_frame,
 };

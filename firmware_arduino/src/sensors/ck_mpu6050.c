@@ -17,18 +17,19 @@ enum {
 
 #define MPU6050_ID 0x68
 #define POWER_RESET 0x80
-#define POWER_GYRO_CLOCK 0x01  // awake, on the clock that is good to 1 % rather than 5 %
+#define POWER_GYRO_CLOCK 0x01  // awake, on the gyroscope's clock: good to 1 % rather than 5 %
 #define FIFO_ON 0x40
 #define FIFO_RESET 0x04
 #define FIFO_ACCEL 0x08
 #define FIFO_GYRO 0x70
-// The smallest FIFO holds 512 bytes. A full one drops bytes, not frames, and so loses its place.
+// The smallest FIFO of these chips holds 512 bytes. A full one drops bytes rather than whole
+// frames, after which the axes are misaligned.
 #define FIFO_SAFE_BYTES 492
 
 static bool reset(ck_sensor_t *sensor) {
   uint8_t id = sensor->id;
   if (id != MPU6050_ID && id != 0x98 && (id < 0x70 || id > 0x75)) return false;
-  ck_sensor_write(sensor, POWER, POWER_RESET);  // it keeps an earlier sketch's settings otherwise
+  ck_sensor_write(sensor, POWER, POWER_RESET);  // or an earlier sketch's settings would remain
   return true;
 }
 
@@ -46,7 +47,7 @@ static void configure(ck_sensor_t *sensor) {
 }
 
 static void clear_fifo(ck_sensor_t *sensor) {
-  ck_sensor_write(sensor, USER_CONTROL, 0);  // it only resets while it is off
+  ck_sensor_write(sensor, USER_CONTROL, 0);  // the FIFO only resets while it is off
   ck_sensor_write(sensor, USER_CONTROL, FIFO_RESET);
   ck_sensor_write(sensor, USER_CONTROL, FIFO_ON);
 }

@@ -23,7 +23,9 @@ void ck_sensor_begin(ck_sensor_t *sensor, const ck_bus_t *bus, const ck_driver_t
 }
 
 void ck_sensor_read(ck_sensor_t *sensor, uint8_t reg, uint8_t *bytes, uint8_t count) {
-  if (!sensor->bus_health) sensor->bus_health = sensor->bus->read(sensor->address, reg, bytes, count);
+  if (!sensor->bus_health) {
+    sensor->bus_health = sensor->bus->read(sensor->address, reg, bytes, count);
+  }
   if (sensor->bus_health) memset(bytes, 0, count);
 }
 
@@ -44,7 +46,8 @@ static ck_reading_t fail(ck_sensor_t *sensor, ck_health_t health) {
   return CK_GAP;
 }
 
-// Nothing is written to a chip until it has named itself: a clock module shares these addresses.
+// Nothing is written to a chip until its id register has been recognised, because a real-time clock
+// module can have the same address.
 static ck_health_t find(ck_sensor_t *sensor) {
   ck_health_t found = CK_ABSENT;
   for (uint8_t offset = 0; offset < 2; offset++) {
@@ -88,8 +91,8 @@ CK_INLINE void add_three(int16_t *sums, const int16_t *frame, uint8_t halvings) 
   sums[2] = (int16_t)(sums[2] + (frame[2] >> halvings));
 }
 
-// Adds a frame's share of one sensor to the sample in the making. An AVR is slow to shift by a
-// number that it does not know.
+// Adds three axes of a frame, divided by `frames`, to the running average. Each case has its own
+// constant shift, because an AVR is slow to shift by a variable.
 CK_NOINLINE static void average(int16_t *sums, const int16_t *frame, uint8_t frames) {
   if (frames == 2) {
     add_three(sums, frame, 1);
@@ -100,7 +103,7 @@ CK_NOINLINE static void average(int16_t *sums, const int16_t *frame, uint8_t fra
   }
 }
 
-// From the chip's counts to the pipeline's units.
+// Converts three averaged axes from the chip's counts to the pipeline's units, and clears the sums.
 CK_NOINLINE static void take_three(int16_t *sums, uint16_t scale, int16_t *sample) {
   sample[0] = ck_scale(sums[0], scale);
   sample[1] = ck_scale(sums[1], scale);
@@ -140,7 +143,7 @@ CK_NOINLINE ck_reading_t ck_sensor_poll(ck_sensor_t *sensor, uint32_t now_ms, in
       sensor->settled = true;
       continue;
     }
-    // A chip that was frozen must show some change before it is believed again.
+    // After a fault, the readings must change before the chip counts as healthy again.
     if (is_new(sensor, frame)) sensor->health = CK_HEALTHY;
     if (sensor->repeats >= FROZEN_FRAMES) return fail(sensor, CK_FROZEN);
     if (sensor->health != CK_HEALTHY) continue;

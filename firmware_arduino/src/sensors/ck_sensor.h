@@ -1,7 +1,7 @@
 // A motion sensor on an I2C bus, read through its FIFO so that a busy moment loses nothing.
 //
-// Poll it often. It finds the chip, sets it up, watches its health and starts it again after any
-// fault, all without waiting. What differs between chips is in a driver.
+// Poll it often. Polling finds the chip, sets it up, monitors its health and restarts it after any
+// fault, all without blocking. What differs between chips is in a driver.
 #ifndef CK_SENSOR_H
 #define CK_SENSOR_H
 
@@ -23,7 +23,8 @@ typedef enum {
   CK_GAP,  // samples were lost, so restart the window
 } ck_reading_t;
 
-// Each call must end within about 30 ms, with CK_HEALTHY, CK_ABSENT or CK_BUS_STUCK.
+// The board's I2C callbacks. Each must return CK_HEALTHY, CK_ABSENT or CK_BUS_STUCK within about 30
+// ms.
 typedef struct {
   ck_health_t (*read)(uint8_t address, uint8_t reg, uint8_t *bytes, uint8_t count);
   ck_health_t (*write)(uint8_t address, uint8_t reg, uint8_t value);
@@ -31,16 +32,17 @@ typedef struct {
 
 typedef struct ck_sensor ck_sensor_t;
 
-// A frame is one reading of the chip, in its own counts. Several may be averaged into a sample.
+// The driver for one family of chips. A frame is one reading of all the axes, in the chip's own
+// counts. Several frames may be averaged into one sample.
 typedef struct {
-  uint8_t first_address;  // the chip is here or at the next
+  uint8_t first_address;  // the chip is at this I2C address or the next
   uint8_t id_register;
   uint16_t gyro_full_scale;  // 32768 counts at the 2000 dps range, in tenths of a degree a second
   bool (*reset)(ck_sensor_t *sensor);  // false if sensor->id is not this driver's chip
   void (*configure)(ck_sensor_t *sensor);
   void (*clear_fifo)(ck_sensor_t *sensor);
   int16_t (*count_frames)(ck_sensor_t *sensor);           // -1 if the FIFO has overflowed
-  bool (*read_frame)(ck_sensor_t *sensor, int16_t *frame);  // false if it is out of step
+  bool (*read_frame)(ck_sensor_t *sensor, int16_t *frame);  // false if the FIFO is misaligned
 } ck_driver_t;
 
 struct ck_sensor {
@@ -58,25 +60,26 @@ struct ck_sensor {
   uint32_t acted_ms, heard_ms;
   int16_t last[3];
   int16_t sums[CK_MAX_AXES];
-  uint16_t scales[2];  // what 65536 counts come to, for each sensor
+  uint16_t scales[2];  // 65536 counts in a sample's units: acceleration, then rotation
 };
 
 extern const ck_driver_t ck_mpu6050;  // and its relatives
 extern const ck_driver_t ck_lsm6;     // LSM6DS3 and LSM6DSOX
 
-// Also call this to change the sampling.
+// Starts looking for the sensor. Call it again to change the sampling.
 void ck_sensor_begin(ck_sensor_t *sensor, const ck_bus_t *bus, const ck_driver_t *driver,
                      const ck_sampling_t *sampling);
 
-// Call until it gives CK_NOTHING_NEW, at least every 300 ms. `sample` has room for six axes.
+// At least every 300 ms, call this until it returns CK_NOTHING_NEW. `sample` must hold six values.
 ck_reading_t ck_sensor_poll(ck_sensor_t *sensor, uint32_t now_ms, int16_t *sample);
 
 // For drivers. After one transfer fails the rest are skipped, and reads give zeros.
 void ck_sensor_read(ck_sensor_t *sensor, uint8_t reg, uint8_t *bytes, uint8_t count);
 void ck_sensor_write(ck_sensor_t *sensor, uint8_t reg, uint8_t value);
 
-// The chips' own filters are too gentle to stop a vibration from passing for a slow step. So at
-// low rates the chip runs at about 52 Hz, and this many frames are averaged.
+// The chips' low-pass filters are too weak to stop a fast vibration from aliasing into what looks
+// like a slow step. So at low rates the chip runs at about 52 Hz, and this many frames are
+// averaged.
 static inline uint8_t ck_frames_per_sample(const ck_sampling_t *sampling) {
   return sampling->rate_hz < 20 ? 4 : sampling->rate_hz < 40 ? 2 : 1;
 }

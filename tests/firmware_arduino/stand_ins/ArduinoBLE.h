@@ -42,7 +42,9 @@ inline struct BLELocalDevice {
   void end() { flags = 0; }
   void addService(BLEService &) {}
   void setAdvertisedService(BLEService &) {}
-  void setAdvertisingData(BLEAdvertisingData &data) { flags = data.flags ? data.flags : USUAL_FLAGS; }
+  void setAdvertisingData(BLEAdvertisingData &data) {
+    flags = data.flags ? data.flags : USUAL_FLAGS;
+  }
   void setLocalName(const char *name) { radio.advertisedName = name; }
   void setConnectionInterval(int shortest, int longest) {
     radio.shortestInterval = shortest, radio.longestInterval = longest;

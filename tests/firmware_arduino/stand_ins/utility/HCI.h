@@ -29,7 +29,8 @@ class HCIClass {
  public:
   // Each poll stands for 10 ms, which is also the supervision timeout's unit.
   void poll() {
-    if (radio.connected && !radio.inRange && int(++radio.pollsOutOfRange) > radio.supervisionTimeout) {
+    if (radio.connected && !radio.inRange &&
+        int(++radio.pollsOutOfRange) > radio.supervisionTimeout) {
       radio.drop();
     }
     for (; radio.inRange && !radio.buffered.empty(); radio.buffered.pop_front()) {
