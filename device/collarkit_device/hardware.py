@@ -1,3 +1,3 @@
-"""hardware.pyi describes these. This lets a main.py name them in annotations."""
+"""Placeholders, so that a main.py can use these types in annotations. hardware.pyi defines them."""
 
 Board = Program = object

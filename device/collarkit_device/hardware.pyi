@@ -1,4 +1,4 @@
-"""What the firmware asks of a board. `board.py` gives the real thing."""
+"""The interfaces that the firmware needs from a board. `board/` has the real implementations."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias
@@ -14,7 +14,7 @@ class Bus(Protocol):
 
 class Port(Protocol):
     def read(self) -> bytes:
-        """What has come, at most 256 bytes, without waiting."""
+        """Returns up to 256 bytes that have arrived, without blocking."""
 
     def write(self, data: bytes, /) -> None:
         """Drops what it cannot send within a moment."""
@@ -26,11 +26,13 @@ class Radio(Port, Protocol):
         """May take seconds. False if the radio does not work."""
 
     def advertise(self) -> None:
-        """Again, after a link has been dropped."""
+        """Starts advertising again after a link has been dropped."""
 
     def off(self) -> None: ...
 
 class Panel(Protocol):
+    """The classroom's LEDs and button."""
+
     wiring: str  # the sensor's pins, in words
 
     def tapped(self) -> bool:
@@ -41,7 +43,7 @@ class Panel(Protocol):
 class Board(Protocol):
     folder: str  # a power cut leaves each file in it as it was when last closed
     serial_number: int
-    reset_cause: int  # as the reply to `check` numbers them
+    reset_cause: int  # numbered as in the reply to `check`
 
     @property
     def usb(self) -> Port: ...
@@ -54,11 +56,13 @@ class Board(Protocol):
     def light(self, on: bool, /) -> None: ...
 
 class Identity(Protocol):
+    """One collar's name, key and calibration, which `collarkit export` writes."""
+
     id: int
     name: str
     key: bytes
-    offsets: Sequence[int]  # taken from each sample,
-    gains: Sequence[int]  # before the acceleration is multiplied by this / 16384
+    offsets: Sequence[int]  # subtracted from each sample
+    gains: Sequence[int]  # the acceleration is then multiplied by gain / 16384
 
 class Program(Protocol):
     """What runs on a board: a collar, or the classroom."""

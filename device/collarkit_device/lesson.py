@@ -24,6 +24,8 @@ def _one_of(words: "Sequence[str]") -> str:
 
 
 class Lesson(Classroom):
+    """A classroom whose model is taught on the board, from tables of activities and features."""
+
     firmware = "micropython-lesson"
     model: Taught
 
@@ -36,7 +38,7 @@ class Lesson(Classroom):
         self._round: list[list[int]] = []
         self._earlier: Examples | None = None  # what an undo brings back
         taught = Taught(activities, features)
-        # Examples of other features mean nothing here.
+        # Examples that were taught with other features are of no use, and are ignored.
         if (kept := load(self._path)) and kept["features"] == self._feature_names:
             taught.adopt(kept["examples"])
             self._earlier = kept["earlier"]
@@ -54,7 +56,7 @@ class Lesson(Classroom):
         self._tell_what_is_missing()
 
     def _relabel(self) -> None:
-        """Shows a change in what it knows without waiting for the next window."""
+        """Updates the label after the model has changed, without waiting for the next window."""
         classifier = self.tracker.classifier
         assert classifier
         if self._is_sensing():
@@ -101,7 +103,7 @@ class Lesson(Classroom):
         elif taught.known():
             self._save({}, "Forgotten. Type u to undo that.")
         else:
-            self.say("There is nothing to forget.")  # and saving again would lose the undo
+            self.say("There is nothing to forget.")  # a save would overwrite what undo restores
         return True
 
     def _undo(self) -> None:
@@ -121,7 +123,7 @@ class Lesson(Classroom):
             self.say(f"First type {_one_of(self.model.letters)}.")
         else:
             assert self.tracker.classifier
-            self.tracker.classifier.restart()  # nothing from before the press is learned
+            self.tracker.classifier.restart()  # discard the samples from before the press
             self.model.teaching, self._round = self._chosen, []
             self._relabel()
             self.say(f"Recording {self.model.labels[self._chosen]}...")

@@ -10,6 +10,8 @@ _DAY_S = 86400
 
 
 class Today:
+    """Adds up each label's seconds and each event's count over a day."""
+
     def __init__(self, folder: str, model: "Model") -> None:
         self._path, self._model = folder + "/today.json", model
         self._counters = [0] * (len(model.names) + 1)
@@ -19,7 +21,7 @@ class Today:
 
     @property
     def seconds(self) -> "list[tuple[str, int]]":
-        """Each label's, and last the unknown."""
+        """Each label's name and seconds, with unknown last."""
         return list(zip(self._model.labels + ("unknown",), self._counters))
 
     @property
@@ -31,9 +33,9 @@ class Today:
         return sum(self._counters[: len(self._model.labels) + 1])
 
     def add(self, counters: "list[int]", date: int = 0) -> bool:
-        """Takes what `on_minute` gives. True if it began a new day.
+        """Adds a minute's counters, as `on_minute` gives them. Returns True if a new day began.
 
-        `date` is any number for the local day. Without one, a day is 24 powered hours.
+        `date` is any number that identifies the local day. Without one, a day is 24 powered hours.
         """
         new_day = date != self._date if date and self._date else self.total_s >= _DAY_S
         self._counters = [(0 if new_day else old) + n for old, n in zip(self._counters, counters)]

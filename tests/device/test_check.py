@@ -18,7 +18,7 @@ def check(collar):
 @pytest.mark.parametrize(
     ("model", "identity", "radio"), [(SIMPLE, ARCHIE, 1), (SIMPLE, None, 0), (None, None, 0)]
 )
-def test_a_sound_collar_classroom_or_lesson_passes(model, identity, radio, tmp_path):
+def test_a_working_collar_classroom_or_lesson_passes(model, identity, radio, tmp_path):
     collar = RealCollar(model, identity, tmp_path)
     collar.run(10)
     assert check(collar) == [POWER_ON, LSM6DSOX, 1, radio]
@@ -26,7 +26,7 @@ def test_a_sound_collar_classroom_or_lesson_passes(model, identity, radio, tmp_p
 
 
 @pytest.mark.parametrize("fault", [Fault.UNPOWERED, Fault.BUS_SHORTED])
-def test_each_broken_part_shows(fault, tmp_path):
+def test_each_broken_part_is_reported(fault, tmp_path):
     collar = SimulatedCollar.of(SIMPLE, ARCHIE, tmp_path)
     collar.run(10)
     collar.set_fault(fault)

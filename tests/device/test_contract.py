@@ -1,4 +1,4 @@
-"""What a computer can ask of a collar, and cannot tell apart between the two firmwares."""
+"""The protocol's contract: both firmwares must answer a computer in the same way."""
 
 from pathlib import Path
 
@@ -79,7 +79,7 @@ def test_each_request_gets_its_reply(start):
         )
 
 
-def test_it_says_what_it_is(start, firmware):
+def test_hello_identifies_the_firmware_and_model(start, firmware):
     connection = by_usb(start())
     hello, status = connection.settled_hello(), ask_status(connection)
     assert (hello.firmware, hello.collar_id, hello.model_id) == (firmware, ARCHIE.id, SIMPLE.id)
@@ -171,7 +171,7 @@ def test_live_lapses_a_minute_after_the_last_request_of_any_kind(start):
     assert labels_within(5) == pytest.approx(5, abs=1)
 
 
-def test_replay_over_the_radio_matches_the_host_and_counts_for_nothing(start, firmware, diary):
+def test_replay_over_the_radio_matches_the_host_and_is_not_logged(start, firmware, diary):
     samples = np.rint(1000 * bouts(("still", 30), ("jump", 3), ("desk", 4))[::4]).astype(np.int16)
     runs = [(Path("r"), Run(part, np.arange(len(part)))) for part in (samples, samples[:60])]
     collar = start()
@@ -183,7 +183,7 @@ def test_replay_over_the_radio_matches_the_host_and_counts_for_nothing(start, fi
     assert query(diary.path, "SELECT * FROM events") == []
 
 
-def test_a_recording_in_the_registers_gives_predicts_labels(start, cat_model, cat_recordings):
+def test_a_recording_read_via_the_sensor_matches_predict(start, cat_model, cat_recordings):
     collar, recording = start(cat_model, sensor_clock_error=0.02), cat_recordings[0]
     collar.play(recording.values, recording.clock.rate_hz)
     windows, connection, same = predict(cat_model, recording), by_usb(collar), []
@@ -198,7 +198,7 @@ def test_a_recording_in_the_registers_gives_predicts_labels(start, cat_model, ca
 
 
 def test_its_calibration_applies_to_the_model_and_not_to_recordings(start):
-    # Three halves of walking's strength is a jump's.
+    # Walking that is amplified by 1.5 has the strength of a jump.
     calibration = Calibration(offsets=(0, 0, 100, 0, 0, 0), gains=(16384, 16384, 24576))
     collar = start(collar=ARCHIE.model_copy(update={"calibration": calibration}))
     collar.play(bouts(("walking", 10)), MOTION_HZ)

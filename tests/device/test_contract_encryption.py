@@ -1,4 +1,4 @@
-"""What a listener, and someone who can write to the radio, get from either firmware."""
+"""The radio's encryption in both firmwares, against eavesdropping, replay and tampering."""
 
 import hmac
 import struct

@@ -152,8 +152,8 @@ def test_a_visit_that_ends_well_turns_it_off_at_once(start):
     assert collar.state.radio_us < 2e6
 
 
-@pytest.mark.parametrize("firmware", ["micropython"])  # the Nano's is among its hangs
-def test_a_radio_that_does_not_start_is_reported_and_rested(start):
+@pytest.mark.parametrize("firmware", ["micropython"])  # the Nano's test of hangs covers this
+def test_a_radio_that_does_not_start_is_reported_and_left_off(start):
     collar = start()
     collar.evaluate("setattr(board.radio, 'broken', True)")
     collar.run(200)

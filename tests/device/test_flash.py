@@ -70,7 +70,7 @@ def test_a_board_from_new_to_its_second_model(collarkit):
         assert (DISK / "main.kept2.py").read_text() == "print('mine')\n"
         assert [path.name for path in DISK.glob("lib/**/*.py")] == ["theirs.py"]
 
-        # The minutes of the model before keep their own names.
+        # The previous model's minutes keep their own class names.
         assert "3 new minutes" in collarkit("log", "--once", "--port", port, "--diary", "d").out
         labels = query("d", "SELECT DISTINCT model, label FROM minutes JOIN totals ON id = minute")
         assert set(labels) == {(SIMPLE.id, "off"), (SIMPLE.id, "unknown")}
@@ -79,7 +79,7 @@ def test_a_board_from_new_to_its_second_model(collarkit):
         settings = (DISK / "collar_settings.py").read_text() + "LIGHT = None\n"
         (DISK / "collar_settings.py").write_text(settings)
 
-        # It lies at the prompt now, and is still known.
+        # The board is now stopped at its prompt, and is still recognised.
         said = collarkit(*flash(port), "simple.json").out
         assert (f"as {ARCHIE.name}." in said, "kept there" in said) == (True, False)
         assert (DISK / "collar_settings.py").read_text() == settings

@@ -64,12 +64,12 @@ def test_a_reply_does_not_depend_on_what_was_asked_before(tmp_path, monkeypatch)
     for step in range(400):
         for _ in range(rng.integers(4)):
             own.add((BUSY, other)[step // 30 % 2], step // 7, own.next_sequence, BUSY_MINUTE)
-        if step % 50 < 25:  # and otherwise the file that it was reading goes meanwhile
+        if step % 50 < 25:  # otherwise, the file that it was reading is deleted meanwhile
             asked = max(0, asked + int(rng.integers(-3, 9)))
         assert own.read(asked) == Log(str(tmp_path), 1).read(asked)
 
 
-def test_restarts_do_not_use_it_up(tmp_path):
+def test_restarts_do_not_use_up_the_logs_files(tmp_path):
     for _ in range(300):
         fill(own := Log(str(tmp_path), 1), 1)
     assert held(own) == list(range(300))
@@ -100,17 +100,17 @@ def test_damage_costs_the_rest_of_a_file_and_no_number_is_used_twice(tmp_path):
 
 def test_a_full_disk_costs_the_oldest_minutes(tmp_path, monkeypatch):
     def open_within(path, mode):
-        if mode != "rb" and sum(file.stat().st_size for file in tmp_path.iterdir()) > room:
+        if mode != "rb" and sum(file.stat().st_size for file in tmp_path.iterdir()) > disk_bytes:
             raise OSError(errno.ENOSPC, "full")
         return Path(path).open(mode)
 
     monkeypatch.setattr(log, "open", open_within, raising=False)
-    own, room = Log(str(tmp_path), 1), 10_000
+    own, disk_bytes = Log(str(tmp_path), 1), 10_000
     fill(own, 1000)
     numbers = held(own)
     assert numbers == list(range(numbers[0], 1000))
     assert len(numbers) > 150
-    room = 0
+    disk_bytes = 0
     with pytest.raises(OSError, match="full"):
         fill(own, 1)
     assert Log(str(tmp_path), 1).next_sequence == 1000

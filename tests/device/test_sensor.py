@@ -54,7 +54,7 @@ def test_each_rate_is_within_5_percent(chips, chip, axes):
 
 
 @pytest.mark.parametrize("chip", CHIPS.values(), ids=CHIPS)
-def test_each_range_reads_true(chips, chip):
+def test_each_range_has_its_scale(chips, chip):
     for scale in (1, 2, 4, 8):
         rig = Rig(chips, chip, ranges=(2 * scale, 250 * scale), motion=POSE * scale)
         rig.run(1)
@@ -70,7 +70,7 @@ def test_each_range_reads_true(chips, chip):
         (Fault.BUS_SHORTED, "on a stuck bus"),
     ],
 )
-def test_a_fault_is_named_and_passes(chips, chip, fault, health):
+def test_a_fault_is_named_and_the_sensor_recovers(chips, chip, fault, health):
     rig = Rig(chips, chip)
     rig.run(1)
     rig.bus.set_fault(fault)
@@ -115,7 +115,7 @@ def test_nothing_is_written_to_another_chip(chips):
 
 
 @pytest.mark.parametrize("chip", ["mpu6050", "lsm6ds3 at 0x6B"])
-def test_a_recording_in_the_registers_gives_predicts_labels(chips, chip, cat_model, cat_recordings):
+def test_a_recording_read_via_the_sensor_matches_predict(chips, chip, cat_model, cat_recordings):
     recording, collar, heard = cat_recordings[0], SimulatedCollar.of(cat_model, ARCHIE), []
     motion = (recording.values, recording.clock.rate_hz)
     collar.board.imu = Bus(chips, CHIPS[chip], collar.board.seconds, *motion, clock_error=0.01)

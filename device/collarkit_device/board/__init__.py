@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from .. import hardware
 
 _BOUNCE_MS = const(50)
-_LOADING_S = const(1)  # by then the sensor's driver is loaded. A recording could not keep up before
+# Frequent garbage collection stops after this long, when the sensor's driver has been loaded. While
+# it lasts, the board is too slow to keep up with a recording.
+_LOADING_S = const(1)
 
 
 class _Panel:
@@ -53,6 +55,8 @@ class _Panel:
 
 
 class Board:
+    """Implements `hardware.Board` with MicroPython's `machine` module."""
+
     def __init__(self, settings: "Any") -> None:  # noqa: ANN401
         """`settings` is the module collar_settings."""
         self._settings = settings
@@ -74,7 +78,8 @@ class Board:
             Pin(settings.SDA, Pin.IN, Pin.PULL_UP),
             Pin(settings.SCL, Pin.OPEN_DRAIN, value=1),
         )
-        # A chip that was cut off within a byte holds SDA low until the rest has been clocked out.
+        # A chip whose transfer stopped in the middle of a byte holds SDA low until it gets the
+        # remaining clock pulses.
         for pulse in range(18):
             if pulse % 2 == 0 and sda.value():
                 break
@@ -99,13 +104,16 @@ class Board:
 
 
 async def _serve(collar: "hardware.Program", board: Board) -> None:
-    """Polls it for ever, beside any other asyncio tasks. An error costs a few unknown seconds."""
+    """Polls the collar for ever, as one asyncio task.
+
+    An exception is printed and the tracker restarts, so a few seconds count as unknown.
+    """
     while True:
         board.processor.feed_watchdog()
         try:
             sleep_ms = collar.poll()
         except Exception as error:
-            # Not straight to the console, which would wait for a computer that may be gone.
+            # Printing directly would block if the computer has gone, so go through `usb`.
             text = io.StringIO()
             sys.print_exception(error, text)  # type: ignore[attr-defined]
             board.usb.write(text.getvalue().replace("\n", "\r\n").encode())
@@ -120,12 +128,15 @@ async def _loaded() -> None:
 
 
 def run(build: "Callable[[Board], hardware.Program]") -> None:
-    """Until Ctrl-C, which leaves the radio and the watchdog off, and the board at its prompt."""
+    """Runs the program that `build` returns, until Ctrl-C.
+
+    That leaves the radio and the watchdog off, and the board at its prompt.
+    """
     import collar_settings  # type: ignore[import-not-found]
 
     board, collar = Board(collar_settings), None
-    # Garbage is collected often until the code and its buffers are in place. They then lie
-    # together, and leave the rest of a small heap in one piece.
+    # Collect garbage often until the code and its buffers have been allocated. They then lie close
+    # together, so the rest of a small heap is not fragmented.
     gc.threshold(512)  # type: ignore[attr-defined]
     try:
         collar = build(board)

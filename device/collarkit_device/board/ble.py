@@ -15,6 +15,8 @@ _QUEUE_BYTES = const(2048)  # nearly a second of a recording
 
 
 class Ble:
+    """Implements `hardware.Radio`."""
+
     def __init__(self) -> None:
         self.state = DROPPED
         self._unsent = b""
@@ -43,11 +45,11 @@ class Ble:
 
     def advertise(self) -> None:
         self.state, self._unsent = ADVERTISING, b""
-        self._task = asyncio.create_task(self._meet())
+        self._task = asyncio.create_task(self._accept())
 
-    async def _meet(self) -> None:
+    async def _accept(self) -> None:
         try:
-            # It gives None if it is cancelled.
+            # `advertise` returns None if it is cancelled.
             self._connection = await aioble.advertise(_ADVERTISE_EVERY_US, name=self._name)
             if self._connection:
                 self.state = CONNECTED
@@ -64,11 +66,11 @@ class Ble:
         aioble.stop()
 
     def read(self) -> bytes:
-        self._send()  # it is called at every poll, so the queue keeps moving
+        self._send()  # `read` is called at every poll, so this keeps the queue moving
         return bytes(self._inward.read())
 
     def write(self, data: bytes) -> None:
-        """Never waits for the link. What finds no room is lost, and the computer asks again."""
+        """Never blocks. If the queue is full the data is dropped, and the computer asks again."""
         if len(self._unsent) < _QUEUE_BYTES:
             self._unsent += data
         self._send()

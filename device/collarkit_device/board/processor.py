@@ -23,19 +23,19 @@ _WATCHDOG_MS = const(8000)  # the RP2040 allows 8388 at most
 
 _WATCHDOG_CTRL_CLEAR = 0x4005B000  # each bit that is written here is cleared in CTRL
 _WATCHDOG_ENABLE = 0x40000000
-_WATCHDOG_SCRATCH4 = 0x4005801C  # it outlasts every reset but those by the power and the pin
-_STARTED = 0x6AB73121  # the SDK writes this there as it starts the watchdog
-_STOPPED = const(1)  # and we write this as we stop it
+_WATCHDOG_SCRATCH4 = 0x4005801C  # survives every reset except by the power or the reset pin
+_STARTED = 0x6AB73121  # the SDK writes this to SCRATCH4 when it starts the watchdog
+_STOPPED = const(1)  # we write this to SCRATCH4 when we stop it
 _CHIP_RESET = 0x40064008
 _HAD_RUN = const(0x10000)
 _USB_FRAME_NUMBER = 0x50110048
 
 
 class Processor:
-    """Any that MicroPython runs on."""
+    """The defaults, for any processor that MicroPython runs on. They use no watchdog."""
 
     def reset_cause(self) -> int:
-        """Ask before the watchdog is first fed. A brown-out cannot be told from a power-on."""
+        """Call this before the watchdog is first fed. A brown-out is reported as a power-on."""
         cause = machine.reset_cause()
         if cause == machine.PWRON_RESET:
             return _POWER_ON
@@ -45,13 +45,13 @@ class Processor:
         return _SOFTWARE if cause == getattr(machine, "SOFT_RESET", None) else _UNKNOWN
 
     def feed_watchdog(self) -> None:
-        """Starts it, if it is stopped."""
+        """Feeds the watchdog, and starts it if it is stopped."""
 
     def stop_watchdog(self) -> None:
-        """Until it is next fed."""
+        """Stops the watchdog until it is next fed."""
 
     def usb_unplugged(self) -> bool:
-        """False if there is no telling."""
+        """True if the cable is known to be out. False if it is in, or the processor cannot tell."""
         return False
 
 

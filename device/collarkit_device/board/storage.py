@@ -18,7 +18,7 @@ _BLOCKS = const(256)
 class _Image:
     """A block device in a file. It is never flushed or closed, which would write the directory.
 
-    Nor need it be: FAT sends a write of a whole sector straight to the flash.
+    No flush is needed, because FAT sends a write of a whole sector straight to the flash.
     """
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class _Image:
 
 
 def _size(path: str) -> int:
-    """-1 if there is nothing there."""
+    """The file's size, or -1 if it does not exist."""
     try:
         return os.stat(path)[6]
     except OSError:
@@ -63,6 +63,7 @@ def _mount_image() -> None:
 
 
 def open_folder() -> str:
+    """Returns the data folder's path, after creating or mounting it if necessary."""
     if _size(FOLDER) < 0:
         if _size("/LIB") >= 0 and "LIB" not in os.listdir("/"):  # only FAT ignores case
             _mount_image()

@@ -1,4 +1,4 @@
-"""The prompt's own serial port. A Ctrl-C never comes this far: it raises KeyboardInterrupt.
+"""The serial port that the REPL uses. Ctrl-C is never read here, as it raises KeyboardInterrupt.
 
 MicroPython's `write` waits for the computer to take the bytes, and meanwhile the sensor's FIFO
 overflows. So what cannot be sent at once is dropped. That is safe, because a cut line fails its
@@ -21,18 +21,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_PATIENCE_MS = const(20)  # for room, in the whole of one write
-_STUCK_MS = const(400)
-_PART_BYTES = const(128)  # half of the FIFO, so a cable that is pulled during a part costs no wait
+_WAIT_MS = const(20)  # the longest that one write waits, in total, for space in the FIFO
+_STUCK_MS = const(400)  # a byte that takes this long to write means that the cable is out
+# The cable is checked before each part of a write. A part is half of the FIFO, so it still fits
+# without blocking if the cable is pulled in the middle of it.
+_PART_BYTES = const(128)
 
 
 class Usb:
+    """Implements `hardware.Port`."""
+
     def __init__(self, unplugged: "Callable[[], bool]") -> None:
         self._from, self._to, self._unplugged = sys.stdin.buffer, sys.stdout.buffer, unplugged
         self._readable, self._writable = select.poll(), select.poll()
         self._readable.register(sys.stdin, select.POLLIN)
         self._writable.register(sys.stdout, select.POLLOUT)
-        self._patience_ms = _PATIENCE_MS
+        self._wait_ms = _WAIT_MS
         self._just_heard = self._stuck = False
 
     def read(self) -> bytes:
@@ -49,7 +53,7 @@ class Usb:
             gone = self._stuck or (not self._just_heard and self._unplugged())
             if gone or not self._write_part(data, start):
                 return
-        self._patience_ms = _PATIENCE_MS
+        self._wait_ms = _WAIT_MS
 
     def _write_part(self, data: bytes, start: int) -> bool:
         # These are looked up once, since the loop runs for every byte.
@@ -65,9 +69,12 @@ class Usb:
         return True
 
     def _wait_for_room(self) -> bool:
-        """Patience that is used up comes back only when a whole write has gone through."""
-        while self._patience_ms:
-            self._patience_ms -= 1
+        """Waits for space in the FIFO, and returns False if the time budget runs out.
+
+        The budget is refilled only after a complete write, so an unread port delays us just once.
+        """
+        while self._wait_ms:
+            self._wait_ms -= 1
             if self._writable.poll(1):
                 return True
         return False

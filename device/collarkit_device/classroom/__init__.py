@@ -24,10 +24,10 @@ _ALL_LEDS = const(7)
 
 _POLL_MS = const(20)
 _TAP_FLASH_MS = const(100)
-_NOW_EVERY_MS = const(1900)  # the lesson's pace, though windows overlap and come faster
-_LETTER_PAUSE_MS = const(500)  # with no line ending, this much quiet ends what was typed
-_WORD_PAUSE_MS = const(3000)  # the rest of a word may come this slowly from a terminal
-_BURST_MS = const(30)
+_NOW_EVERY_MS = const(1900)  # print no more often than the lesson, though windows come faster
+_LETTER_PAUSE_MS = const(500)  # with no line ending, a pause this long ends the input
+_WORD_PAUSE_MS = const(3000)  # after a rejected letter, wait this long for the rest of a word
+_BURST_MS = const(30)  # bytes that come closer together than this were sent as one message
 
 # What has been typed since the last command. A serial monitor sends a whole message in a burst; a
 # terminal sends each key as it is pressed.
@@ -49,25 +49,28 @@ _HEALTH = (
 
 
 def decimal(value: int, steps: int, decimals: int) -> str:
-    """value / steps, with no floating point."""
+    """Formats value / steps with this many decimals, without floating point."""
     shown = divide(value * 10**decimals, steps)
     digits = str(abs(shown) % 10**decimals + 10**decimals)[1:]
     return "-" * (shown < 0) + str(abs(shown) // 10**decimals) + "." * bool(digits) + digits
 
 
 class Classroom(Collar):
+    """Shows a model's label on the LEDs, and prints it and the day's totals over USB."""
+
     model: "Model"
 
     def __init__(self, board: "Board", model: "Model") -> None:
         super().__init__(board, None, model)
         self.typed = self._type
-        self.health = 0  # as last told
+        self.health = 0  # the sensor's, as it was last reported
         self.today = Today(board.folder, model)
         self._panel = board.open_panel()
         self._typing, self._letter = _NOTHING, ""
         self._typed_ms = self._told_ms = self._tapped_ms = 0
         self._lit_by_tap = False
-        self._cleared_s = [0] * (len(model.labels) + 1)  # of the minute in progress
+        # Each label's seconds in the current minute from before the totals were cleared.
+        self._cleared_s = [0] * (len(model.labels) + 1)
         self._help()
         if self.today.total_s:
             so_far = decimal(self.today.total_s, 60, 1)
@@ -122,12 +125,13 @@ class Classroom(Collar):
             self._letter, self._typed_ms = chr(byte).lower(), now_ms
 
     def _end_typing(self, line_ended: bool) -> None:
-        """Only a letter that stands alone is a command, so "exit" does not forget."""
+        """Only a letter on its own is a command, so the x in "exit" does nothing."""
         typing, self._typing = self._typing, _NOTHING
         if typing in (_NOTHING, _REST_OF_WORD):
             return
         if typing == _ONE_LETTER and self._letter == "c":
-            # The log keeps the whole minute, so the part before now is left out when it ends.
+            # The log still needs the whole minute. So note its seconds so far, and leave them out
+            # of the totals when it ends.
             self._cleared_s = [own_ms // 1000 for own_ms in self.minute.label_ms]
             self.today.clear()
             self.say("Today's totals are cleared.")
@@ -157,7 +161,7 @@ class Classroom(Collar):
         super().end_window()
         self.tell_window()
 
-    # The rest is what the lesson does otherwise.
+    # `Lesson` overrides the methods below.
 
     def help(self) -> None:
         colours = (" green", " yellow", " red", " blinking")
@@ -167,14 +171,17 @@ class Classroom(Collar):
         self.say("This model was trained on a computer, and cannot be taught.")
 
     def letter(self, letter: str) -> bool:
-        """False if it means nothing."""
+        """Handles a typed letter. Returns False if it is not a command."""
         return False
 
     def tap(self) -> None:
         self.help()
 
     def tell_window(self) -> None:
-        """The model has its own features. These two are shown because the worksheet asks."""
+        """Prints the label, with strength and rhythm because the worksheet asks for them.
+
+        The model itself may use other features.
+        """
         now_ms, classifier = self.board.now_ms(), self.tracker.classifier
         assert classifier
         if since(now_ms, self._told_ms) < _NOW_EVERY_MS:

@@ -21,22 +21,25 @@ if TYPE_CHECKING:
 
     # The letter, the name and the LEDs.
     Activity: TypeAlias = tuple[str, str, int]
-    # The name, the function, the unit, its steps, and the decimals to print.
+    # The name, the function, the unit, the function's value for one unit, and the decimals to
+    # print.
     Feature: TypeAlias = tuple[str, Callable[[Window], int], str, int, int]
     # For each letter: a count, each feature's sum, then each feature's sum of squares.
     Examples: TypeAlias = dict[str, list[int]]
 
-_DOUBLING = 32  # of the odds, in 256ths of a squared spread
-_TOO_FAR = 0x20000000
+_DOUBLING = 32  # the lead that doubles the odds, in 256ths of a squared spread
+_TOO_FAR = 0x20000000  # the distance given to an activity with no examples, so it never wins
 _FARTHEST = 16383  # 64 spreads
 
 
 def _quotient(value: int, divisor: int) -> int:
-    """Towards zero, as the UNO divides."""
+    """Divides, rounding towards zero as C does on the UNO."""
     return -(-value // divisor) if value < 0 else value // divisor
 
 
 class Taught(Model):
+    """The lesson's model, built from main.py's tables and from the examples taught so far."""
+
     # Two seconds, at the widest range, so that a harder shake never reads as a weaker one.
     sensor = sampling = (3, 25, 16, 250)
     window_samples = step_samples = 50
@@ -49,10 +52,11 @@ class Taught(Model):
         self.labels = tuple([name for _, name, _ in activities])
         self.leds = bytes([leds for _, _, leds in activities])
         self.feature_count, self.classes = len(features), len(activities)
-        self.teaching: int | None = None  # during a round we know what the pupil is doing
+        self.teaching: int | None = None  # the activity being recorded, which is then the answer
         self.adopt({})
 
     def adopt(self, examples: "Examples") -> None:
+        """Replaces the examples, and recomputes the centroids, the spreads and the model's id."""
         self.examples = examples
         rows = [examples.get(letter, [0] * (1 + 2 * len(self.table))) for letter in self.letters]
         self.counts = [row[0] for row in rows]
@@ -66,7 +70,7 @@ class Taught(Model):
             squares = sum([row[1 + len(self.table) + k] for row in rows])
             mean = _quotient(total, count)
             variance = (squares - mean * (2 * total - mean * count)) // count
-            # A least spread, so that mere noise is not blown up.
+            # The spread is at least a twentieth of a unit, so that noise is not magnified.
             spread = max(clamp(root(variance), 32767), (feature[3] + 19) // 20)
             offsets = [
                 _quotient((sums[k] - mean * own) * 256, max(own, 1))
@@ -77,7 +81,7 @@ class Taught(Model):
             self._centroids.append([clamp(divide(offset, spread), _FARTHEST) for offset in offsets])
 
     def with_examples(self, activity: int, windows: "list[list[int]]") -> "Examples":
-        """What it has been taught, and these windows' features too."""
+        """Returns a copy of the examples, with these windows' features added to an activity."""
         examples, letter = dict(self.examples), self.letters[activity]
         row = examples.get(letter, [0] * (1 + 2 * len(self.table)))
         for values in windows:

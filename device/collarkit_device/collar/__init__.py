@@ -1,4 +1,4 @@
-"""The collar: it classifies by itself, keeps a log of minutes, and answers a computer."""
+"""The collar firmware: it classifies, keeps a log of minutes, and answers a computer's requests."""
 
 from ..arithmetic import since
 from ..link import Link, number
@@ -14,22 +14,26 @@ if TYPE_CHECKING:
 
     from ..classifier import Model
     from ..hardware import Board, Identity
-    from .radio import Warden
+    from .radio import Schedule
 
 _LONG_SLEEP_MS = const(100)  # the smallest FIFO holds 400 ms
 _SHORT_SLEEP_MS = const(2)
-_ATTENTION_MS = const(500)  # after a byte over USB, since another is likely
-_LIVE_MS = const(60000)  # after the last request, since a computer may go without saying so
+_ATTENTION_MS = const(500)  # poll quickly for this long after USB input, as more is likely
+# `live` ends this long after the last request, since a computer may leave without sending `bye`.
+_LIVE_MS = const(60000)
 
 
 class Collar:
-    """A program may set `on_label` and `on_event`, which take a name and a confidence in
-    thousandths; and `on_minute`, which takes the seconds of each label, the unknown seconds, and
-    the count of each event.
+    """Runs the sensor, the model, the log and the radio. Call `poll` repeatedly.
+
+    A program may set three callbacks. `on_label` and `on_event` take a name and a confidence in
+    thousandths. `on_minute` takes a list: each label's seconds, the unknown seconds, and each
+    event's count.
     """
 
     firmware = "micropython"
-    typed: "Callable[[int], None] | None" = None  # hears what comes over USB outside a request
+    # A callback for each byte that comes over USB outside a protocol line.
+    typed: "Callable[[int], None] | None" = None
 
     def __init__(
         self, board: "Board", identity: "Identity | None", model: "Model | None", radio: bool = True
@@ -46,56 +50,63 @@ class Collar:
         if self.tracker.classifier:
             self.tracker.classifier.on_event = self._count_event
         self.log = Log(board.folder, self.id)
-        self.usb = Link(board.usb)  # it needs no key: whoever holds the collar can read its files
+        # USB needs no key: whoever holds the collar could read its files anyway.
+        self.usb = Link(board.usb)
         self._links = [self.usb]
-        self._warden: Warden | None = None
+        self._schedule: Schedule | None = None
         self._boot, self._uptime, self.heard_ms = new_id(), 0, board.now_ms()
         events = len(model.events) if model else 0
         self.minute = Minute(self.tracker.unknown + 1, events, self.heard_ms)
-        plain = not identity or (not any(identity.offsets) and set(identity.gains) == {16384})
-        self._calibration = None if plain else identity
+        uncalibrated = not identity or (
+            not any(identity.offsets) and set(identity.gains) == {16384}
+        )
+        self._calibration = None if uncalibrated else identity
         if radio and identity and (hardware := board.open_radio()):
-            from . import radio as rationing  # a board with none is spared the memory
+            from . import radio as scheduling  # imported here to save memory if there is no radio
 
-            self._warden = rationing.Warden(self, hardware)
-            self._links.append(self._warden.link)
+            self._schedule = scheduling.Schedule(self, hardware)
+            self._links.append(self._schedule.link)
 
     def poll(self) -> int:
-        """Returns how many milliseconds the board may sleep."""
-        tracker, warden, now_ms = self.tracker, self._warden, self.board.now_ms()
+        """Does all the work that is due. Returns how many milliseconds the board may then sleep."""
+        tracker, schedule, now_ms = self.tracker, self._schedule, self.board.now_ms()
         while self.minute.count(tracker.label, now_ms):
             self._uptime += 1
             self.end_minute(self.minute.end())
         if self.usb.listen(self.serve, self.typed):
             self.heard_ms = now_ms
-        if warden:
-            warden.poll()
+        if schedule:
+            schedule.poll()
         for link in self._links:
             if link.live and since(self.board.now_ms(), link.asked_ms) >= _LIVE_MS:
                 link.live = False
         while tracker.poll(self.board.now_ms()):
             self.end_window()
-        attentive = (
+        busy = (
             since(now_ms, self.heard_ms) < _ATTENTION_MS
-            or (warden and warden.on)
+            or (schedule and schedule.on)
             or tracker.mode
             or tracker.sensor.health == STARTING
         )
-        return _SHORT_SLEEP_MS if attentive else _LONG_SLEEP_MS
+        return _SHORT_SLEEP_MS if busy else _LONG_SLEEP_MS
 
     def stop(self) -> None:
-        """Turns the radio off. If polls go on, the time until the next window is unknown."""
+        """Turns the radio off and restarts the tracker.
+
+        If polling continues, the time until the next window counts as unknown.
+        """
         self.tracker.begin()
-        if self._warden and self._warden.on:
-            self._warden.turn_off()
+        if self._schedule and self._schedule.on:
+            self._schedule.turn_off()
 
     def _prepare(self, sample: "list[int]") -> None:
+        """Applies the calibration to a sample, and watches for the gesture that wakes the radio."""
         if identity := self._calibration:
             for axis in range(len(sample)):
                 value = sample[axis] - identity.offsets[axis]
                 sample[axis] = (value * identity.gains[axis] + 8192) >> 14 if axis < 3 else value
-        if self._warden:
-            self._warden.watch(sample, self.tracker.sensor.sampling[1])
+        if self._schedule:
+            self._schedule.watch(sample, self.tracker.sensor.sampling[1])
 
     def _count_event(self, name: str, confidence: int) -> None:
         if self.tracker.mode:
@@ -110,6 +121,7 @@ class Collar:
             self.on_event(name, confidence)
 
     def end_window(self) -> None:
+        """Reports a new label to any live computer, and to `on_label`."""
         classifier = self.tracker.classifier
         assert classifier
         for link in self._links:
@@ -119,6 +131,7 @@ class Collar:
             self.on_label(classifier.label, classifier.confidence)
 
     def end_minute(self, counters: "list[int]") -> None:
+        """Logs a finished minute, and passes it to `on_minute`."""
         try:
             if self.model:
                 self.log.add(self.model, self._boot, self._uptime - 1, counters)
@@ -128,11 +141,11 @@ class Collar:
             self.on_minute(counters)
 
     def say(self, text: str) -> None:
-        """For people, over USB."""
+        """Prints a line of plain text over USB."""
         self.usb.port.write(text.replace("\n", "\r\n").encode() + b"\r\n")
 
     def serve(self, link: Link, words: "list[str]") -> None:
-        """docs/protocol.md lists the requests."""
+        """Answers a request, with an error if it is bad. docs/protocol.md lists the requests."""
         link.asked_ms = self.board.now_ms()
         try:
             self.answer(link, words)
@@ -140,6 +153,7 @@ class Collar:
             link.send("error", "request")
 
     def answer(self, link: Link, words: "list[str]") -> None:
+        """Sends the reply, or raises ValueError. A subclass overrides this to add requests."""
         name, model, tracker = words[0], self.model, self.tracker
         if name == "hello":
             about = (model.id, len(model.labels), len(model.events)) if model else (0, 0, 0)
@@ -157,7 +171,7 @@ class Collar:
         elif name == "check":
             from .check import serve_check
 
-            serve_check(self, self._warden, link)
+            serve_check(self, self._schedule, link)
         elif name == "live":
             link.live = words[1:2] == ["1"]
             link.send(name, int(link.live))
@@ -166,7 +180,7 @@ class Collar:
         elif name == "status":
             log, minute = self.log, self.minute
             passed_ms = minute.elapsed_ms + since(self.board.now_ms(), minute.counted_ms)
-            failed = int(bool(self._warden and self._warden.failed))
+            failed = int(bool(self._schedule and self._schedule.failed))
             clock = (self._boot, self._uptime, passed_ms)
             link.send(name, log.id, log.next_sequence, *(clock + (failed, self.name.encode())))
         elif name == "minutes":

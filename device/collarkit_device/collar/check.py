@@ -1,4 +1,4 @@
-"""The `check` request, with which `collarkit doctor` tests a board. This is loaded only then."""
+"""The `check` request, with which `collarkit doctor` tests a board. It is imported on demand."""
 
 import os
 
@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..link import Link
     from . import Collar
-    from .radio import Warden
+    from .radio import Schedule
 
 _NO_RADIO = const(0)
 _RADIO_WORKS = const(1)
@@ -28,9 +28,9 @@ def _storage_works(folder: str) -> bool:
     return found == written
 
 
-def serve_check(collar: "Collar", warden: "Warden | None", link: "Link") -> None:
+def serve_check(collar: "Collar", schedule: "Schedule | None", link: "Link") -> None:
     chip_id, stored = collar.tracker.sensor.chip_id(), _storage_works(collar.board.folder)
     radio = _NO_RADIO
-    if warden:
-        radio = _RADIO_WORKS if warden.check() else _RADIO_FAILED
+    if schedule:
+        radio = _RADIO_WORKS if schedule.wake() else _RADIO_FAILED
     link.send("check", collar.board.reset_cause, chip_id, int(stored), radio)

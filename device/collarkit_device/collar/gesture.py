@@ -1,13 +1,14 @@
-"""The owner's signal to wake the radio: turn the collar over three times, pausing on each side.
+"""Detects the owner's signal to wake the radio: three turns over, with a pause on each side.
 
-Running and shaking have no pauses, and rolling over is not repeated so promptly.
+An animal is unlikely to do this, since running and shaking have no pauses, and it does not roll
+over three times so quickly.
 """
 
 from ..viper import const
 
 _STEADY_MG = const(200)
 _TURNS = const(3)
-_PATIENCE_S = const(3)  # between two turns
+_INTERVAL_S = const(3)  # the longest time between two turns
 
 
 class Gesture:
@@ -16,10 +17,10 @@ class Gesture:
         self._steady_samples = self._since_turn = self._turns = 0
 
     def add(self, x: int, y: int, z: int, rate_hz: int) -> bool:
-        """True at the sample that completes it."""
+        """Takes a sample's acceleration. Returns True if that completes the gesture."""
         if self._turns:
             self._since_turn += 1
-            if self._since_turn > _PATIENCE_S * rate_hz:
+            if self._since_turn > _INTERVAL_S * rate_hz:
                 self._turns = 0
         u, v, w = self._steady
         if abs(x - u) > _STEADY_MG or abs(y - v) > _STEADY_MG or abs(z - w) > _STEADY_MG:

@@ -1,6 +1,7 @@
-"""A computer may ask for the samples themselves, or send samples of its own to check the answers.
+"""The two modes that a computer can ask for. This module is imported on demand, to save memory.
 
-This is loaded only then.
+In recording, the collar sends its raw samples to the computer. In replaying, it classifies samples
+that the computer sends, so that the answers can be verified.
 """
 
 from struct import pack, unpack_from
@@ -17,12 +18,16 @@ if TYPE_CHECKING:
 
 _RECORDING = const(1)
 _REPLAYING = const(2)
-_LEASE_MS = const(10000)  # a computer that falls silent must not leave the animal unwatched
-_TURN_MS = const(200)  # of sending samples, before requests are heard again
-_BLOCK_BYTES = const(48)  # of samples, in one line
+# A mode ends this long after the last request for it, so that a computer that falls silent does not
+# stop the collar from classifying.
+_TIMEOUT_MS = const(10000)
+_SEND_MS = const(200)  # the longest that one poll sends samples, so that requests get a turn
+_BLOCK_BYTES = const(48)  # the most bytes of samples in one protocol line
 
 
 class Mode:
+    """A recording or a replay in progress, for the computer at `client`."""
+
     def __init__(self, tracker: "Tracker", client: "Link", recording: bool) -> None:
         tracker.begin(recording)
         tracker.run += 1
@@ -33,11 +38,12 @@ class Mode:
 
     def poll(self, now_ms: int) -> None:
         tracker, sensor = self._tracker, self._tracker.sensor
-        if since(now_ms, self.asked_ms) > _LEASE_MS:
+        if since(now_ms, self.asked_ms) > _TIMEOUT_MS:
             tracker.begin()
             return
-        # Sending is slow, so the sensor is told the time afresh, and can notice an overflow.
-        while self.recording and since(later_ms := tracker.board.now_ms(), now_ms) < _TURN_MS:
+        # Sending is slow, so read the clock on each pass. The sensor needs the true time to notice
+        # that its FIFO has overflowed.
+        while self.recording and since(later_ms := tracker.board.now_ms(), now_ms) < _SEND_MS:
             if not (reading := sensor.poll(later_ms)):
                 break
             if reading != GAP:
@@ -51,7 +57,10 @@ class Mode:
                 self._number = 0
 
     def feed(self, link: "Link", words: "list[str]") -> None:
-        """A block that comes twice, because its reply was lost, is answered but not run again."""
+        """Answers a `feed` request. A repeated block gets the same reply, and is not run again.
+
+        The computer repeats a block when the reply was lost.
+        """
         count, block = number(words, 1, self._number + 1), data(words, 2, _BLOCK_BYTES)
         tracker = self._tracker
         axes = len(tracker.sensor.sample)

@@ -1,8 +1,8 @@
-"""When the radio is on.
+"""Decides when the radio is on.
 
-The radio decides battery life. Alone, it wakes for 5 s in every 5 minutes. It stays off for 59 s
-for each second that it was on with no authenticated computer, so not even a stranger who keeps
-connecting can raise its share above 1 in 60.
+Battery life depends mostly on the radio. With no computer nearby, it wakes for 5 s in every 5
+minutes. It stays off for 59 s for each second that it was on with no authenticated computer, so not
+even a stranger who keeps connecting can keep it on for more than 1/60 of the time.
 """
 
 from ..arithmetic import since
@@ -18,17 +18,21 @@ if TYPE_CHECKING:
 
 ADVERTISING = const(0)
 CONNECTED = const(1)
-DROPPED = const(2)  # and it stays so until `advertise` or `on`, so nobody inherits a connection
+# The state stays DROPPED until `advertise` or `on` is called, so that a new computer cannot take
+# over the last one's authenticated session.
+DROPPED = const(2)
 
 _REST_FACTOR = const(59)
 _ADVERTISE_MS = const(4000)
 _USUAL_REST_MS = const(290000)
-_OWNER_MS = const(30000)  # for an owner who has called the collar, or has walked out of range
+_OWNER_MS = const(30000)  # how long it advertises after the wake gesture, or a lost trusted link
 _PROVE_MS = const(10000)  # for a computer that has connected to find the service and prove the key
 _IDLE_MS = const(15000)  # after a trusted computer's last request
 
 
-class Warden:
+class Schedule:
+    """Turns the radio on and off, and passes a trusted computer's requests to the collar."""
+
     def __init__(self, collar: "Collar", radio: "Radio") -> None:
         self.link = Link(radio)
         self._air: Air | None = None  # while there is a connection
@@ -37,14 +41,15 @@ class Warden:
         self._gesture = Gesture()
         self._called = self._for_owner = False
         self._woke_ms = self._untrusted_ms = 0
-        self._keep(0)
+        self._hold(0)
 
     def watch(self, sample: "list[int]", rate_hz: int) -> None:
+        """Looks for the wake gesture in each sample."""
         if self._gesture.add(sample[0], sample[1], sample[2], rate_hz):
             self._called = True
 
-    def check(self) -> bool:
-        """Turns it on for the owner, as the gesture does. False if it does not start."""
+    def wake(self) -> bool:
+        """Turns the radio on for the owner. Returns False if it does not start."""
         if not self.on:
             self._turn_on()
         if self.on:
@@ -55,7 +60,7 @@ class Warden:
     def poll(self) -> None:
         if self._called:
             self._called = False
-            self.check()
+            self.wake()
         if not self.on and self._is_due():
             self._turn_on()
         if not self.on:
@@ -73,8 +78,8 @@ class Warden:
             self._radio.advertise()
             self._wait_for_owner()
 
-    def _keep(self, for_ms: int) -> None:
-        """It stays on, or off, for this long."""
+    def _hold(self, for_ms: int) -> None:
+        """Keeps the radio in its present state, on or off, for this long from now."""
         self._since_ms, self._allowed_ms = self._now_ms(), for_ms
 
     def _is_due(self) -> bool:
@@ -89,30 +94,30 @@ class Warden:
 
     def _wait_for_owner(self) -> None:
         self._for_owner = True
-        self._keep(_OWNER_MS)
+        self._hold(_OWNER_MS)
 
     def _turn_on(self) -> None:
         self._woke_ms = self._now_ms()
         self.on = True
         self.failed = not self._radio.on(f"ck-{self._collar.id:08x}")
-        self._keep(_ADVERTISE_MS)
+        self._hold(_ADVERTISE_MS)
         if self.failed:
             self.turn_off()
 
     def turn_off(self) -> None:
         self._count_untrusted_time()
-        self._keep(max(_USUAL_REST_MS, 0 if self._for_owner else _REST_FACTOR * self._untrusted_ms))
+        self._hold(max(_USUAL_REST_MS, 0 if self._for_owner else _REST_FACTOR * self._untrusted_ms))
         self.on = self._for_owner = False
         self._forget_connection()
         self._radio.off()
         self._collar.board.light(False)
 
     def _begin_connection(self) -> None:
-        from ..link.air import Air  # a collar that nobody calls is spared the memory
+        from ..link.air import Air  # imported here to save memory until a computer connects
 
-        moment = f"{self._now_ms()} {self._collar.log.next_sequence}".encode()
-        self.link.port = self._air = Air(self._radio, self._collar.key, moment)
-        self._keep(_PROVE_MS)
+        salt = f"{self._now_ms()} {self._collar.log.next_sequence}".encode()
+        self.link.port = self._air = Air(self._radio, self._collar.key, salt)
+        self._hold(_PROVE_MS)
 
     def _forget_connection(self) -> None:
         link, tracker = self.link, self._collar.tracker
@@ -122,7 +127,7 @@ class Warden:
 
     def _serve(self, link: Link, words: "list[str]") -> None:
         if self._air and not self._air.trusted:
-            self._air.answer_stranger(link, words)
+            self._air.answer_untrusted(link, words)
             return
-        self._keep(0 if words[0] == "bye" else _IDLE_MS)
+        self._hold(0 if words[0] == "bye" else _IDLE_MS)
         self._collar.serve(link, words)

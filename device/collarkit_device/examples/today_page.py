@@ -20,7 +20,7 @@ from collarkit_device.today import Today
 NETWORK, PASSWORD = "your network", "its password"
 HOURS_FROM_UTC = 0
 PORT = 80
-JOINING_S = 20  # it then tries again
+JOINING_S = 20  # how long each attempt to join the network may take
 
 # It comes from the collar's key, so a bookmark keeps working. It does not give the key away.
 SECRET = sha256(b"today page" + identity.key).digest()[:10].hex()
@@ -42,14 +42,14 @@ def page(today: Today) -> str:
 
 def response(request: bytes, today: Today) -> bytes:
     wanted = f"GET /{SECRET} ".encode()
-    # Hashed before they are compared, so that the time taken tells nothing.
+    # Compare hashes, so that the time taken reveals nothing about the secret.
     if sha256(request[: len(wanted)]).digest() != sha256(wanted).digest():
         return b"HTTP/1.0 404 Not Found\r\n\r\n"
     return b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + page(today).encode()
 
 
 async def join(wifi: "network.WLAN") -> None:
-    """For as long as it takes: the router may be off, or the animal in the garden."""
+    """Keeps trying to join the network: the router may be off, or the animal in the garden."""
     while not wifi.isconnected():
         try:
             wifi.disconnect()  # an ESP32 refuses to connect while it is still trying

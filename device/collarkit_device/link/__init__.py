@@ -13,9 +13,11 @@ _LINE_BYTES = const(88)  # the longest request, without its line ending
 
 
 class Link:
+    """Sends lines to a port, and assembles the bytes that it receives into requests."""
+
     def __init__(self, port: "Port") -> None:
         self.port = port
-        self.live = False
+        self.live = False  # the computer has asked to be sent each label and event
         self.asked_ms = 0  # when its last request was served
         self.length = 0  # of the line that is coming in
         self._line = bytearray(_LINE_BYTES)
@@ -28,11 +30,14 @@ class Link:
         serve: "Callable[[Link, list[str]], None]",
         typed: "Callable[[int], None] | None" = None,
     ) -> bool:
-        """Hands on each request's words, and each byte outside a line. True if anything came."""
+        """Reads the port, and returns True if anything came.
+
+        It calls `serve` with each request's words, and `typed` with each byte outside a line.
+        """
         data = self.port.read()
         for byte in data:
             if byte == 64:
-                self.length = 0  # an "@": whatever came before was cut off
+                self.length = 0  # an "@" starts a new line, so drop any unfinished one
             elif not self.length:
                 if typed:
                     typed(byte)
@@ -52,16 +57,17 @@ class Link:
 
 
 def number(words: "list[str]", index: int, most: int = 0xFFFFFFFF) -> int:
-    """A request's field. Like `data`, it raises ValueError if that is missing or malformed."""
+    """Reads a request's numeric field. Raises ValueError if it is missing, bad or too large."""
     if index >= len(words) or not words[index].isdigit() or int(words[index]) > most:
         raise ValueError
     return int(words[index])
 
 
 def data(words: "list[str]", index: int, most_bytes: int) -> bytes:
+    """Reads a request's base64 field. Raises ValueError if it is missing, bad or too long."""
     field = words[index].rstrip("=") if index < len(words) else ""
     found = protocol.field_bytes(field + "=" * (-len(field) % 4))
-    # The decoder passes over what is not base64.
+    # The decoder silently skips characters that are not base64, so check the length too.
     if not 0 < len(found) <= most_bytes or (len(found) * 4 + 2) // 3 != len(field):
         raise ValueError
     return found

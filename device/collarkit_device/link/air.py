@@ -1,8 +1,8 @@
-"""What passes over the radio: the proof of the key in plain text, and after it encrypted records.
+"""One connection over the radio: a proof of the key in plain text, and then encrypted records.
 
 The computer is trusted from its first authentic record, and from then on plain text is ignored. So
-a proof can be repeated while its reply may have been lost, but it can never restart the numbering
-of records under keys that are already in use.
+it can repeat its proof if the reply was lost. But once records have been exchanged, a repeated
+proof cannot restart their numbering, which would reuse nonces under the same keys.
 """
 
 from hashlib import sha256
@@ -31,25 +31,25 @@ def hmac(key: bytes, message: bytes) -> bytes:
 class Air:
     """A port over one connection, which encrypts once the computer is trusted."""
 
-    def __init__(self, radio: "Radio", key: bytes, moment: bytes) -> None:
-        """`moment` keeps the nonce new if `urandom` is poor."""
+    def __init__(self, radio: "Radio", key: bytes, salt: bytes) -> None:
+        """`salt` differs for each connection, so the nonce does too even if `urandom` is poor."""
         self._radio, self._key = radio, key
         self.trusted = False
         self._session: Session | None = None
-        self._nonce = hmac(self._key, b"N" + urandom(16) + moment)[:NONCE_BYTES]
+        self._nonce = hmac(self._key, b"N" + urandom(16) + salt)[:NONCE_BYTES]
 
     def read(self) -> bytes:
         heard = self._radio.read()
         text = self._session.open(heard) if self._session else b""
         if text and not self.trusted:
             self.trusted = True
-            return b"@\n" + text  # this empty line cuts off any plain text that came before
+            return b"@\n" + text  # the empty line discards any unfinished plain-text request
         return text if self.trusted else heard
 
     def write(self, text: bytes) -> None:
         self._radio.write(self._session.seal(text) if self._session and self.trusted else text)
 
-    def answer_stranger(self, link: "Link", words: "list[str]") -> None:
+    def answer_untrusted(self, link: "Link", words: "list[str]") -> None:
         if words[0] == "challenge":
             link.send("challenge", self._nonce, RADIO_VERSION)
         elif words[0] == "prove" and (proof := self._prove(words)):
@@ -58,7 +58,11 @@ class Air:
             link.send("error", "locked")
 
     def _sign(self, letter: bytes, their_nonce: bytes) -> bytes:
-        """The letter keeps the computer's proof, the collar's and the keys apart."""
+        """The HMAC of a letter and both nonces.
+
+        The computer's proof, the collar's proof and the session's keys each use a different letter,
+        so that none can stand in for another.
+        """
         return hmac(self._key, letter + self._nonce + their_nonce)
 
     def _prove(self, words: "list[str]") -> bytes:
@@ -67,7 +71,7 @@ class Air:
             nonce, given = data(words, 1, NONCE_BYTES), data(words, 2, 32)
         except ValueError:
             return b""
-        # Hashed before they are compared, so that the time taken tells nothing.
+        # Compare hashes, so that the time taken reveals nothing about the right proof.
         right = sha256(given).digest() == sha256(self._sign(b"H", nonce)).digest()
         if not right or len(nonce) != NONCE_BYTES:
             return b""

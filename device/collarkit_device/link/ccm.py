@@ -24,7 +24,7 @@ def _padded(data: bytes) -> bytes:
 
 
 def _xor(data: bytes, stream: bytes) -> bytes:
-    """As whole numbers, since a loop over the bytes would be far slower."""
+    """XORs the bytes as two big integers, since a loop over them would be far slower."""
     count = len(data)
     mixed = int.from_bytes(data, "big") ^ int.from_bytes(stream[:count], "big")
     return mixed.to_bytes(count, "big")
@@ -50,10 +50,10 @@ class AESCCM:
         return _xor(text, stream[16:]) + self._tag(nonce, text, header, stream)
 
     def decrypt(self, nonce: bytes, data: bytes, header: bytes) -> bytes:
-        hidden, tag = data[: -self._tag_bytes], data[-self._tag_bytes :]
-        stream = self._key_stream(nonce, len(hidden))
-        text = _xor(hidden, stream[16:])
-        # Hashed before they are compared, so that the time taken tells nothing.
+        ciphertext, tag = data[: -self._tag_bytes], data[-self._tag_bytes :]
+        stream = self._key_stream(nonce, len(ciphertext))
+        text = _xor(ciphertext, stream[16:])
+        # Compare hashes, so that the time taken reveals nothing about the right tag.
         if sha256(tag).digest() != sha256(self._tag(nonce, text, header, stream)).digest():
             raise InvalidTag
         return text

@@ -19,7 +19,7 @@ def crc16(data: bytes) -> int:
 
 
 def encode(*fields: "str | int | bytes") -> bytes:
-    """Words as they are, numbers in decimal, bytes in base64. Empty bytes make no field."""
+    """Makes a line: words as they are, numbers in decimal, and bytes in base64 unless empty."""
     words = [f"@{VERSION}"]
     for field in fields:
         if not isinstance(field, bytes):
@@ -32,7 +32,7 @@ def encode(*fields: "str | int | bytes") -> bytes:
 
 def decode(line: bytes) -> "list[str] | None":
     """The version, the name and the fields; or None for text or a damaged line."""
-    start = line.rfind(b"@")  # whatever came before was cut off
+    start = line.rfind(b"@")  # an "@" starts a new line, so drop anything before it
     line = line[start:].rstrip(b"\r\n")
     body = line[:-5]
     if start < 0 or len(body) < 4 or line[-5:] != f"*{crc16(body):04X}".encode():

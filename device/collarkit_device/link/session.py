@@ -25,6 +25,8 @@ def _escaped(record: bytes) -> bytes:
 
 
 class Session:
+    """Encrypts outgoing records and decrypts incoming ones, with a key for each direction."""
+
     def __init__(self, receiving_key: bytes, sending_key: bytes) -> None:
         self._receiving = AESCCM(receiving_key, _TAG_BYTES)
         self._sending = AESCCM(sending_key, _TAG_BYTES)
@@ -58,6 +60,7 @@ class Session:
             text = self._receiving.decrypt(header + bytes(9), record[4:], header)
         except InvalidTag:
             return b""
-        # A long line spans records. If some are missing, its start must not meet another's end.
+        # A long line spans several records. If some were missed, end the current line, so that its
+        # start is not joined to the end of another.
         missed, self._received = number > self._received + 1, number
         return b"\n" + text if missed else text

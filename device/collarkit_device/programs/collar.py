@@ -3,7 +3,8 @@ from collarkit_device.hardware import Board, Program
 
 
 def build(board: Board) -> Program:
-    # Imported here, where `run` packs them tightly into the heap.
+    # Imported here because `run` collects garbage often during `build`, which keeps the heap
+    # compact.
     from collar_identity import identity
     from collar_model import model
     from collarkit_device.collar import Collar

@@ -36,7 +36,8 @@ def facing(window: Window) -> int:
     return tilt.tilt(window.means(), 2)
 
 
-# The features in use: the name, the function, the unit, its steps, and the decimals to print.
+# The features in use: the name, the function, the unit, what the function returns for one whole
+# unit, and the decimals to print.
 FEATURES = [
     ("strength", strength, "g", 1000, 3),
     ("rhythm", rhythm, "/s", 100, 1),

@@ -29,7 +29,7 @@ def swap(keep_main_as: "str | None") -> None:
     if not exists("/lib"):
         os.mkdir("/lib")
     for name in os.listdir(NEW + "/lib"):
-        for ending in ("", ".py", ".mpy"):  # or old source would be imported before a new .mpy
+        for ending in ("", ".py", ".mpy"):  # an old .py would be imported instead of a new .mpy
             remove("/lib/" + name.split(".")[0] + ending)
         os.rename(f"{NEW}/lib/{name}", "/lib/" + name)
     for name in ("/collar_settings.py", "/main.py"):

@@ -1,4 +1,7 @@
-"""The LSM6DS3, whose FIFO is words in a fixed pattern; and the LSM6DSOX, whose is tagged."""
+"""The driver for the LSM6DS3 and the LSM6DSOX.
+
+The LSM6DS3's FIFO is a stream of words in a fixed pattern. The LSM6DSOX's holds tagged entries.
+"""
 
 from struct import unpack_from
 
@@ -21,7 +24,7 @@ _TAG_ACCEL = const(2)
 
 
 class Driver(Chip):
-    GYRO_SCALE = 45876  # at 2000 dps a count is 0.07 dps, so full scale lies beyond that
+    GYRO_SCALE = 45876  # at the 2000 dps range a count is 0.07 dps, so full scale is 2294 dps
 
     def reset(self) -> bool:
         if self.id not in (_DS3_ID, _DSOX_ID):
@@ -33,9 +36,10 @@ class Driver(Chip):
 
     def configure(self, rate_hz: int, frame_hz: int, range_g: int, range_dps: int) -> None:
         self._rate = rate = 3 if frame_hz < 80 else 4  # 52 or 104 Hz
-        self.write(_CONTROL, 0x44)  # bytes update together, and the address advances
+        self.write(_CONTROL, 0x44)  # block data update, and address auto-increment
         self.write(_ACCEL_CONTROL, rate << 4 | (2, 16, 4, 8).index(range_g) << 2)
-        if self.gyro:  # it draws most of the chip's current, so it stays off unless it is read
+        # The gyroscope draws most of the chip's current, so it stays off unless it is read.
+        if self.gyro:
             self.write(_GYRO_CONTROL, rate << 4 | (250, 500, 1000, 2000).index(range_dps) << 2)
         if self.id == _DS3_ID:
             self.write(_DS3_FIFO_SOURCES, 0x09 if self.gyro else 0x01)

@@ -25,12 +25,12 @@ class Driver(Chip):
         if self.id not in (_MPU6050_ID, 0x98) and not 0x70 <= self.id <= 0x75:
             return False
         self.frame, self.status = bytearray(6 << self.gyro), bytearray(2)
-        self.write(_POWER, 0x80)  # it keeps an earlier program's settings otherwise
+        self.write(_POWER, 0x80)  # or an earlier program's settings would remain
         return True
 
     def configure(self, rate_hz: int, frame_hz: int, range_g: int, range_dps: int) -> None:
         corner = 5 if rate_hz < 40 else 4 if rate_hz < 80 else 3  # 10, 21 or 44 Hz
-        self.write(_POWER, 0x01)  # awake, on the clock that is good to 1 % rather than 5 %
+        self.write(_POWER, 0x01)  # awake, on the gyroscope's clock: good to 1 % rather than 5 %
         self.write(_RATE_DIVIDER, (1000 + frame_hz // 2) // frame_hz - 1)
         self.write(_FILTER, corner)
         if self.id != _MPU6050_ID:
@@ -46,7 +46,8 @@ class Driver(Chip):
     def count_frames(self) -> int:
         status = self.read(_FIFO_COUNT, self.status)
         count = status[0] << 8 | status[1]
-        # A full FIFO drops bytes, not frames, and so loses its place. A relative's holds 512.
+        # A full FIFO drops bytes rather than whole frames, after which the axes are misaligned. The
+        # MPU-6050's holds 1024 bytes, and a relative's may hold only 512.
         safe = 1004 if self.id == _MPU6050_ID else 492
         return -1 if count > safe else count // len(self.frame)
 

@@ -1,7 +1,7 @@
 """A motion sensor on an I2C bus, read through its FIFO so that a busy moment loses nothing.
 
-Poll it often. It finds the chip, sets it up, watches its health and starts it again after any
-fault, all without waiting. A frame is one reading of the chip, in its own counts.
+Poll it often. Polling finds the chip, sets it up, monitors its health and restarts it after any
+fault, all without blocking. A frame is one reading of all the axes, in the chip's own counts.
 """
 
 from errno import ETIMEDOUT
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from ..hardware import Bus
 
-# Its health.
+# The sensor's health, numbered as in the reply to `hello`.
 WORKING = const(0)
 STARTING = const(1)
 _MISSING = const(2)
@@ -29,12 +29,13 @@ _NOTHING_NEW = const(0)
 SAMPLE = const(1)
 GAP = const(2)  # samples were lost, so restart the window
 
+# The phases of starting the chip. Phase 3 clears its FIFO.
 _FIND = const(0)
 _JUST_RESET = const(1)
 _CONFIGURE = const(2)
 _RUN = const(4)
 
-_LSM6_ID = const(0x0F)  # the registers in which they name themselves
+_LSM6_ID = const(0x0F)  # the address of each family's id register
 _MPU_ID = const(0x75)
 
 _SETTLE_MS = const(110)  # between the steps of starting: a chip needs up to 100 ms
@@ -44,7 +45,7 @@ _FROZEN_FRAMES = const(16)
 
 
 class Chip:
-    """What differs between chips is in a driver. A failed transfer is an OSError."""
+    """The base class of a driver for one family of chips. A failed transfer raises OSError."""
 
     GYRO_SCALE: int  # 65536 counts at the 2000 dps range, in tenths of a degree a second
 
@@ -65,11 +66,13 @@ class Chip:
         def clear_fifo(self) -> None: ...
         # -1 if the FIFO has overflowed.
         def count_frames(self) -> int: ...
-        # None if the FIFO is out of step.
+        # None if the FIFO is misaligned.
         def read_frame(self) -> "tuple[int, ...] | None": ...
 
 
 class Sensor:
+    """Gives samples at the requested rate, from whichever supported chip is on the bus."""
+
     def __init__(
         self, open_bus: "Callable[[], Bus]", sampling: "tuple[int, int, int, int]"
     ) -> None:
@@ -83,8 +86,9 @@ class Sensor:
         self._phase = _FIND
         self._id = self._acted_ms = self._heard_ms = self._repeats = 0
         self._last = (0, 0, 0)
-        # The chips' own filters are too gentle to stop a vibration from passing for a slow step.
-        # So at low rates the chip runs at about 52 Hz, and two or four frames are averaged.
+        # The chips' low-pass filters are too weak to stop a fast vibration from aliasing into what
+        # looks like a slow step. So at low rates the chip runs at about 52 Hz, and two or four
+        # frames are averaged.
         self._halvings = 2 if sampling[1] < 20 else 1 if sampling[1] < 40 else 0
 
     def poll(self, now_ms: int) -> int:
@@ -95,7 +99,7 @@ class Sensor:
             return self._fail(_BUS_STUCK if error.errno == ETIMEDOUT else _MISSING)
 
     def chip_id(self) -> int:
-        """What the chip calls itself, even if it is not one that we know. 0 if none answers."""
+        """The chip's id register, even if the chip is not supported. 0 if nothing answers."""
         if self._phase == _FIND:
             try:
                 self._find()
@@ -108,7 +112,11 @@ class Sensor:
         return GAP
 
     def _find(self) -> int:
-        """Nothing is written to a chip until it has named itself: a clock shares its address."""
+        """Looks for a supported chip and resets it. Returns the sensor's health.
+
+        Nothing is written to a chip until its id has been recognised, because a real-time clock
+        module can have the same address.
+        """
         self._id = 0
         bus, found, named = self._open_bus(), _MISSING, bytearray(1)
         for address in (0x6A, 0x6B, 0x68, 0x69):
@@ -132,7 +140,8 @@ class Sensor:
 
     def _start(self, now_ms: int) -> int:
         if self._phase == _JUST_RESET:
-            # The wait starts now, since the driver was loaded first, and that can be slow.
+            # Time the wait from now. The last poll loaded the driver before it reset the chip, and
+            # loading can be slow.
             self._acted_ms, self._phase = now_ms, _CONFIGURE
         if since(now_ms, self._acted_ms) < _SETTLE_MS:
             return _NOTHING_NEW
@@ -143,7 +152,7 @@ class Sensor:
         elif self._phase == _CONFIGURE:
             _, rate_hz, range_g, range_dps = self.sampling
             self._chip.configure(rate_hz, rate_hz << self._halvings, range_g, range_dps)
-            # What 65536 counts come to, on each axis.
+            # For each axis, 65536 counts in a sample's units.
             gyro = self._chip.GYRO_SCALE * range_dps // 2000
             self._scales = [range_g * 2000] * 3 + [gyro] * 3
         else:
@@ -179,7 +188,7 @@ class Sensor:
                 self._summed = 0
                 continue
             last, self._last = self._last, (frame[0], frame[1], frame[2])
-            if last != self._last:  # a chip that was frozen must change before it is believed
+            if last != self._last:  # after a fault, it is healthy only once its readings change
                 self.health, self._repeats = WORKING, 0
             else:
                 self._repeats += 1
@@ -190,7 +199,7 @@ class Sensor:
         return _NOTHING_NEW
 
     def _average(self, frame: "tuple[int, ...]") -> bool:
-        """Adds a frame's share to the sample in the making. True when that is complete."""
+        """Adds a frame to the running average. Returns True if that completes `sample`."""
         sums, halvings = self._sums, self._halvings
         self._summed = (self._summed + 1) % (1 << halvings)
         if self._summed:

@@ -7,7 +7,7 @@ import errno
 class _Central:
     active = broken = connected = False
     name = None  # while it advertises
-    busy = 0  # notifications that will find no room
+    busy = 0  # how many notifications will fail because the buffers are full
     mtu = None  # until the computer has asked for one
 
     def __init__(self):

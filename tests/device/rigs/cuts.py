@@ -107,7 +107,7 @@ first_id, flash.erases = own.id, [0] * len(flash.blocks)
 assert live(own, MINUTES) == MINUTES
 before, most_erases = list(flash.blocks), max(flash.erases)
 
-log.FILE_BYTES, log.FILES = 150, 3  # so that the cuts meet files being begun and removed
+log.FILE_BYTES, log.FILES = 150, 3  # so that some cuts happen while files are created and removed
 cuts = 0
 while True:
     cuts += 1
