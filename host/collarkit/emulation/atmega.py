@@ -10,14 +10,16 @@ from collarkit_codegen.toolchain import flash_image, static_size
 
 from ..arrays import Ints
 from ..verification.verdict import Outcome
-from .replay import build, check_counted
+from .replay import build, check_finished
 from .simavr import load_simavr
 
-# As the Arduino core builds a sketch.
+# The options with which the Arduino core builds a sketch.
 _FLAGS = ("-mmcu=atmega328p", "-Os", "-flto", "-ffunction-sections", "-Wl,--gc-sections")
 
 
 class _Job(ctypes.Structure):
+    """Must match `replay_t` in c/uno/atmega_replay.c."""
+
     _fields_ = (
         ("input", ctypes.c_void_p),
         ("input_bytes", ctypes.c_size_t),
@@ -32,6 +34,8 @@ class _Job(ctypes.Structure):
 
 
 class Atmega:
+    """A `Processor` for the UNO."""
+
     title = "an emulated ATmega328P"
 
     def __init__(self, sources: Path, flags: Sequence[str] = ()) -> None:
@@ -52,5 +56,5 @@ class Atmega:
 
     def count_cycles(self, words: Ints, output_words: int) -> int:
         outcome = self.run(words, output_words)
-        check_counted(outcome)
+        check_finished(outcome)
         return outcome.cycles or 0

@@ -25,9 +25,10 @@ from .uno import Uno
 def start_board(
     board: Board, model: Model | None, compiler: str, main: Path | None, collar: Collar | None
 ) -> Emulated:
-    """`main` is an export's main file, perhaps changed since, to run in place of a fresh export.
+    """Builds the board's firmware, and returns the emulated board that runs it.
 
-    With no collar, it is the classroom.
+    `main` is the main file of an earlier export, which the user may have edited. If it is given, it
+    runs instead of a fresh export. With no collar, the export is the classroom firmware.
     """
     return _STARTS[board.emulator](board, model, compiler, main, collar)
 

@@ -15,7 +15,7 @@ _COLOURS = ("green", "yellow", "red")
 
 @contextmanager
 def single_keys() -> Iterator[None]:
-    """Keys count as they are pressed, with no Enter."""
+    """Makes the terminal deliver each key as it is pressed, without waiting for Enter."""
     if not sys.stdin.isatty():
         yield
         return
@@ -28,16 +28,20 @@ def single_keys() -> Iterator[None]:
 
 
 class Console:
+    """Prints the board's serial output above a status line, and reads the user's keys."""
+
     def __init__(self) -> None:
         self._terminal = sys.stdout.isatty()
         self._status = ""
         self._unfinished = b""
 
     def typed(self) -> bytes:
+        """The keys pressed since the last call. It never waits."""
         ready, _, _ = select.select([sys.stdin], [], [], 0)
         return os.read(sys.stdin.fileno(), 256) if ready else b""
 
-    def board_says(self, data: bytes) -> None:
+    def print_serial(self, data: bytes) -> None:
+        """Prints the board's output, holding back a line until it is complete."""
         *lines, self._unfinished = (self._unfinished + data).split(b"\n")
         for line in lines:
             self.say(line.decode(errors="replace").rstrip())
@@ -47,6 +51,7 @@ class Console:
         self._write(f"\r\x1b[K{text}\n{self._status}" if self._terminal else f"{text}\n")
 
     def show(self, leds: tuple[bool, ...], motion: str, seconds: float) -> None:
+        """Updates the status line."""
         lamps = [
             click.style(f"● {colour}", fg=colour, bold=True) if lit else f"○ {colour}"
             for colour, lit in zip(_COLOURS if len(leds) > 1 else ["yellow"], leds, strict=True)
@@ -58,6 +63,6 @@ class Console:
             self._write(f"\r\x1b[K{status}" if self._terminal else f"{status}\n")
 
     def _write(self, text: str) -> None:
-        # A script that reads only the port's name must not stall the board once its pipe is full.
+        # Drop text if the pipe is full, or a script that stops reading would stall the board.
         if self._terminal or select.select([], [sys.stdout], [], 0)[1]:
             click.echo(text, nl=False)

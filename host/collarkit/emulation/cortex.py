@@ -16,7 +16,7 @@ from collarkit_codegen.toolchain import static_size
 from ..arrays import Ints
 from ..verification.verdict import Outcome
 from .cortex_cycles import CycleCounter
-from .replay import REPLAY, build, check_counted
+from .replay import REPLAY, build, check_finished
 
 FLAGS = ("-mcpu=cortex-m0plus", "-mthumb", "-Os", "-ffunction-sections", "-fdata-sections")
 _LINK = ("-nostartfiles", "--specs=nano.specs", "-Wl,--gc-sections", f"-T{REPLAY / 'samd21.ld'}")
@@ -25,22 +25,22 @@ FLASH_BYTES = 256 * 1024
 RAM, RAM_BYTES = 0x2000_0000, 32 * 1024
 _INPUT, _OUTPUT = 0x4000_0000, 0x8000_0000
 _RETURN = 0x1000  # in the bootloader's space, where no program lies
-_PAINT = b"\xc5"
+_PAINT = b"\xc5"  # RAM is filled with this before a run, to find how far the stack reached
 
-# A program that reads no input in this many instructions has hung. They would take a real board
-# over a second, and the costliest window needs a few million.
+# A program that reads no input for this many instructions has hung. That is over a second on a real
+# board, and the costliest window needs only a few million.
 PATIENCE_INSTRUCTIONS = 48_000_000
 
 
 def bare_core() -> unicorn.Uc:
-    """UC_MODE_MCLASS would select a Cortex-M33, which forgives what an M0+ does not."""
+    """A core with no memory. UC_MODE_MCLASS would give an M33, which allows more than an M0+."""
     core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
     core.ctl_set_cpu_model(arm.UC_CPU_ARM_CORTEX_M0)
     return core
 
 
 def new_core() -> unicorn.Uc:
-    """With the SAMD21's memory."""
+    """A core with the SAMD21's flash and RAM."""
     core = bare_core()
     core.mem_map(0, FLASH_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
     core.mem_map(RAM, RAM_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
@@ -50,7 +50,7 @@ def new_core() -> unicorn.Uc:
 
 @contextmanager
 def _mapped(core: unicorn.Uc, address: int, size: int) -> Iterator[None]:
-    """Memory for a stream. Running far past its end is a crash."""
+    """Maps memory for the input or output, in whole pages. An access beyond them is a crash."""
     size = (size // 4096 + 1) * 4096
     core.mem_map(address, size, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
     try:
@@ -60,6 +60,8 @@ def _mapped(core: unicorn.Uc, address: int, size: int) -> Iterator[None]:
 
 
 class Cortex:
+    """A `Processor` for the Nano 33 IoT."""
+
     title = "an emulated Cortex-M0+"
 
     def __init__(self, sources: Path, flags: Sequence[str] = ()) -> None:
@@ -76,18 +78,18 @@ class Cortex:
             assert isinstance(table, SymbolTableSection)
             addresses = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
         self._next_word_address = addresses["replay_next_word"]
-        self._of_thread = threading.local()
+        self._per_thread = threading.local()
 
     def run(self, words: Ints, output_words: int) -> Outcome:
-        # A core keeps the code that it has translated, which takes longer than a short run does.
-        if not hasattr(self._of_thread, "core"):
-            self._of_thread.core = new_core()
-        return self._run_on(self._of_thread.core, words, output_words)
+        # Reuse the core: it caches translated code, and translating takes longer than a short run.
+        if not hasattr(self._per_thread, "core"):
+            self._per_thread.core = new_core()
+        return self._run_on(self._per_thread.core, words, output_words)
 
     def count_cycles(self, words: Ints, output_words: int) -> int:
         core, counter = new_core(), CycleCounter()
         core.hook_add(unicorn.UC_HOOK_BLOCK, counter)
-        check_counted(self._run_on(core, words, output_words))
+        check_finished(self._run_on(core, words, output_words))
         return counter.cycles
 
     def _run_on(self, core: unicorn.Uc, words: Ints, output_words: int) -> Outcome:

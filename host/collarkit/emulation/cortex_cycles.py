@@ -22,7 +22,7 @@ def _cycles(opcode: int) -> int:
 
 
 class CycleCounter:
-    """A hook for each block of straight code."""
+    """A Unicorn hook, called for each basic block, that adds up the cycles."""
 
     def __init__(self) -> None:
         self.cycles = 0

@@ -1,4 +1,4 @@
-"""An emulated board as a transport, on the board's own time, so that nothing ever waits."""
+"""A transport to an emulated board. Waiting advances the board's clock, and takes no real time."""
 
 from ..link.transport import LinkLost
 from .emulated import Emulated
@@ -26,4 +26,4 @@ class DirectTransport:
         return START_S + self.board.seconds
 
     def close(self) -> None:
-        """There is nothing to let go of."""
+        """There is no port to close."""

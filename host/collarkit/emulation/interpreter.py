@@ -30,16 +30,16 @@ from ..verification.verdict import Outcome
 VIRTUAL = Path(__file__).parent / "virtual"
 _ABOUT = "from sys import implementation as i; print(list(i.version[:3]) + [getattr(i, '_mpy', 0)])"
 
-# The interpreter cannot count its instructions, so the nearest measure is its own processor time,
-# which does not pass while other programs run. It has hung if it spends this much on one window,
-# where it needs a few milliseconds at most.
+# The interpreter has hung if it spends this much processor time on one window, which needs a few
+# milliseconds at most. It cannot count instructions, and unlike wall time, processor time does not
+# depend on what else the computer is running.
 PATIENCE_CPU_S = 5.0
 _CHECK_EVERY_S = 0.25
 
 
 @cache
 def interpreter() -> str:
-    """The one that `tools/check` puts in this Python's environment, or else one on the PATH."""
+    """The path of `micropython`: the one that `tools/check` installs, or else one on the PATH."""
     found = shutil.which("micropython", path=Path(sys.prefix, "micropython", "bin"))
     if not (found := found or shutil.which("micropython")):
         raise CollarError(
@@ -51,13 +51,15 @@ def interpreter() -> str:
 
 @cache
 def about() -> tuple[str, int]:
-    """Its version, and its `sys.implementation._mpy`."""
+    """The interpreter's version, and its `sys.implementation._mpy`."""
     *version, mpy = json.loads(run_tool(interpreter(), ["-c", _ABOUT]))
     check_version(tuple(version), interpreter())
     return ".".join(map(str, version)), mpy
 
 
 class Interpreter:
+    """An export, ready to run in the interpreter with the modelled hardware of `virtual`."""
+
     def __init__(self, model: Model | None, folder: Path, collar: Collar | None = None) -> None:
         """Exports into the folder, and compiles as `flash` would. No collar means the classroom."""
         version, mpy = about()
@@ -69,7 +71,10 @@ class Interpreter:
         self.environment = {**os.environ, "MICROPYPATH": search_path}
 
     def replay(self, runs: Sequence[Ints]) -> Outcome:
-        """There is a gap after each run. Its `stack_bytes` are the heap that the pipeline holds."""
+        """Classifies the runs, with a gap after each.
+
+        The outcome's `stack_bytes` holds the heap that the pipeline uses, not a stack size.
+        """
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             given, answers = Path(scratch, "samples"), Path(scratch, "answers")
             np.concatenate(runs).astype("<i2").tofile(given)
@@ -98,7 +103,7 @@ class Interpreter:
 
 
 def _lines_unless_hung(process: subprocess.Popen[str], answers: Path) -> list[str] | None:
-    """Waits for as long as the answers keep coming, and returns what the process printed."""
+    """Returns the lines that the process printed, or None if it stopped writing answers."""
     usage, answered_bytes, answered_cpu_s = psutil.Process(process.pid), 0, 0.0
     while True:
         with suppress(subprocess.TimeoutExpired):

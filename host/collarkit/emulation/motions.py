@@ -16,16 +16,18 @@ _SMOOTH_HZ = 100
 
 @dataclass(frozen=True)
 class Motion:
+    """Rows of three or six axes, in g and degrees a second."""
+
     name: str
     values: Floats
     rate_hz: float
 
 
 def smooth(name: str, values: Floats, rate_hz: float) -> Motion:
-    """Adds rows to a slow recording, along the same cubic spline that resampling uses.
+    """Upsamples a slow recording, with the same cubic spline that resampling uses.
 
-    A modelled sensor joins rows with straight lines. At 16.5 Hz, that alone would take a quarter
-    off a 5 Hz gait, and a running dog would seem to walk.
+    A modelled sensor interpolates linearly. At 16.5 Hz, that alone would cut the amplitude of a
+    5 Hz gait by a quarter, and a running dog would seem to walk.
     """
     if (factor := math.ceil(_SMOOTH_HZ / max(1, round(rate_hz)))) > 1:
         from scipy.ndimage import zoom  # slow to import
@@ -36,7 +38,10 @@ def smooth(name: str, values: Floats, rate_hz: float) -> Motion:
 
 
 def motions(recording: Recording | None) -> list[Motion]:
-    """The whole of it, with its gaps closed up; then up to nine of its labels, each by itself."""
+    """The motions that the keys 0 to 9 choose. With no recording, they are a simulated cat's.
+
+    The first is the whole recording with its gaps removed. Each other has one label's samples.
+    """
     if recording:
         whole = Motion(recording.path.name, recording.values, recording.clock.rate_hz)
         labels = np.array([*recording.label_names, ""])[recording.labels]
@@ -51,7 +56,7 @@ def motions(recording: Recording | None) -> list[Motion]:
 
 
 def six_axes(motion: Floats) -> Floats:
-    """As the modelled sensors take it."""
+    """The float32 rows that the modelled sensors take. A missing gyroscope reads zero."""
     padded = np.zeros((len(motion), 6), np.float32)
     padded[:, : motion.shape[1]] = motion
     return padded

@@ -14,6 +14,7 @@ from .uno import Fault
 
 LSM6DS3, LSM6DSOX = 0x69, 0x6C
 _USB, _AIR = 0, 1
+# In the same order as the enum in c/nano/nano.c.
 _Command = IntEnum(
     "_Command",
     "START RUN STATE PLAY SEND RECEIVE CONNECT DISCONNECT RANGE POWER UPLOAD FAULT HANG CUT WEAR",
@@ -22,7 +23,7 @@ _Command = IntEnum(
 
 
 class Hang(IntEnum):
-    """Where the next call never returns, until the watchdog resets the board."""
+    """The hardware call that will hang next time, until the watchdog resets the board."""
 
     NOWHERE = 0
     BUS = 1
@@ -33,7 +34,9 @@ class Hang(IntEnum):
 
 @dataclass(frozen=True)
 class Hardware:
-    chip: int = LSM6DSOX
+    """What varies from one Nano to another."""
+
+    chip: int = LSM6DSOX  # the sensor's id
     sensor_clock_error: float = 0
     clock_error: float = 0  # 0.01 runs 1 % fast
     clock_start_ms: int = 0
@@ -50,8 +53,10 @@ class RadioLink:
 
 
 class State(NamedTuple):
+    """A snapshot of the board. It must match `report` in c/nano/nano.c."""
+
     now_us: int
-    radio_us: int  # powered
+    radio_us: int  # time for which the radio has been powered
     busy_us: int  # waiting on the bus, the flash or the radio; arithmetic takes no time here
     powered: int
     advertising: int
@@ -64,14 +69,16 @@ class State(NamedTuple):
 
 
 class Nano:
+    """An `Emulated` board that also has a radio, and faults that tests can inject."""
+
     def __init__(self, engine: Engine, hardware: Hardware | None = None) -> None:
         self.engine = engine
         given = hardware or Hardware()
         errors = (round(1e6 * error) for error in (given.sensor_clock_error, given.clock_error))
         settings = struct.pack("<2i2I", *errors, given.clock_start_ms, given.seed)
-        self._tell(_Command.START, given.chip, data=settings)
+        self._command(_Command.START, given.chip, data=settings)
 
-    def _tell(self, command: int, a: int = 0, data: bytes = b"") -> None:
+    def _command(self, command: int, a: int = 0, data: bytes = b"") -> None:
         self.engine.command(command, a, 0, data)
         self._take_state(self.engine.command(_Command.STATE, 0, 0, b""))
 
@@ -92,52 +99,53 @@ class Nano:
         return True
 
     def play(self, motion: Floats, rate_hz: float) -> None:
-        self._tell(_Command.PLAY, round(rate_hz * 1000), six_axes(motion).tobytes())
+        self._command(_Command.PLAY, round(rate_hz * 1000), six_axes(motion).tobytes())
 
     def send(self, data: bytes) -> None:
-        self._tell(_Command.SEND, _USB, data)
+        self._command(_Command.SEND, _USB, data)
 
     def receive(self) -> bytes:
         return self.engine.command(_Command.RECEIVE, _USB, 0, b"")
 
     def connect(self, link: RadioLink | None = None) -> bool:
+        """Connects over the radio. Returns False if the board was not advertising."""
         advertising, link = self.state.advertising, link or RadioLink()
         granted = (link.mtu - 3, round(1000 * link.interval_ms), link.packets)
-        self._tell(_Command.CONNECT, data=struct.pack("<3I", *granted))
+        self._command(_Command.CONNECT, data=struct.pack("<3I", *granted))
         return bool(advertising)
 
     def set_in_range(self, in_range: bool) -> None:
-        self._tell(_Command.RANGE, in_range)
+        self._command(_Command.RANGE, in_range)
 
     def disconnect(self) -> None:
-        self._tell(_Command.DISCONNECT)
+        self._command(_Command.DISCONNECT)
 
     def send_packet(self, packet: bytes) -> None:
-        self._tell(_Command.SEND, _AIR, packet)
+        self._command(_Command.SEND, _AIR, packet)
 
     def receive_packets(self) -> list[bytes]:
         queue = io.BytesIO(self.engine.command(_Command.RECEIVE, _AIR, 0, b""))
         return [queue.read(length[0]) for length in iter(lambda: queue.read(1), b"")]
 
     def set_power(self, on: bool) -> None:
-        self._tell(_Command.POWER, on)
+        self._command(_Command.POWER, on)
 
     def upload(self) -> None:
         """Wipes the log and resets the board, as any upload does."""
-        self._tell(_Command.UPLOAD)
+        self._command(_Command.UPLOAD)
 
     def set_fault(self, fault: Fault) -> None:
-        self._tell(_Command.FAULT, fault)
+        self._command(_Command.FAULT, fault)
 
     def hang(self, place: Hang) -> None:
-        self._tell(_Command.HANG, place)
+        self._command(_Command.HANG, place)
 
     def cut_power_at_flash_change(self, changes: int) -> None:
-        """During the write or erase with this number, counting from 1."""
-        self._tell(_Command.CUT, changes)
+        """Cuts the power during a later flash write or erase. 1 means the next one."""
+        self._command(_Command.CUT, changes)
 
     def wear_out_flash(self) -> None:
-        self._tell(_Command.WEAR)
+        self._command(_Command.WEAR)
 
     def reset(self) -> None:
         self.set_power(False)
@@ -147,4 +155,4 @@ class Nano:
         """It has no button."""
 
     def port_opened(self) -> None:
-        """Unlike an UNO, it carries on."""
+        """Unlike an UNO, it does not reset when its port is opened."""

@@ -14,10 +14,14 @@ from .simavr import SOURCES
 
 
 class Engine(Protocol):
-    def command(self, number: int, a: int, b: int, data: bytes) -> bytes: ...
+    """Runs the program, natively or in an emulator, and passes commands to it."""
+
+    def command(self, number: int, a: int, b: int, data: bytes) -> bytes:
+        """Calls `nano_command` in c/nano/nano.c, and returns the bytes of its result."""
 
 
 def build_program(compiler: str, flags: Sequence[str | Path], sources: Path, name: str) -> Path:
+    """Compiles the exported `sources` with the modelled hardware, into a program beside them."""
     program, folders = sources.parent / name, [sources, SOURCES / "imu"]
     files = [file for folder in folders for file in sorted(folder.rglob("*.c"))]
     files += [SOURCES / "nano" / f"nano{part}.c" for part in ("", "_flash", "_radio")]
@@ -31,8 +35,10 @@ def build_native(sources: Path, flags: Sequence[str] = ("-O2",)) -> Path:
 
 
 class NativeEngine:
+    """The program built for this computer, run as a child process over pipes."""
+
     def __init__(self, program: Path) -> None:
-        # In a session of its own, so that Ctrl-C is ours to handle. It ends when its input does.
+        # Its own process group keeps Ctrl-C from reaching it. It exits when its input is closed.
         self._process = subprocess.Popen(
             [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )

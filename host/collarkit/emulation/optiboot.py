@@ -19,6 +19,7 @@ _FLAGS = (
 
 
 def with_bootloader(sketch_image: bytes, scratch: Path) -> bytes:
+    """Builds the bootloader in `scratch`, and returns a flash image of the sketch with it."""
     program = scratch / "optiboot.elf"
     run_tool("avr-gcc", [*_FLAGS, SOURCE, "-o", program])
     return sketch_image.ljust(ADDRESS, b"\xff") + flash_image(program)[ADDRESS:]

@@ -17,12 +17,12 @@ class PseudoPort:
         self._unsent = self._unread = b""
 
     def is_open(self) -> bool:
-        """Found out by reading, because on macOS `poll` does not support devices."""
+        """Whether a program has the port open. It tries a read, as macOS cannot `poll` devices."""
         try:
             self._unread = self._unread or os.read(self._ours, 4096)
         except BlockingIOError:  # it is open, and nothing is waiting
             return True
-        except OSError:  # Linux says so when nobody has it open, where macOS gives no bytes
+        except OSError:  # with no program on the port, Linux raises and macOS returns no bytes
             return False
         return bool(self._unread)
 

@@ -20,8 +20,8 @@ REPLAY = SOURCES / "replay"
 _END, _SAMPLE, _GAP, _FEATURES = range(4)
 
 
-def check_counted(outcome: Outcome) -> None:
-    """The cycles of a run that stopped early would pass for those of a cheap model."""
+def check_finished(outcome: Outcome) -> None:
+    """Raises if the run stopped early, since its cycle count would make the model look cheap."""
     if outcome.failure:
         raise CollarError(
             f"The cycles could not be counted, as {outcome.failure}. Report it, with the model "
@@ -30,17 +30,20 @@ def check_counted(outcome: Outcome) -> None:
 
 
 class Processor(Protocol):
-    """Made from a folder of sources, which it builds into `program`."""
+    """An emulated processor. It builds a folder of exported sources into `program`."""
 
     title: str
     program: Path
 
-    def run(self, words: Ints, output_words: int) -> Outcome: ...
+    def run(self, words: Ints, output_words: int) -> Outcome:
+        """Feeds `words` to the program, with room for `output_words` words in reply."""
 
-    def count_cycles(self, words: Ints, output_words: int) -> int: ...
+    def count_cycles(self, words: Ints, output_words: int) -> int:
+        """The processor cycles that the same run takes."""
 
 
 def build(compiler: str, flags: Sequence[str | Path], port: str, sources: Path) -> Path:
+    """Links the exported model and the library's `pipeline` folder with `port_{port}.c`."""
     program = sources.parent / f"replay_{port}.elf"
     library = tuple((f.name, f.read_bytes()) for f in sorted((sources / "pipeline").iterdir()))
     objects = sorted(Path(_objects(compiler, tuple(flags), library).name).glob("*.o"))
@@ -53,7 +56,7 @@ def build(compiler: str, flags: Sequence[str | Path], port: str, sources: Path) 
 def _objects(
     compiler: str, flags: tuple[str | Path, ...], library: tuple[tuple[str, bytes], ...]
 ) -> TemporaryDirectory[str]:
-    """The library compiles once, for any number of models."""
+    """A folder of the library's object files. It is cached, so many models share one build."""
     scratch = TemporaryDirectory()
     atexit.register(scratch.cleanup)
     for name, content in library:
@@ -64,11 +67,11 @@ def _objects(
 
 
 def sample_words(runs: Sequence[Ints]) -> Ints:
-    """Runs of samples, with a gap after each."""
+    """The program's input for these runs of samples, with a gap after each."""
     parts = [np.append(np.insert(run, 0, _SAMPLE, axis=1), [_GAP]) for run in runs]
     return np.concatenate([*parts, [_END]]).astype("<i2")
 
 
 def feature_words(features: Ints) -> Ints:
-    """Rows that go straight to the classifier."""
+    """The program's input for rows of features, which go straight to the classifier."""
     return np.append(np.insert(features, 0, _FEATURES, axis=1), [_END]).astype("<i2")

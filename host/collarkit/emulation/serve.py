@@ -10,10 +10,12 @@ from .pseudo_port import PseudoPort
 
 _SLICE_S = 0.005
 _TAP_S = 0.1
-_ATTENTION_S = 3
+_REAL_TIME_S = 3  # how long the board stays at real speed after a program last sent it something
 
 
 class Server:
+    """Runs a board at `speed` times real time, joined to a pseudo-terminal and the keyboard."""
+
     def __init__(self, board: Emulated, motions: list[Motion], speed: float) -> None:
         self.port = PseudoPort()
         self._board = board
@@ -28,9 +30,9 @@ class Server:
         last_s, owed_s = time.monotonic(), 0.0
         while True:
             now_s = time.monotonic()
-            # While a program is talking to it, the board must keep that program's time.
-            speed = 1 if now_s - self._heard_s < _ATTENTION_S else self._speed
-            # A computer that cannot keep up lets the board fall behind, rather than rush it later.
+            # A program that is talking to the board expects it to run in real time.
+            speed = 1 if now_s - self._heard_s < _REAL_TIME_S else self._speed
+            # Cap the backlog, so that a slow computer drops time instead of racing to catch up.
             owed_s = min(owed_s + (now_s - last_s) * speed, 0.2 * speed)
             last_s = now_s
             self._exchange(now_s)
@@ -52,14 +54,15 @@ class Server:
             if self._connected:
                 self._board.port_opened()
                 self._board.receive()
-                # An uploader would reset it again when ready, but this port has no DTR line.
+                # An uploader resets the board through DTR when it is ready, but this port has no
+                # DTR line. So pause the board until the first byte arrives, for up to a second.
                 self.port.wait(1)
                 self._heard_s = now_s
             else:
                 self.port.discard()
         said = self._board.receive()
         if not self._connected:
-            self._console.board_says(said)
+            self._console.print_serial(said)
             return
         self.port.write(said)
         if heard := self.port.read():

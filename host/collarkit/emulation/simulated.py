@@ -37,8 +37,10 @@ _PACKET_BYTES = 20
 
 
 class State(NamedTuple):
+    """A snapshot of the board, with the same field names as the Nano's `State`."""
+
     now_us: int
-    radio_us: int  # powered
+    radio_us: int  # time for which the radio has been powered
     powered: bool
     advertising: bool
     connected: bool
@@ -47,7 +49,7 @@ class State(NamedTuple):
 
 
 def load_program(path: Path) -> ModuleType:
-    """Runs an exported file. It finds the model and the identity that lie in `lib` beside it."""
+    """Runs an exported file as a module. Its imports look first in the `lib` folder beside it."""
 
     def find(name: str, *rest: Any) -> ModuleType:  # noqa: ANN401
         own = path.parent / "lib" / f"{name}.py"
@@ -62,7 +64,7 @@ def load_program(path: Path) -> ModuleType:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    """An exported main.py may have been changed in any way."""
+    """Turns any exception into a CollarError, because the user may have edited main.py."""
     try:
         yield
     except Exception as error:
@@ -76,15 +78,17 @@ def _explained() -> Iterator[None]:
 
 
 def motion_bytes(motion: Floats, rate_hz: float) -> bytes:
-    """As the modelled sensor plays it."""
+    """The motion as `virtual.imu` plays it: rows of six int16 at MOTION_HZ."""
     rows = np.arange(max(1, round(len(motion) * MOTION_HZ / rate_hz))) * rate_hz / MOTION_HZ
     columns = [np.interp(rows, np.arange(len(motion)), axis) for axis in six_axes(motion).T]
     return bytes(np.rint(np.column_stack(columns) * STEPS).clip(-32767, 32767).astype("<i2").data)
 
 
 class SimulatedCollar:
+    """An `Emulated` board that runs an exported folder on a `VirtualBoard`."""
+
     def __init__(self, exported: Path, data: Path | None = None, **hardware: Any) -> None:  # noqa: ANN401
-        """`data` keeps its log; or else a temporary folder does. VirtualBoard takes the rest."""
+        """`data` is the log's folder, temporary by default. `hardware` goes to VirtualBoard."""
         if data is None:
             data = Path(tempfile.mkdtemp(prefix="collarkit-"))
             weakref.finalize(self, shutil.rmtree, data, ignore_errors=True)
@@ -104,7 +108,7 @@ class SimulatedCollar:
         data: Path | None = None,
         **hardware: Any,  # noqa: ANN401
     ) -> Self:
-        """With no collar, it is the classroom."""
+        """Exports the model and starts it. With no collar, it runs the classroom firmware."""
         scratch = tempfile.TemporaryDirectory(prefix="collarkit-")
         export_files(model, Path(scratch.name, "collar"), collar, classroom=collar is None)
         made = cls(Path(scratch.name, "collar"), data, **hardware)
@@ -123,7 +127,7 @@ class SimulatedCollar:
 
     @property
     def leds(self) -> tuple[bool, ...]:
-        """A collar has one, and only a collar has a radio."""
+        """One LED for a collar, recognised by its radio's name, and three for the classroom."""
         *_, lit, leds, radio_name = self.board.state()
         return (lit,) if radio_name else tuple(bool(leds >> bit & 1) for bit in range(3))
 
@@ -133,7 +137,6 @@ class SimulatedCollar:
         return True
 
     def play(self, motion: Floats, rate_hz: float) -> None:
-        """Rows of three or six, in g and degrees a second, in a loop."""
         self.board.imu.play(io.BytesIO(motion_bytes(motion, rate_hz)))
 
     def send(self, data: bytes) -> None:
@@ -143,6 +146,7 @@ class SimulatedCollar:
         return self.board.receive(False)
 
     def connect(self) -> bool:
+        """Connects over the radio. Returns False if the board was not advertising."""
         advertising = self.state.advertising
         self.board.connect(True)
         return advertising
@@ -171,4 +175,4 @@ class SimulatedCollar:
             self.board.tap()
 
     def port_opened(self) -> None:
-        """Unlike an UNO, it carries on."""
+        """Unlike an UNO, it does not reset when its port is opened."""

@@ -30,7 +30,6 @@ _CALLS: dict[str, tuple[type | None, list[type]]] = {
     "uno_press": (None, [c_bool]),
     "uno_leds": (c_uint8, []),
     "uno_seconds": (c_double, []),
-    "uno_awake_cycles": (c_uint64, []),
     "uno_stack_bytes": (c_size_t, [c_size_t]),
     "uno_flash": (ctypes.POINTER(c_uint8), []),
     "uno_sensor_writes": (c_uint32, []),
@@ -53,6 +52,8 @@ def _library() -> ctypes.CDLL:
 
 
 class Fault(IntEnum):
+    """A fault of the sensor or its bus. c/imu/imu.h describes each, in this order."""
+
     NONE = 0
     UNPOWERED = 1
     FROZEN = 2
@@ -62,12 +63,16 @@ class Fault(IntEnum):
 
 @dataclass(frozen=True)
 class Sensor:
+    """The modelled sensor. The default is an MPU-6050 with an exact clock."""
+
     id: int = 0x68
     address: int = 0x68
     clock_error: float = 0.0
 
 
 class Uno:
+    """An `Emulated` board that runs a flash image in simavr."""
+
     def __init__(self, flash: bytes, sensor: Sensor | None = None, start_address: int = 0) -> None:
         sensor = sensor or Sensor()
         self._c = _library()
@@ -121,24 +126,21 @@ class Uno:
         return float(self._c.uno_seconds(self._board))
 
     @property
-    def awake_cycles(self) -> int:
-        return int(self._c.uno_awake_cycles(self._board))
-
-    @property
     def sensor_writes(self) -> int:
+        """How many bytes the firmware has written to the sensor's registers."""
         return int(self._c.uno_sensor_writes(self._board))
 
     @property
     def flash(self) -> NDArray[np.uint8]:
-        """The memory itself, valid while this board exists."""
+        """A writable view of the flash, valid while this board exists."""
         return np.ctypeslib.as_array(self._c.uno_flash(self._board), (_FLASH_BYTES,))
 
     @property
     def eeprom(self) -> NDArray[np.uint8]:
-        """The cells themselves, valid while this board exists."""
+        """A writable view of the EEPROM, valid while this board exists."""
         return np.ctypeslib.as_array(self._c.uno_eeprom(self._board), (_EEPROM_BYTES,))
 
     @property
     def wear(self) -> NDArray[np.uint32]:
-        """How often each cell has been written."""
+        """How often each EEPROM cell has been written."""
         return np.ctypeslib.as_array(self._c.uno_wear(self._board), (_EEPROM_BYTES,)).copy()

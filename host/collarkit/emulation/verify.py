@@ -30,7 +30,7 @@ Runs = list[tuple[Path, Run]]
 
 
 def verify(model: Model, recordings: list[Recording], board: Board, compiler: str) -> Verdict:
-    """Sizes and cycles are given only for a build that answers rightly."""
+    """Runs the recordings in the board's emulator. Costs are measured only if all answers match."""
     runs = runs_of(model, recordings)
     with tempfile.TemporaryDirectory() as scratch:
         return _VERIFIERS[board.emulator](model, runs, board, compiler, Path(scratch) / "Verify")
@@ -71,9 +71,9 @@ def _verify_in_interpreter(model: Model, runs: Runs, _: Board, __: str, folder: 
 
 
 def _cycles_per_second(model: Model, processor: Processor, run: Run) -> int:
-    """Over a stretch from the middle, leaving out the cycles that fill each model's first window.
+    """Times a stretch from the middle of the run, not counting the filling of the first windows.
 
-    The run is at the sensor's rate, which beside an event model is faster than the main model's.
+    The run is at the sensor's rate. With an event model, that can be faster than the main model's.
     """
     sensor, step = model.sensor, model.sensor.step_samples
     beside = [other.sampling.window_samples for other in model.beside]

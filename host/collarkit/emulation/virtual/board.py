@@ -14,6 +14,8 @@ _POWER_ON = 1
 
 
 class VirtualBoard:
+    """Takes the place of the real hardware that an exported main.py passes to `build`."""
+
     wiring = "SDA to pin 4 and SCL to pin 5"
 
     def __init__(
@@ -59,7 +61,7 @@ class VirtualBoard:
     def show(self, leds: int) -> None:
         self._leds = leds
 
-    # What the world does to it.
+    # What the simulation and the tests call.
 
     def seconds(self) -> float:
         return self._ms / 1000
@@ -79,6 +81,7 @@ class VirtualBoard:
                 self.pass_ms(min(self._wake_ms if self._powered else end_ms, end_ms) - self._ms)
 
     def state(self) -> "tuple[int, int, bool, int, bool, int, str]":
+        """Time and radio-on time in ms, power, radio state, the one LED, the three, radio name."""
         radio = self.radio
         return (
             self._ms,
@@ -107,7 +110,7 @@ class VirtualBoard:
 
     def connect(self, connected: bool) -> None:
         if self.radio.state == (ADVERTISING if connected else CONNECTED):
-            self.radio.state += 1
+            self.radio.state += 1  # to CONNECTED, or from there to DROPPED
 
     def tap(self) -> None:
         self._tapped = True

@@ -17,6 +17,8 @@ _FIFO_ENTRIES = 438
 
 
 class Imu:
+    """The sensor, behind the methods of the `machine.I2C` bus that it would be on."""
+
     def __init__(self, seconds: "Callable[[], float]", clock_error: float = 0) -> None:
         self._seconds, self._pace = seconds, 1 + clock_error
         self._motion: BinaryIO | None = None
@@ -34,7 +36,7 @@ class Imu:
         self._fault = fault
 
     def play(self, motion: "BinaryIO") -> None:
-        """In a loop, from now."""
+        """Plays the motion in a loop, starting now."""
         self._motion, self._rows, self._motion_s = motion, motion.seek(0, 2) // 12, self._seconds()
 
     def _select(self, address: int) -> None:
@@ -68,7 +70,7 @@ class Imu:
             into[0] = 0x6C if register == 0x0F else 0
 
     def _pop(self, into: bytearray) -> None:
-        """A frame is worked out only as it is read. The gyroscope's entry comes first."""
+        """The next FIFO entry. Samples are computed on demand, and the gyroscope's comes first."""
         frame, second = divmod(self._taken, 2 if self._gyro else 1)
         self._taken += 1
         if not second and self._fault != _FROZEN:

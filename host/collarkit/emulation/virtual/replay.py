@@ -2,7 +2,8 @@
 
 usage: micropython replay.py SAMPLES ANSWERS LENGTH...
 
-There is a gap after each length of samples. It prints the bytes of heap that the model holds.
+Each LENGTH is the number of samples in one run, and a gap follows each run. At the end, it prints
+the bytes of heap that the model holds.
 """
 
 import gc

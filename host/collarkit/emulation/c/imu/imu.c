@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SUBSTEPS 8  // of the filter, for each reading
+#define SUBSTEPS 8  // the filter is stepped this many times for each reading
 #define NOISE_G 0.004
 #define NOISE_DPS 0.2
 
@@ -45,7 +45,8 @@ static double noise(imu_t *imu) {
   return (imu->noise >> 8) / 8388608.0 - 1;
 }
 
-// One pole, which is what the data sheets' delays imply, and the gentlest that a chip could have.
+// Takes one reading. The low-pass filter has one pole, which is what the data sheets' delays imply,
+// and is the gentlest that a chip could have.
 static void sense(imu_t *imu, double period_s) {
   double pull = 1 - exp(-6.283185307 * imu->chip->filter_hz(imu) * period_s / SUBSTEPS);
   for (int step = 1; step <= SUBSTEPS; step++) {

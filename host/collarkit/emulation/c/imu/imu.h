@@ -1,5 +1,5 @@
 // A modelled motion sensor: its registers, ranges, filter, FIFO, noise, clock error and faults.
-// It is written from data sheets and the vendors' drivers, and has never been held against a chip.
+// It is written from data sheets and the vendors' drivers, and has never been compared with a chip.
 #ifndef IMU_H
 #define IMU_H
 
@@ -9,10 +9,10 @@
 
 typedef enum {
   IMU_WORKING,
-  IMU_UNPOWERED,   // when power returns, it has forgotten its settings
-  IMU_FROZEN,      // it repeats its last reading
+  IMU_UNPOWERED,  // when power returns, it has forgotten its settings
+  IMU_FROZEN,     // it repeats its last reading
   IMU_BUS_SHORTED,
-  IMU_HOLDING_SDA,  // until SCL is pulsed
+  IMU_HOLDING_SDA,  // it holds SDA low until SCL is pulsed
 } imu_fault_t;
 
 typedef struct imu imu_t;
@@ -25,7 +25,7 @@ typedef struct {
   double (*counts_per_unit)(const imu_t *imu, int axis);
   void (*store)(imu_t *imu);  // takes `counts` into its registers and FIFO
   void (*write)(imu_t *imu, uint8_t value);
-  uint8_t (*read)(imu_t *imu);  // these two move `pointer` on
+  uint8_t (*read)(imu_t *imu);  // `write` and `read` also advance `pointer`
 } imu_chip_t;
 
 struct imu {
@@ -58,12 +58,12 @@ void imu_play(imu_t *imu, const float *motion, size_t rows, double rate_hz);
 void imu_set_fault(imu_t *imu, imu_fault_t fault);
 void imu_advance(imu_t *imu, double now_s);
 
-// The bus: a start with an address, which is true if acknowledged; then bytes.
+// An I2C transfer is imu_select, which returns true if the address is acknowledged, and then bytes.
 bool imu_select(imu_t *imu, uint8_t address);
 void imu_write(imu_t *imu, uint8_t byte);
 uint8_t imu_read(imu_t *imu);
 
-// For the chips.
+// Helpers for imu_lsm6.c and imu_mpu.c.
 void imu_power_on(imu_t *imu, double ready_in_s);
 void imu_push(imu_t *imu, uint8_t byte, size_t capacity);
 uint8_t imu_pop(imu_t *imu);

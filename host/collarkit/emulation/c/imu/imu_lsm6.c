@@ -22,11 +22,14 @@ static double counts_per_unit(const imu_t *imu, int axis) {
   return 1000 / (8.75 * (1 << (imu->registers[0x11] >> 2 & 3)));
 }
 
+// Whether the gyroscope's readings, or else the accelerometer's, are set to go into the FIFO.
 static bool is_batched(const imu_t *imu, bool gyro) {
   const uint8_t *registers = imu->registers;
   int rate = registers[gyro ? 0x11 : 0x10] >> 4;
   if (!rate || registers[0x0A] % 8 != 6) return false;
-  if (is_ds3(imu)) return registers[0x0A] >> 3 == rate && (registers[0x08] >> (gyro ? 3 : 0) & 7) == 1;
+  if (is_ds3(imu)) {
+    return registers[0x0A] >> 3 == rate && (registers[0x08] >> (gyro ? 3 : 0) & 7) == 1;
+  }
   return (registers[0x09] >> (gyro ? 4 : 0) & 15) == rate;
 }
 
@@ -63,7 +66,9 @@ static uint8_t read(imu_t *imu) {
     size_t entries = imu->fifo_count / (is_ds3(imu) ? 2 : 7);
     imu->registers[0x3A] = (uint8_t)entries;
     imu->registers[0x3B] = (uint8_t)(entries >> 8 | (imu->overrun ? 0x40 : 0));
-    if (is_ds3(imu)) imu->registers[0x3C] = (uint8_t)(imu->fifo_taken / 2 % (is_batched(imu, true) ? 6 : 3));
+    if (is_ds3(imu)) {
+      imu->registers[0x3C] = (uint8_t)(imu->fifo_taken / 2 % (is_batched(imu, true) ? 6 : 3));
+    }
   }
   return imu->registers[reg];
 }

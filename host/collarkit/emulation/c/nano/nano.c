@@ -25,7 +25,7 @@ static uint32_t clock_start_ms, remembered, resets, random_state = 1;
 static bool powered = true, begun, lit;
 static ck_reset_t last_reset = CK_POWER_ON_RESET;
 static nano_queue_t usb_inward, usb_outward;
-static jmp_buf restart;
+static jmp_buf restart;  // a watchdog reset or a power cut jumps here, out of the firmware
 
 nano_hang_t nano_hang;
 
@@ -140,7 +140,9 @@ static void step(void) {
   wake_us = now_us + sleep_us;
 }
 
-static bool is_radio(ck_radio_state_t state) { return nano_radio.powered && nano_radio.state == state; }
+static bool is_radio(ck_radio_state_t state) {
+  return nano_radio.powered && nano_radio.state == state;
+}
 
 static void run(uint64_t end_us, bool until_advertising) {
   while (now_us < end_us && !(until_advertising && is_radio(CK_ADVERTISING))) {

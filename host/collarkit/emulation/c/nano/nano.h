@@ -1,5 +1,5 @@
-// A Nano 33 IoT for the collar's logic to run on: sensor, flash, radio, clock, watchdog and battery.
-// It builds for the computer and for ARMv6-M alike, and is driven by numbered commands.
+// A modelled Nano 33 IoT for the collar's logic to run on: sensor, flash, radio, clock, watchdog
+// and battery. It builds for both the computer and ARMv6-M, and is driven by numbered commands.
 #ifndef NANO_H
 #define NANO_H
 
@@ -8,7 +8,7 @@
 
 #include "collar/ck_collar.h"
 
-// The buffer that carries a command's bytes in, and its result's out.
+// The buffer that holds a command's data, and afterwards its result. It has at least `size` bytes.
 uint8_t *nano_buffer(uint32_t size);
 
 // Returns the size of the result. nano.py describes the commands.
@@ -26,7 +26,13 @@ typedef struct {
 void nano_push(nano_queue_t *queue, const uint8_t *bytes, uint32_t count);
 int16_t nano_pop(nano_queue_t *queue);  // -1 if it is empty
 
-typedef enum { HANG_NOWHERE, HANG_BUS, HANG_RADIO_START, HANG_RADIO_SEND, RADIO_BROKEN } nano_hang_t;
+typedef enum {
+  HANG_NOWHERE,
+  HANG_BUS,
+  HANG_RADIO_START,
+  HANG_RADIO_SEND,
+  RADIO_BROKEN,
+} nano_hang_t;
 
 extern nano_hang_t nano_hang;
 void nano_hang_if(nano_hang_t place);
@@ -35,7 +41,7 @@ typedef struct {
   bool powered, in_range;
   ck_radio_state_t state;
   char name[12];
-  nano_queue_t delivered;  // packets that have reached the computer, each after its length
+  nano_queue_t delivered;  // packets that have reached the computer, each preceded by its length
 } nano_radio_t;
 
 extern nano_radio_t nano_radio;
@@ -51,7 +57,7 @@ typedef struct {
   uint32_t erases[CK_LOG_ROWS];
   uint8_t writes[CK_LOG_ROWS];  // since the row was erased
   uint32_t bytes_written;
-  uint32_t changes_to_cut;  // the power fails during this many writes or erases from now
+  uint32_t changes_to_cut;  // counts down at each write or erase; power fails as it reaches 0
   bool worn_out;            // writes change nothing
 } nano_flash_t;
 

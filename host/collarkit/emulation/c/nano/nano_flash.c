@@ -11,7 +11,8 @@ nano_flash_t nano_flash;
 
 static bool is_cut(void) { return nano_flash.changes_to_cut && !--nano_flash.changes_to_cut; }
 
-// Of the bits that were to change: none, a few, half, or all.
+// A mask of the bits that really change in one byte when a write or erase is cut short. `way` is
+// 0 to 3, for none, a few, about half, or all of them.
 static uint8_t torn_bits(uint32_t way) {
   uint8_t some = (uint8_t)nano_random();
   return (uint8_t)(way == 0 ? 0 : way == 1 ? (some < 8) << some % 8 : way == 2 ? some : 0xFF);

@@ -80,7 +80,8 @@ static void deliver_packet(void) {
 
 void nano_radio_advance(uint64_t now_us) {
   clock_us = now_us;
-  for (; nano_radio.state == CK_CONNECTED && next_interval_us <= now_us; next_interval_us += interval_us) {
+  for (; nano_radio.state == CK_CONNECTED && next_interval_us <= now_us;
+       next_interval_us += interval_us) {
     if (nano_radio.in_range) {
       heard_us = next_interval_us;
       for (uint32_t left = packets_an_interval; left && buffers_in_use; left--) deliver_packet();

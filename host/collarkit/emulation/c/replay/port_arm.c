@@ -1,7 +1,7 @@
 // The emulator loads the program, maps both streams into memory and calls `start`.
 #include "replay.h"
 
-// The emulator watches this move, to tell a long run from one that has hung.
+// The emulator checks that this advances, to tell a long run from one that has hung.
 const int16_t *replay_next_word;
 static int16_t *output;
 

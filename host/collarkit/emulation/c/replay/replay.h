@@ -1,8 +1,12 @@
 // Runs samples through a model and reports every number, for comparison with the host's.
 //
-// In: 16-bit words. REPLAY_SAMPLE and a word for each axis; REPLAY_GAP; REPLAY_FEATURES and a word
-// for each feature, which skips straight to the classifier; or REPLAY_END.
-// Out, for each window: the features, the label and the confidence.
+// The input is 16-bit words. Each record begins with one of these:
+//   REPLAY_SAMPLE    followed by a word for each axis
+//   REPLAY_GAP       restarts the model, as a gap in the samples does
+//   REPLAY_FEATURES  followed by a word for each feature, which go straight to the classifier
+//   REPLAY_END       ends the program
+// The output for each window is the features, any event counts and checksums, the label and the
+// confidence.
 #ifndef REPLAY_H
 #define REPLAY_H
 

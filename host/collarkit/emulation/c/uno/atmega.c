@@ -14,7 +14,7 @@ avr_t *atmega_new(const uint8_t *flash, size_t size) {
   avr_global_logger_set(say_nothing);
   avr_t *avr = avr_make_mcu_by_name("atmega328p");
   if (!avr || avr_init(avr) || size > avr->flashend + 1) abort();
-  // simavr reports an access beyond the RAM, but makes it all the same. Give it somewhere to land.
+  // simavr reports an access beyond the RAM but still performs it, so allocate every address.
   uint8_t *data = realloc(avr->data, 0x10000);
   if (!data) abort();
   avr->data = data;
@@ -30,7 +30,9 @@ void atmega_free(avr_t *avr) {
   free(avr);
 }
 
-void atmega_paint(avr_t *avr) { memset(avr->data + RAM_START, PAINT, avr->ramend + 1u - RAM_START); }
+void atmega_paint(avr_t *avr) {
+  memset(avr->data + RAM_START, PAINT, avr->ramend + 1u - RAM_START);
+}
 
 size_t atmega_stack_bytes(const avr_t *avr, size_t static_bytes) {
   size_t address = RAM_START + static_bytes;

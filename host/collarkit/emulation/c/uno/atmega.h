@@ -14,7 +14,7 @@ void atmega_free(avr_t *avr);
 void atmega_paint(avr_t *avr);
 size_t atmega_stack_bytes(const avr_t *avr, size_t static_bytes);
 
-// Takes a register over from simavr.
+// Replace simavr's own handler for a register.
 void atmega_on_write(avr_t *avr, avr_io_addr_t address, avr_io_write_t write, void *context);
 void atmega_on_read(avr_t *avr, avr_io_addr_t address, avr_io_read_t read, void *context);
 

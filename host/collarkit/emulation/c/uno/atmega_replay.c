@@ -1,4 +1,4 @@
-// The other end of replay/port_avr.c.
+// Runs the replay program in simavr, serving the two registers that replay/port_avr.c uses.
 #include <stdbool.h>
 
 #include "atmega.h"

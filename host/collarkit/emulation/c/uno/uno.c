@@ -40,10 +40,8 @@ static avr_cycle_count_t feed_input(avr_t *avr, avr_cycle_count_t when, void *co
   return when + BYTE_CYCLES;
 }
 
-// simavr's own would wait in real time.
-static void count_sleep(avr_t *avr, avr_cycle_count_t cycles) {
-  ((uno_t *)avr->custom.data)->slept_cycles += cycles + 1;
-}
+// simavr's own sleep callback would wait in real time.
+static void skip_sleep(avr_t *avr, avr_cycle_count_t cycles) { (void)avr, (void)cycles; }
 
 static void ignore(avr_t *avr, avr_io_addr_t address, uint8_t value, void *context) {
   (void)avr, (void)address, (void)value, (void)context;
@@ -55,8 +53,7 @@ uno_t *uno_new(const uint8_t *flash, size_t size, uint32_t start, imu_t *imu) {
   if (!uno) abort();
   avr_t *avr = uno->avr = atmega_new(flash, size);
   uno->imu = imu;
-  avr->custom.data = uno;
-  avr->sleep = count_sleep;
+  avr->sleep = skip_sleep;
   avr->pc = avr->reset_pc = start;
   uint32_t no_flags = 0;  // or polling the UART would wait in real time too
   avr_ioctl(avr, AVR_IOCTL_UART_SET_FLAGS('0'), &no_flags);
@@ -75,7 +72,7 @@ void uno_free(uno_t *uno) {
   free(uno);
 }
 
-// The reset button, or with `power` the plug, which also resets the sensor.
+// Presses the reset button or, with `power`, cycles the power, which also resets the sensor.
 void uno_reset(uno_t *uno, bool power) {
   avr_reset(uno->avr);
   atmega_paint(uno->avr);
@@ -149,8 +146,6 @@ uint8_t uno_leds(const uno_t *uno) {
 }
 
 double uno_seconds(const uno_t *uno) { return uno_now_s(uno); }
-
-uint64_t uno_awake_cycles(const uno_t *uno) { return uno->avr->cycle - uno->slept_cycles; }
 
 size_t uno_stack_bytes(const uno_t *uno, size_t static_bytes) {
   return atmega_stack_bytes(uno->avr, static_bytes);

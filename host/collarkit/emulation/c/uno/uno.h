@@ -16,11 +16,10 @@ typedef struct {
 typedef struct {
   avr_t *avr;
   imu_t *imu;
-  uint64_t slept_cycles;
   uno_queue_t to_board, from_board;
 
   avr_int_vector_t *twi_vector;
-  uint8_t twi_status;  // what the transfer under way will end with
+  uint8_t twi_status;  // the status code that the current I2C transfer will end with
 
   uint8_t eeprom[UNO_EEPROM_BYTES];
   uint32_t wear[UNO_EEPROM_BYTES];

@@ -10,7 +10,8 @@ enum { EERE = 0x01, EEPE = 0x02, EEMPE = 0x04 };
 
 static uint8_t read_control(avr_t *avr, avr_io_addr_t address, void *context) {
   const uno_t *uno = context;
-  return (uint8_t)((avr->data[address] & EEMPE) | (avr->cycle < uno->eeprom_ready_cycle ? EEPE : 0));
+  bool busy = avr->cycle < uno->eeprom_ready_cycle;
+  return (uint8_t)((avr->data[address] & EEMPE) | (busy ? EEPE : 0));
 }
 
 static void write_control(avr_t *avr, avr_io_addr_t address, uint8_t control, void *context) {

@@ -63,7 +63,7 @@ static void write_control(avr_t *avr, avr_io_addr_t address, uint8_t control, vo
   }
 }
 
-// A program that polls would only spin until the next event, so go straight there.
+// A program that polls would only spin until the next event, so jump the clock to it.
 static uint8_t read_control(avr_t *avr, avr_io_addr_t address, void *context) {
   if (avr_cycle_timer_status(avr, finish, context) && avr->cycle_timers.timer->when > avr->cycle) {
     avr->cycle = avr->cycle_timers.timer->when;
@@ -82,7 +82,7 @@ static void write_data(avr_t *avr, avr_io_addr_t address, uint8_t byte, void *co
   }
 }
 
-// With the I2C master off, the sketch can pulse SCL by hand.
+// With the I2C master off, the sketch can pulse SCL as a plain pin. The sensor then frees SDA.
 static void on_direction(avr_irq_t *irq, uint32_t outputs, void *context) {
   uno_t *uno = context;
   (void)irq;
@@ -95,7 +95,8 @@ static void on_direction(avr_irq_t *irq, uint32_t outputs, void *context) {
 void uno_attach_twi(uno_t *uno) {
   avr_t *avr = uno->avr;
   for (int i = 0; i < avr->interrupts.vector_count; i++) {
-    if (avr->interrupts.vector[i]->vector == TWI_VECTOR) uno->twi_vector = avr->interrupts.vector[i];
+    avr_int_vector_t *vector = avr->interrupts.vector[i];
+    if (vector->vector == TWI_VECTOR) uno->twi_vector = vector;
   }
   uno->twi_vector->raise_sticky = 1;
   uno->twi_status = IDLE;
@@ -103,7 +104,8 @@ void uno_attach_twi(uno_t *uno) {
   atmega_on_read(avr, TWCR, read_control, uno);
   atmega_on_write(avr, TWDR, write_data, uno);
   atmega_on_read(avr, TWDR, NULL, NULL);
-  avr_irq_t *direction = avr_io_getirq(avr, AVR_IOCTL_IOPORT_GETIRQ('C'), IOPORT_IRQ_DIRECTION_ALL);
+  avr_irq_t *direction =
+      avr_io_getirq(avr, AVR_IOCTL_IOPORT_GETIRQ('C'), IOPORT_IRQ_DIRECTION_ALL);
   avr_irq_register_notify(direction, on_direction, uno);
 }
 
