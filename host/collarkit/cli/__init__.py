@@ -45,8 +45,8 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
-    # A name may hold letters that the output's encoding lacks, as in a pipe on Windows. They are
-    # escaped, which standard error does already.
+    # A name may hold characters that the output's encoding lacks, as in a pipe on Windows. Escape
+    # them instead of failing, as standard error already does.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run())

@@ -35,6 +35,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 
 def note(lines: Iterable[str]) -> None:
+    """Prints each line to standard error, so that it stays out of piped results."""
     for line in lines:
         click.echo(f"Note: {line}", err=True)
 
@@ -44,7 +45,7 @@ def print_json(fields: dict[str, Any]) -> None:
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
-    """The first column to the left, and the rest to the right."""
+    """Aligns the first column to the left, and the others to the right."""
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for name, *rest in cells:
@@ -53,7 +54,7 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
 
 
 def simulated(model: Model) -> str:
-    """Goes after every figure from a model that never saw a real animal."""
+    """A suffix for any figure from a model that was trained on simulated data, or else nothing."""
     return " (simulated)" if model.simulated else ""
 
 
@@ -71,7 +72,7 @@ def load_optional(path: Path | None) -> Model | None:
 
 @contextmanager
 def progress_bar(label: str, *, wanted: bool = True) -> Iterator[Callable[[int, int], None]]:
-    """Yields a function that takes the steps done, and in all."""
+    """Yields a function to call with the number of steps done and the total."""
     hidden = not (wanted and sys.stderr.isatty())
     with click.progressbar(length=1000, label=label, file=sys.stderr, hidden=hidden) as bar:
         yield lambda done, total: bar.update(1000 * done // total - bar.pos)

@@ -28,13 +28,13 @@ def doctor(port: str | None) -> None:
     failed = []
     for finding in check_port(port) if port else check_computer():
         heading = f"{finding.outcome:<9}{finding.subject:<20}"
-        text = finding.text.replace(str(Path.home()), "~")  # which may hold the user's name
+        text = finding.text.replace(str(Path.home()), "~")  # hide the user's name
         wrapper.initial_indent, wrapper.subsequent_indent = heading, " " * len(heading)
         click.echo(wrapper.fill(text))
         if finding.outcome is Outcome.FAILED:
             failed.append(finding.subject)
     if failed:
-        raise CollarError(f"These checks failed: {', '.join(failed)}. Each one's cure is above.")
+        raise CollarError(f"These checks failed: {', '.join(failed)}. See the advice above.")
 
 
 COMMANDS = (doctor,)

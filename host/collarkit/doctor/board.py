@@ -19,7 +19,7 @@ from .finding import Finding, Outcome, judged
 from .sensor import check_sensor
 
 _SCAN_S = 20
-_CLOCK_TOLERANCE = 0.03  # with no crystal, a Nano's is off by up to 1.4 %
+_CLOCK_TOLERANCE = 0.03  # a Nano has no crystal, so its clock can be off by up to 1.4 %
 _LSM6_CHIPS = {0x69: "LSM6DS3", 0x6C: "LSM6DSOX"}
 _MPU_6050, _MPU_RATE_HZ, _LSM6_RATE_HZ = 0x68, 100, 104
 _REPORT = "If it happens again, report it with this output."
@@ -29,11 +29,11 @@ _SENSOR_CURES = {
     "missing": "Check its power, and that SDA and SCL are on the right pins and not swapped.",
     "not a known chip": "Use an MPU-6050, an LSM6DS3 or an LSM6DSOX.",
     "asleep": "Its power has dipped. Check its wires.",
-    "stuck on one reading": "Unplug the board for ten seconds; if it is the same, replace it.",
+    "stuck on one reading": "Unplug the board for ten seconds; if that does not help, replace it.",
     "on a stuck bus": "Something holds SDA or SCL low. Look for a short circuit.",
 }
 
-# In the protocol's order: what caused the last reset, and the cure if that is a fault.
+# Indexed by the protocol's reset code: the cause, and advice if that cause is a fault.
 _RESETS = (
     ("The board does not say what caused it.", ""),
     ("The power came on.", ""),
@@ -52,7 +52,7 @@ class _Radio(IntEnum):
 
 @dataclass(frozen=True)
 class _SelfTest:
-    """The reply to `check`."""
+    """The board's reply to the `check` request."""
 
     reset: int
     chip_id: int
@@ -61,6 +61,7 @@ class _SelfTest:
 
 
 def check_port(port: str) -> Iterator[Finding]:
+    """Checks the board on a port. A failure of the link ends the checks, as a last finding."""
     try:
         with Connection(UsbTransport(port)) as connection:
             yield from _findings(connection)
@@ -101,7 +102,7 @@ def _self_test(connection: Connection) -> _SelfTest:
 
 
 def _chip(hello: Hello, board: Board, chip_id: int | None) -> Finding:
-    """An UNO does not tell its chip's id."""
+    """The sensor's health. `chip_id` is None for a board with no self-test, such as an UNO."""
     working = hello.health == "working"
     name = "The sensor"
     if working and chip_id:
@@ -118,23 +119,23 @@ def _chip(hello: Hello, board: Board, chip_id: int | None) -> Finding:
 def _flash(works: bool, board: Board) -> Finding:
     found = f"A test write {'was' if works else 'could not be'} read back."
     first = "Flash it again" if board.log_is_in_program_flash else "Delete some of its files"
-    cure = f"It cannot keep a log. {first}; if it is the same, its flash is worn out."
+    cure = f"It cannot keep a log. {first}; if that does not help, its flash is worn out."
     return judged("Flash", found, works, cure)
 
 
 def _radio(radio: _Radio, board: Board, collar: Collar | None) -> Iterator[Finding]:
     if radio is _Radio.NONE:
-        text = "It runs with none. A collar with Bluetooth needs `mpremote mip install aioble`."
+        text = "It has no radio. If the board has Bluetooth, run `mpremote mip install aioble`."
         yield Finding("Radio", Outcome.SKIPPED, text)
     elif radio is _Radio.FAILED:
         yield Finding("Radio", Outcome.FAILED, f"It does not start. {board.radio_cure}")
     else:
         yield Finding("Radio", Outcome.OK, "It starts.")
-        yield Finding("Radio link", *_visit(collar))
+        yield Finding("Radio link", *_connect_by_radio(collar))
 
 
-def _visit(collar: Collar | None) -> tuple[Outcome, str]:
-    """`check` has just turned the radio on, for half a minute."""
+def _connect_by_radio(collar: Collar | None) -> tuple[Outcome, str]:
+    """Tries a real connection. The `check` request has just turned the radio on for 30 s."""
     from ..link import ble  # slow to import
 
     if not collar:
@@ -158,7 +159,7 @@ def _visit(collar: Collar | None) -> tuple[Outcome, str]:
 
 
 def _clock(before: Status, after: Status) -> Finding:
-    """This is the clock that counts the minutes, not the sensor's."""
+    """Compares the processor's clock, which times the log's minutes, with this computer's."""
     if after.boot != before.boot:
         return Finding("Clock", Outcome.FAILED, "The board restarted. Check its power and cable.")
     error = (after.uptime_s - before.uptime_s) / (after.utc_s - before.utc_s) - 1

@@ -30,7 +30,7 @@ def _own_folder() -> str:
             count = len(known_collars())
     except OSError as error:
         raise CollarError(
-            f"collarkit cannot write to its folder ({error.strerror}). Mend that folder's "
+            f"collarkit cannot write to its folder ({error.strerror}). Fix that folder's "
             "permissions, or name another in COLLARKIT_HOME."
         ) from error
     return f"It can be written, and holds the keys of {count} collar{'s' * (count != 1)}."
@@ -94,7 +94,8 @@ def _boards() -> str:
     return f"{', '.join(ports)}. Check one with `collarkit doctor --port {ports[0]}`."
 
 
-# What each is for, how to try it, and what it means if that fails.
+# Each check's subject, a function that tries it and describes the result, and the outcome to report
+# if that function raises.
 _CHECKS: tuple[tuple[str, Callable[[], str], Outcome], ...] = (
     ("Own folder", _own_folder, Outcome.FAILED),
     ("Train", _lightgbm, Outcome.MISSING),

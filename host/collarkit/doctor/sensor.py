@@ -17,9 +17,9 @@ from ..recordings.resample import STEPS
 from .finding import Finding, Outcome, judged
 
 SECONDS = 10
-_REMIND_S = 2
+_KEEP_ALIVE_S = 2  # a board stops recording unless the request is repeated
 
-# A sensor within its data sheet stays well inside these, before it has been calibrated.
+# A sensor within its data sheet stays well inside these limits, even before it is calibrated.
 _GRAVITY_TOLERANCE_G = 0.15
 _MOST_NOISE_G, _MOST_NOISE_DPS = 0.02, 2.0
 
@@ -27,6 +27,7 @@ _MOST_NOISE_G, _MOST_NOISE_DPS = 0.02, 2.0
 def check_sensor(
     connection: Connection, nominal_hz: float, calibration: Calibration
 ) -> Iterator[Finding]:
+    """Records for SECONDS, and then checks the rate, the size of gravity and the noise."""
     blocks = _record(connection)
     if len(blocks) < 2:
         yield Finding("Rate", Outcome.FAILED, "No samples came. Check the sensor's wiring.")
@@ -40,9 +41,9 @@ def check_sensor(
 
 def _record(connection: Connection) -> list[Message]:
     clock, events = connection.transport.now_s, []
-    for _ in range(SECONDS // _REMIND_S):
+    for _ in range(SECONDS // _KEEP_ALIVE_S):
         connection.set_mode(Mode.RECORDING)
-        until_s = clock() + _REMIND_S
+        until_s = clock() + _KEEP_ALIVE_S
         while clock() < until_s:
             events += connection.events(0.1)
     connection.set_mode(Mode.CLASSIFYING)
@@ -70,8 +71,8 @@ def _rate(blocks: list[Message], nominal_hz: float) -> Finding:
         "Rate",
         f"{rate_hz:.1f} Hz by this computer's clock, {error:+.1%} from {nominal_hz:g} Hz.",
         abs(error) <= RATE_TOLERANCE,
-        "A model would misjudge every rhythm. Try again when this computer is idle; if it is the "
-        "same, replace the sensor.",
+        "A model would misjudge every rhythm. Try again when this computer is idle; if that does "
+        "not help, replace the sensor.",
     )
 
 
@@ -81,7 +82,7 @@ def _gravity(samples: Floats) -> Finding:
         "Gravity",
         f"{gravity_g:.3f} g.",
         abs(gravity_g - 1) <= _GRAVITY_TOLERANCE_G,
-        "It should be 1 g. On a collar, run `collarkit calibrate`. If that cannot mend it, replace "
+        "It should be 1 g. On a collar, run `collarkit calibrate`. If that does not help, replace "
         "the sensor.",
     )
 
@@ -95,12 +96,12 @@ def _noise(samples: Floats) -> Finding:
             "Noise",
             Outcome.FAILED,
             f"{found} There is none at all on {', '.join(dead)}, which a working sensor always "
-            "has. Unplug the board for ten seconds; if it is the same, replace the sensor.",
+            "has. Unplug the board for ten seconds; if that does not help, replace the sensor.",
         )
     return judged(
         "Noise",
         found,
         accel_g <= _MOST_NOISE_G and gyro_dps <= _MOST_NOISE_DPS,
         "That is too much for a board that lies still. Put it on a firm table and try again; if "
-        "it is the same, check the sensor's power.",
+        "that does not help, check the sensor's power.",
     )

@@ -14,11 +14,13 @@ from ..arrays import Floats
 
 @dataclass(frozen=True)
 class Behaviour:
-    bout_s: float
+    """How a typical cat moves during one behaviour. The beat is its rhythm, such as its steps."""
+
+    bout_s: float  # its mean duration
     pitch_deg: float  # how far the head hangs
     beat_hz: float
     beat_g: tuple[float, float, float]  # forwards, sideways, upwards
-    sway_deg: float
+    sway_deg: float  # how far the body rocks
     jostle_g: float  # movement with no rhythm
 
 
@@ -40,6 +42,7 @@ def simulate_cat(seed: int, seconds: float, rate_hz: float = 52) -> pd.DataFrame
     beat_g = plan[:, 5:]
 
     def wander(smooth_s: float) -> Floats:
+        """Three columns of smooth noise, with a standard deviation of 1."""
         noise = gaussian_filter1d(rng.normal(size=(count, 3)), smooth_s * rate_hz, axis=0)
         return np.asarray(noise / noise.std())
 
@@ -62,7 +65,7 @@ def simulate_cat(seed: int, seconds: float, rate_hz: float = 52) -> pd.DataFrame
 
 
 def _plan(rng: np.random.Generator, count: int, rate_hz: float) -> tuple[list[str], Floats]:
-    """For each sample: its label; and pitch, roll, beat, sway, jostle and three beat sizes."""
+    """Each sample's label, and its row of pitch, roll, beat_hz, sway, jostle and three beat_g."""
     pace, vigour = rng.lognormal(0, [0.12, 0.2])
     labels: list[str] = []
     rows: list[list[float]] = []

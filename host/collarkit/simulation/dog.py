@@ -1,6 +1,6 @@
-"""A simulated dog that barks, and whose head shakes and collar adjustments are just as sharp.
+"""A simulated dog that barks. It also has head shakes and collar tugs, which are as sharp as barks.
 
-The shapes are guesses, since no recording of real barks was at hand to copy.
+The waveforms are guesses, since no recording of real barks was available.
 """
 
 import numpy as np
@@ -39,6 +39,7 @@ def simulate_dog(seed: int, seconds: float, rate_hz: float = 104, fit: float = 1
 
 
 def _wander(rng: np.random.Generator, count: int, smooth_samples: float) -> Floats:
+    """Six columns of smooth noise, with a standard deviation of 1."""
     noise = gaussian_filter1d(rng.normal(size=(count, 6)), smooth_samples, axis=0)
     return np.asarray(noise / noise.std())
 
@@ -46,6 +47,7 @@ def _wander(rng: np.random.Generator, count: int, smooth_samples: float) -> Floa
 def _gaits(
     rng: np.random.Generator, count: int, rate_hz: float
 ) -> tuple[np.ndarray[tuple[int], np.dtype[np.object_]], Floats]:
+    """Each sample's label and motion, for bouts of resting, walking and trotting."""
     labels, plan = np.empty(count, object), np.empty((count, 2))
     at = 0
     while at < count:

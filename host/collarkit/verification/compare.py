@@ -14,13 +14,16 @@ from ..inference.rules import apply_rules
 
 
 def answers(model: Model, features: Ints) -> Ints:
-    """A row for each lot of features, as the first window after a gap: they, the label and the
-    confidence.
+    """The rows expected for features that go straight to the classifier.
+
+    Each has the features, the label and the confidence. Every row is treated as the first window
+    after a gap, so smoothing has no effect.
     """
     return np.column_stack([features, *classify(model, features, np.ones(len(features), bool))])
 
 
 def _own_rows(model: Model, samples: Ints) -> Ints:
+    """One model's features, label and confidence for each window, without its events."""
     if len(samples) < model.sampling.window_samples:
         return np.empty((0, len(model.features) + 2), np.int64)
     features = measure(samples, model.sampling, model.inputs, model.gate_mg)
@@ -30,19 +33,23 @@ def _own_rows(model: Model, samples: Ints) -> Ints:
 
 
 def _counts(model: Model, rows: Ints, event: str) -> Ints:
+    """The running count of an event after each window, which wraps as the board's does."""
     shown = rows[:, -2] == model.labels.index(event)
     return np.cumsum(onsets(shown, np.arange(len(rows)) == 0, model.sampling)) % 32768
 
 
 def expected_rows(model: Model, samples: Ints) -> Ints:
-    """For a run of samples at `model.sensor`'s rate, a row for each of the main model's windows:
-    `model.outputs`, the label after the rules, and the confidence.
+    """What a board should report for a run of samples at `model.sensor`'s rate.
+
+    Each window of the main model has a row: `model.outputs`, the label after the rules, and the
+    confidence.
     """
     rows = _own_rows(model, slowed(samples, model.ratio))
     words = [_counts(model, rows, event) for event in model.events]
     ends = model.sensor.window_samples + model.sensor.step_samples * np.arange(len(rows))
     for other in model.beside:
         own, sampling = _own_rows(other, samples), other.sampling
+        # How many windows this event model has completed when each main window ends.
         done = np.maximum((ends - sampling.window_samples) // sampling.step_samples + 1, 0)
         words += [
             np.append(0, x)[done] for x in (_counts(other, own, other.events[0]), checks(own))
@@ -52,13 +59,15 @@ def expected_rows(model: Model, samples: Ints) -> Ints:
 
 @dataclass(frozen=True)
 class Difference:
-    windows: int
+    """Where a board's answers for one run differ from the host's."""
+
+    windows: int  # how many differ
     first: int  # the first window that differs
-    what: str
+    what: str  # a description of the first difference
 
 
 def difference(model: Model, expected: Ints, words: Ints) -> Difference | None:
-    """A window that the board left out, or made up, counts as different."""
+    """Compares a board's output with `expected`. A missing or extra window counts as different."""
     width = expected.shape[1]
     got = words[: len(words) // width * width].reshape(-1, width)
     shared = min(len(got), len(expected))

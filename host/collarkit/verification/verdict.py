@@ -43,6 +43,7 @@ class Verdict:
 
 
 def runs_of(model: Model, recordings: list[Recording]) -> list[tuple[Path, Run]]:
+    """Each gap-free run of samples, resampled as the model's sensor would give it, and its file."""
     for recording in recordings:
         check_axes(model, recording)
     runs = [(r.path, run) for r in recordings for run in resample(r, model.sensor)]
@@ -58,7 +59,10 @@ def judge(
     replay: Callable[[Run, int], Outcome],
     jobs: int,
 ) -> Verdict:
-    """`replay` takes a run, and the number of words that should come back."""
+    """Replays every run in `jobs` threads, and compares each outcome with the host's answers.
+
+    `replay` is given a run, and the number of words that should come back.
+    """
 
     def one(path: Path, run: Run) -> tuple[int, int, str | None, int]:
         expected = expected_rows(model, run.samples)

@@ -32,10 +32,12 @@ _HEADERS = {
 
 class _Quiet(WSGIRequestHandler):
     def log(self, *_: object) -> None:
-        """A line for each request would bury the address."""
+        """Logs nothing, or a line for each request would scroll the page's address away."""
 
 
 class _Guard:
+    """WSGI middleware that refuses a request with the wrong host, origin or random path."""
+
     def __init__(self, app: Flask, port: int) -> None:
         self._app = app
         self._hosts = (f"{LOOPBACK}:{port}", f"localhost:{port}")
@@ -64,7 +66,7 @@ def local_app(package: str) -> Flask:
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
 
     @app.after_request
-    def confine(response: Response) -> Response:
+    def add_security_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
         return response
 

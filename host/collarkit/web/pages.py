@@ -1,6 +1,7 @@
-"""Self-contained pages. Whatever goes into a template is escaped, so users' text stays text.
+"""Self-contained HTML pages. Every value is escaped, so a user's text cannot become markup.
 
-Each package keeps its own templates, and names one by its path under `collarkit`.
+Each package keeps its own templates, and names one by its path under `collarkit`, such as
+`diary/templates/diary.html`.
 """
 
 from functools import cache
@@ -20,5 +21,5 @@ def _templates() -> jinja2.Environment:
 
 
 def render(template_path: str, **context: object) -> str:
-    """A template extends base.html, and fills its blocks `title`, `style` and `content`."""
+    """Renders a page. Its template extends web/templates/base.html, and fills its blocks."""
     return _templates().get_template(template_path).render(context)
