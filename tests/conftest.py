@@ -81,7 +81,7 @@ def collarkit(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture
 def trained(collarkit):
-    """Returns the model, and all that was said. Unless told otherwise, it tries little."""
+    """A function that runs `train`, with quick defaults, and returns the model and the output."""
 
     def run(*words):
         quick = ("--model", "tree", "--features", "gravity")
@@ -109,7 +109,7 @@ def cat_recordings(cats):
 
 @pytest.fixture(scope="session")
 def cat_model(cat_recordings):
-    """For the UNO, from the first two cats."""
+    """A model for the UNO, trained on the first two cats."""
     options = Options(board=UNO, compiler="emlearn", kind="lightgbm", feature_sets=("gravity",))
     return train(cat_recordings[:2], None, options)[0]
 
@@ -123,7 +123,7 @@ def cat_model_file(cat_model, tmp_path_factory):
 
 @pytest.fixture
 def arduino_cli(tmp_path, monkeypatch):
-    """Puts the stand-in on the PATH. Returns the file that lists its calls."""
+    """Puts a fake arduino-cli on the PATH. Returns the file that lists its calls."""
     script = tmp_path / "bin" / "arduino-cli"
     script.parent.mkdir()
     stand_in = Path(__file__).parent / "support" / "arduino_cli.py"

@@ -35,9 +35,9 @@ class Played:
     chips: ctypes.CDLL
 
     def sensed(self, chip):
-        """The minutes that the host finds in the samples that this modelled chip gives.
+        """The minutes of each label, when the host classifies this modelled chip's samples.
 
-        They depend a little on when samples and windows happen to begin, so this is a mean.
+        They depend a little on when samples and windows begin, so this is a mean of eight starts.
         """
         sensor, labels, said = self.model.sensor, self.model.labels, []
         ranges = (sensor.accel_range_g, sensor.gyro_range_dps)

@@ -44,7 +44,7 @@ def wake(nano):
 
 
 def reach_from_commands(nano, monkeypatch):
-    """Commands then keep the board's time, so a slow computer changes nothing."""
+    """Connects the commands to this board and its clock, so a slow computer changes no result."""
 
     def by_radio(wanted, _scan_s):
         air = Air(nano)
@@ -95,7 +95,7 @@ def test_walking_out_of_range_while_recording_costs_no_reset(start):
         nano.set_in_range(True)
 
 
-def test_wakings_that_end_with_packets_unsent_leave_nothing_behind(start):
+def test_turning_the_radio_off_with_packets_unsent_leaks_no_memory(start):
     nano, untouched = start(), []
     for _ in range(6):
         connection = visit(nano)
@@ -121,7 +121,7 @@ def test_the_gesture_wakes_it(start):
     assert visit(nano).hello().collar_id == nano.collar.id
 
 
-def test_old_radio_firmware_is_found_out_after_an_upload_too(start):
+def test_old_radio_firmware_is_detected_after_an_upload_too(start):
     nano = start(new_radio_firmware=False)
     for _ in range(2):
         nano.run(3)
@@ -129,7 +129,7 @@ def test_old_radio_firmware_is_found_out_after_an_upload_too(start):
         nano.upload()
 
 
-def test_only_a_hang_makes_the_radio_rest_first(start):
+def test_the_radio_starts_at_once_after_any_reset_but_the_watchdogs(start):
     nano, causes = start(), []
     for cause in Cause:
         nano.reset(cause)
@@ -139,7 +139,7 @@ def test_only_a_hang_makes_the_radio_rest_first(start):
     assert causes == [1, 2, 3, 4, 5]
 
 
-def test_a_busy_bus_is_started_again(start):
+def test_a_bus_that_is_stuck_busy_is_restarted(start):
     nano = start()
     nano.run(7)
     nano.i2c.glitch()

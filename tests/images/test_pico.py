@@ -115,7 +115,7 @@ def test_it_sends_every_sample_of_a_recording(pico):
     assert max(block.number("waiting") for block in blocks) < 20  # waiting in a FIFO that holds 85
 
 
-def test_a_cable_pulled_during_log_costs_no_time_and_the_board_idles_again(pico, tmp_path):
+def test_a_cable_pulled_during_log_loses_no_seconds_and_the_board_idles_again(pico, tmp_path):
     def until_pulled():
         if pico.seconds > 55:
             pico.plugged = False
@@ -163,7 +163,7 @@ def test_ctrl_c_stops_the_watchdog_and_mpremote_works_afterwards(pico, collarkit
     assert (pico.resets, check(pico)[0]) == (1, SOFTWARE)
 
 
-def test_a_full_log_is_given_out_without_holding_up_the_sensor(pico, tmp_path):
+def test_a_full_log_is_sent_without_holding_up_the_sensor(pico, tmp_path):
     pico.run(STARTED_S)
     # A file that is full of the shortest minutes, after as many older files as there can be.
     (folder := tmp_path / "collar_data").mkdir()
@@ -195,6 +195,6 @@ def test_a_full_log_is_given_out_without_holding_up_the_sensor(pico, tmp_path):
         wanted += count
         times_ms.append(took_ms)
     print(f"A first request for the end of a file: {anywhere_ms} ms. In order: {times_ms} ms.")
-    assert anywhere_ms < 400  # which the smallest FIFO holds
+    assert anywhere_ms < 400  # the smallest FIFO holds this many milliseconds of samples
     assert max(times_ms[1:]) < 100
     assert connection.hello().overflows == 0

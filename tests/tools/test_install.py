@@ -1,4 +1,4 @@
-"""Installed from a wheel or a git URL, it works from any folder."""
+"""Installed from a wheel or a git URL, collarkit works from any folder."""
 
 import os
 import shutil

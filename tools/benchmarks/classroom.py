@@ -57,7 +57,7 @@ def report_costs(program: Path, recording: Recording, truth: Ints) -> None:
             board.press(down)
             board.run(seconds)
     functions = symbols(program)
-    print("Cycles for each window of playing, and in all so far:")
+    print("Cycles for each window of playing, with the running total:")
     total = 0
     for stage, function in STAGES.items():
         total += (cycles := board.time_calls(20, functions[function].start) // 10)
@@ -67,7 +67,7 @@ def report_costs(program: Path, recording: Recording, truth: Ints) -> None:
 
 
 def float_labels(windows: Floats, truth: Ints, taught: Ints) -> Ints:
-    """The method as it is usually written: in floating point, and with no clipping in its way."""
+    """The lesson's method as it is usually written: in floating point, with nothing clamped."""
     size = np.linalg.norm(windows, axis=2)
     middle = size[:, 1:-1]
     high = middle > size.mean(axis=1, keepdims=True) + 0.08
@@ -79,7 +79,7 @@ def float_labels(windows: Floats, truth: Ints, taught: Ints) -> Ints:
 
 
 def board_labels(library: ctypes.CDLL, features: Ints, truth: Ints, taught: Ints) -> Ints:
-    """The sketch's own C, built for this computer."""
+    """Labels from the sketch's own C, built for this computer and taught the `taught` windows."""
     labels, lessons = np.zeros(len(truth), np.uint8), np.ascontiguousarray(features[taught])
     arrays = (lessons, truth[taught].astype(np.uint8), features, labels)
     library.teach(*(a.ctypes.data_as(ctypes.c_void_p) for a in arrays), len(taught), len(truth))
@@ -104,7 +104,7 @@ def report_accuracy(people: list[Recording], classes: ClassMap, scratch: Path) -
         samples = np.rint(windows.reshape(-1, 3) * 1000).astype(np.int16)
         features = measure(samples, LESSON, SETS["classroom"])
         for _ in range(DRAWS):
-            # A round is eight windows in a row.
+            # The board is taught each activity from eight consecutive windows, as in the lesson.
             own = [np.flatnonzero(truth == label) for label in range(3)]
             taught = np.concatenate([o[rng.integers(len(o) - EXAMPLES) :][:EXAMPLES] for o in own])
             rest = np.setdiff1d(np.arange(len(truth)), taught)
@@ -112,13 +112,13 @@ def report_accuracy(people: list[Recording], classes: ClassMap, scratch: Path) -
             said += [float_labels(w, truth, taught) for w in (windows, windows.clip(-2, 2))]
             for results, labels in zip(scores.values(), said, strict=True):
                 results.append(f1_score(truth[rest], labels[rest], average="macro"))
-    print(f"Mean macro F1 over {len(people)} people and {DRAWS} draws of the rounds:")
+    print(f"Mean macro F1 over {len(people)} people and {DRAWS} draws of the taught windows:")
     for name, results in scores.items():
         print(f"  {name}: {np.mean(results):.4f}")
 
 
 def report_playback(people: list[Recording], classes: ClassMap, scratch: Path) -> None:
-    """The last person's recording goes through the sensor's registers, its clock 2 % fast."""
+    """Plays the last person into a sensor whose clock is 2 % fast, and compares with `predict`."""
     model, _ = train(people[:-1], classes, Options(board=UNO))
     image, person = flash_image(build(model, scratch)), people[-1]
     expected, same = predict(model, person), []

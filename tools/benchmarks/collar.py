@@ -30,7 +30,9 @@ from peers.firmware import CLOCK_HZ, collar_cycles
 DAY_S = 86_400
 
 
-class Counted(DirectTransport):
+class CountingTransport(DirectTransport):
+    """Counts the bytes that the collar sends."""
+
     received = 0
 
     def read(self, timeout_s: float) -> bytes:
@@ -43,7 +45,7 @@ def report_day(program: Path, recordings: list[Recording], scratch: Path) -> Non
     nano = Nano(NativeEngine(program))
     nano.play(np.concatenate([r.values for r in recordings]), recordings[0].clock.rate_hz)
     nano.run(DAY_S)
-    day, transport = nano.state, Counted(nano)
+    day, transport = nano.state, CountingTransport(nano)
     with Diary(scratch / "diary.sqlite") as diary:
         connection = Connection(transport)
         collect(connection, connection.hello(), diary)

@@ -1,4 +1,4 @@
-"""What a bark model costs on a Cortex-M0+, and how often it and the rule cry wolf on a real dog.
+"""A bark model's cost on a Cortex-M0+, and its false alarms on a real dog against the jerk rule's.
 
 usage: python tools/benchmarks/events.py FOLDER
 

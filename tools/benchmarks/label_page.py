@@ -39,7 +39,7 @@ FRAME_GAPS = Path(__file__).with_name("frame_gaps.js").read_text()
 
 @cache
 def card(label: str) -> Ints:
-    """What the camera would see."""
+    """A video frame that shows the label, in place of real footage."""
     canvas = FigureCanvasAgg(Figure((4.8, 2.7), dpi=100, facecolor="#33404f"))
     words = {"ha": "center", "color": "white"}
     canvas.figure.text(0.5, 0.5, label, words, size=30)
@@ -49,7 +49,7 @@ def card(label: str) -> Ints:
 
 
 def write_files(folder: Path, minutes: int) -> None:
-    """The first half is labelled."""
+    """Writes a video, a recording whose first half is labelled, and another to train on."""
     frame = simulate_cat(0, minutes * 60, 100)
     frame.loc[(TAPS_S * 100).round().astype(int), "ax"] += 6
     seen = frame["label"].tolist()[round(OFFSET_S * 100) :: 100 // filming.FPS]
@@ -91,7 +91,7 @@ def main() -> None:
                 f"Taps after {time.perf_counter() - began:.1f} s:", page.inner_text("#sync-state")
             )
             if arguments.picture:
-                pose(page, arguments.picture)
+                take_screenshot(page, arguments.picture)
                 return
             page.keyboard.press("2")
             page.keyboard.press("Space")
@@ -101,7 +101,7 @@ def main() -> None:
             report(page, "Zooming while it plays", "zoom")
 
 
-def pose(page: Page, picture: Path) -> None:
+def take_screenshot(page: Page, picture: Path) -> None:
     for key in [*["Shift+ArrowRight"] * 20, "6", "n"]:
         page.keyboard.press(key)
     page.click("#zoom-all")

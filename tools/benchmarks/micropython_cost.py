@@ -2,8 +2,8 @@
 
 usage: python tools/benchmarks/micropython_cost.py [--hours N] [--models FOLDER] DATA...
 
-Each DATA is a folder of recordings with a classes.toml. It gets the default model, and one of the
-whole `axes` set. --models keeps them, so that a second run need not train.
+Each DATA is a folder of recordings with a classes.toml. Two models are trained on it: the default,
+and one on the whole `axes` set. --models keeps them, so that a second run need not train.
 """
 
 import argparse
@@ -29,11 +29,12 @@ MODELS = {
     "axes": Options(board=MICROPYTHON, kind="lightgbm", feature_sets=("axes",)),
 }
 HEAP_KB = 64
-LEAST_SPEEDUP = 5  # against the full set. With no gyroscope, the plain version does half of it
+LEAST_SPEEDUP = 5  # checked only with six axes: with three, the plain version does half the work
 TIMED_WINDOWS = 100
 
 
 def speeds_us(model: Model, recording: Recording, folder: Path) -> list[float]:
+    """Microseconds for each window: the exported model's, and the plain floating-point code's."""
     samples = max((run.samples for run in resample(recording, model.sensor)), key=len)
     python = Interpreter(model, folder)
     samples[: TIMED_WINDOWS * model.sensor.step_samples].astype("<i2").tofile(folder / "samples")

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Plain:
+    """The `axes` features as one would ordinarily write them, with lists of floats."""
+
     def __init__(self) -> None:
         self.axes: list[list[float]] = [[] for _ in range(model.sampling[0])]
         self.tilts = [0.0, 0.0]
@@ -71,7 +73,7 @@ class Plain:
 
 
 def timed(add: "Callable[..., object]", samples: "Sequence[Sequence[float]]") -> float:
-    """Long enough to include the collecting of garbage."""
+    """Microseconds for each window, over a run long enough to include garbage collection."""
     windows, began_us = 0, ticks_us()
     for sample in samples:
         if add(sample):
@@ -85,7 +87,7 @@ def main() -> None:
         data = file.read()
     whole = [struct.unpack_from(f"<{axes}h", data, at) for at in range(0, len(data), 2 * axes)]
     real = [[n / (1000 if i < 3 else 10) for i, n in enumerate(sample)] for sample in whole]
-    # By turns, and the best of each, so that other work on the computer counts for little.
+    # Alternate them and keep each one's best time, to lessen the effect of other programs.
     pairs = [(timed(Classifier(model).add, whole), timed(Plain().add, real)) for _ in range(60)]
     print(min(ours for ours, _ in pairs), min(plain for _, plain in pairs))
 

@@ -2,7 +2,7 @@
 
 usage: python tools/benchmarks/reading.py [--hours 6 24]
 
-Each figure is a whole command in a process of its own. It fails if one passes 1 GB.
+Each figure is for a whole command, in a process of its own. The script fails if any exceeds 1 GB.
 """
 
 import argparse
@@ -66,7 +66,7 @@ def write_files(folder: Path, hours: int) -> None:
 
 
 def measure(*words: object) -> tuple[float, float]:
-    """Seconds, and megabytes."""
+    """Runs a collarkit command. Returns its seconds, and its peak memory in megabytes."""
     began = time.perf_counter()
     command = [sys.executable, "-m", "collarkit", *map(str, words)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)

@@ -1,4 +1,4 @@
-"""Builds ours and the peers from the same models, and measures them all in one run.
+"""Compares collarkit's code with other tools' code for the same models, all in one run.
 
 usage: python tools/benchmarks/side_by_side.py FOLDER
 
@@ -78,6 +78,7 @@ def print_default_model(recordings: list[Recording], classes: ClassMap | None) -
 
 
 def best_seconds(*words: str, says: str = "") -> float:
+    """The fastest of ten runs of a command, whose output must contain `says`."""
     times = []
     for _ in range(10):
         started = time.perf_counter()

@@ -27,7 +27,7 @@ _SIGNALLING, _PARAMETER_REQUEST = 5, 0x12
 
 
 class Parameters(NamedTuple):
-    """Of the connection, as the collar asks for them."""
+    """The connection parameters that the collar asks for."""
 
     shortest_interval_ms: float
     longest_interval_ms: float
@@ -35,7 +35,7 @@ class Parameters(NamedTuple):
 
 
 class _Loop(asyncio.SelectorEventLoop):
-    """It follows the board's clock, and runs only when it is given a turn."""
+    """An event loop on the board's clock, which runs only during `take_turn`."""
 
     def __init__(self, chip):
         self.time = lambda: chip.now_us / 1e6
@@ -66,7 +66,7 @@ class Bluetooth:
         self._computer = Device(address=hci.Address("C0:A1:A2:A3:A4:A5"), host=host)
         await self._computer.power_on()
 
-    # What the module does.
+    # Called by the NINA module.
 
     def start(self):
         self.loop.call_soon(self._start_radio)
@@ -103,7 +103,7 @@ class Bluetooth:
             self.advertisements.append(packet[5 : 5 + packet[4]])
         self.loop.call_soon(self._radio.on_packet, packet)
 
-    # What time does.
+    # Called as the board's time passes.
 
     def poll(self):
         if self._radio and (now_s := self.loop.time()) >= self._next_interval_s:

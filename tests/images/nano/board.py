@@ -14,7 +14,7 @@ from .system import Adc, Cause, Fixed, Flash, Pins, Rtc, Watchdog
 from .usb import Usb
 
 _NINA_RESET, _NINA_SELECT, _NINA_BUSY = 8, 14, 28  # pins of port A
-_LONGEST_SLEEP_MS = 25  # at once, which makes a sleeping collar quick to emulate
+_LONGEST_SLEEP_MS = 25  # skipped in one step, which makes a sleeping collar quick to emulate
 _PATIENCE_S = 20
 
 
@@ -25,7 +25,7 @@ class State(NamedTuple):
 
 
 def collar_in(image):
-    """The identity that was compiled into it."""
+    """The collar identity that was compiled into the image."""
     collar_id, name_at, key = struct.unpack_from(
         "<II32s", image.flash, image.symbols["ck_identity"]
     )
@@ -65,7 +65,7 @@ class RealNano:
         chip.reset(peripherals, self._flash)
 
     def upload(self):
-        """The same image again. The bootloader erases the log, and then resets by software."""
+        """Uploads the same image again. The bootloader erases the log, then resets by software."""
         self._flash = Flash(self.chip)
         self.reset(Cause.SOFTWARE)
 

@@ -38,7 +38,7 @@ class Image:
 
 
 class Registers:
-    """A peripheral whose registers only keep what is written. Others add behaviour to it."""
+    """A peripheral whose registers only keep what is written. Subclasses add behaviour."""
 
     def __init__(self, chip):
         self.chip, self._kept = chip, bytearray(0x400)
@@ -95,7 +95,7 @@ class Chip:
 
     @property
     def untouched_ram_bytes(self):
-        """Between the heap and the stack, at their largest so far."""
+        """The RAM between the heap and the stack that neither has reached yet."""
         ram = bytes(self.core.mem_read(RAM, RAM_BYTES))
         return max(map(len, re.findall(_PAINT + b"+", ram)))
 
@@ -109,7 +109,7 @@ class Chip:
         core.context_restore(interrupted)
 
     def step(self, sleep_ms):
-        """Runs a slice of instructions. If the program goes to sleep, this many ticks pass."""
+        """Runs a slice of instructions. If the program goes to sleep, `sleep_ms` passes."""
         self.set_word(_SYSTICK_VALUE, 47_999 - 48 * int(self.now_us - self._tick_us) % 48_000)
         self.core.emu_start(self._pc | 1, _RETURN, count=_SLICE_INSTRUCTIONS)
         self._pc = self.core.reg_read(arm.UC_ARM_REG_PC)
@@ -117,7 +117,7 @@ class Chip:
             self.now_us = max(self.now_us, self._tick_us + 1000 * sleep_ms)
         else:
             self.now_us += _SLICE_US
-        # Calling SysTick's handler a thousand times a second would be slow, so we count for it.
+        # Calling SysTick's handler a thousand times a second would be slow, so add to its counter.
         ticks = int(self.now_us - self._tick_us) // 1000
         self._tick_us += 1000 * ticks
         if ticks and self.word(_SYSTICK_CONTROL) & 2:

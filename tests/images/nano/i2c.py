@@ -64,7 +64,7 @@ class I2c(Registers):
         self._flags = self._unanswered = self._data = 0
 
     def glitch(self):
-        """It takes a spike for another master's start, and no stop ever follows."""
+        """Acts as if noise looked like another master's START, so the bus stays busy for ever."""
         self._state = self.BUSY
 
     def read(self, offset, size):

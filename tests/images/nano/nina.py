@@ -8,13 +8,13 @@ _TRANSFER_US = 60  # a guess at how long the module takes to get ready
 
 
 class Nina(Registers):
-    """It stands in SERCOM2's place. A command is one transfer, and its reply is the next."""
+    """It is mapped at SERCOM2's address. A command is one transfer, and its reply is the next."""
 
     CTRLA, INTFLAG, DATA = 0x00, 0x18, 0x28
     RESET = 0x01
 
     def __init__(self, chip, bluetooth, has_bluetooth_commands):
-        """Firmware before 3.0.0 does not have those commands."""
+        """Firmware before 3.0.0 has no Bluetooth commands over SPI."""
         super().__init__(chip)
         self._bluetooth, self._has_commands = bluetooth, has_bluetooth_commands
         self.powered = self._selected = False

@@ -20,7 +20,7 @@ class Cause(IntEnum):
 
 
 class Fixed(Registers):
-    """Some of its registers always read the same, such as flags that say that it is ready."""
+    """A peripheral with some registers that always read the same, such as ready flags."""
 
     def __init__(self, chip, values):
         super().__init__(chip)
@@ -140,7 +140,7 @@ class Pins(Registers):
     PORT_BYTES = 0x80
 
     def __init__(self, chip, listeners, inputs):
-        """By pin: functions that hear each level that is written, and that give an input's."""
+        """Both map pins to functions. Listeners receive output levels, and inputs return levels."""
         super().__init__(chip)
         self._listeners, self._inputs, self.outputs = listeners, inputs, 0
 

@@ -91,7 +91,7 @@ class Usb(Registers):
             self._deliver(_CONTROL, struct.pack("<BBH4x", *request), _SETUP)
 
     def poll(self):
-        """The cable goes in when there is first something to send, so a test can do without."""
+        """The cable is plugged in at the first send, so a test that sends nothing has no USB."""
         is_attached = super().read(self.CTRLA, 1) & 0x02 and super().read(self.DESCRIPTORS, 4)
         if not (self.unsent and is_attached and self.chip.takes_interrupts):
             return

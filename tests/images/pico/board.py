@@ -30,7 +30,7 @@ def flash_with(uf2):
 
 class Pico:
     def __init__(self, flash, folder):
-        """It is powered on with this in its flash, and keeps its own files in the folder."""
+        """Powers on with `flash` as its flash contents. The emulator's files go in `folder`."""
         self.plugged = True  # into a computer. It has a battery too, so it runs on without one
         self.open = True  # whether a program on that computer has its port open
         self.seconds = self.busy_s = self.resets = 0

@@ -1,4 +1,4 @@
-// Runs the board only as far as it is told to, so that its time is its own.
+// Runs the board for as long as each request says, so that its clock is independent of real time.
 //
 // usage: node main.js BOOT_ROM FLASH TO_SENSOR FROM_SENSOR
 //
@@ -58,7 +58,7 @@ class Board {
     bus.onReadByte = () => bus.completeRead(transfer("read"));
   }
 
-  // All starts afresh but the flash, the sensor, and the watchdog's reason and scratch registers.
+  // Resets all except the flash, the sensor, and the watchdog's reason and scratch registers.
   reset() {
     const { flash, watchdog, busyNs } = this.chip;
     this.earlierNs = this.nowNs;

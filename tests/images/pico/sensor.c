@@ -1,5 +1,5 @@
-// The modelled MPU-6050 as a program. Each line of input is one step on the I2C bus, and is answered
-// with one byte. `play` comes from the test, not from the bus, and has no answer.
+// The modelled MPU-6050 as a program. Each line of input is one step on the I2C bus, and is
+// answered with one byte. `play` comes from the test, not from the bus, and has no answer.
 #include <stdio.h>
 #include <stdlib.h>
 

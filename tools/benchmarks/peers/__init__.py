@@ -1,1 +1,1 @@
-"""Ours beside other ways onto the same boards. Run tools/benchmarks/side_by_side.py."""
+"""The comparisons with other tools that tools/benchmarks/side_by_side.py runs."""

@@ -19,7 +19,7 @@ _WINDOWS = 12
 
 
 def compare_on_boards(model: Model, samples: Ints) -> dict[tuple[str, str], float]:
-    """Cycles for each second of data. The two must agree, or the race is not fair."""
+    """Cycles for each second of data. The two must give the same features, to be comparable."""
     model = model.model_copy(update={"sampling": SAMPLING})
     words = sample_words([samples[: 104 + 26 * (_WINDOWS - 1)]])
     codes = {"ours": ours("measure"), "float": (HERE / "float_axes.c").read_text()}
@@ -39,7 +39,7 @@ def compare_on_boards(model: Model, samples: Ints) -> dict[tuple[str, str], floa
 
 
 def _in_pandas(window: pd.DataFrame, rate_hz: int) -> Floats:
-    """Whole-frame calls, which is as quick as one window at a time gets."""
+    """One window's features. Calls on the whole frame are the fastest way to do it per window."""
     means, accel = window.mean(), window[list(ACCEL)]
     body, pairs = accel - means[list(ACCEL)], np.triu_indices(3, 1)
     gravity, gyro = means.to_numpy()[:3], means.to_numpy()[3:]

@@ -18,11 +18,14 @@ from collarkit_codegen.toolchain import run_tool
 from rigs.arm_engine import ArmEngine, build_arm
 
 CLOCK_HZ = 48_000_000
-_SETTLE_S, _COUNTED_S = 56, 6  # with the end of a minute among them
+_SETTLE_S, _COUNTED_S = 56, 6  # so that the counted seconds include logging a minute
 
 
 class FirmwareCycles(CycleCounter):
-    """Leaves out the models of the hardware. The compiler's helpers count for their caller."""
+    """Counts the firmware's cycles in `own`, without those of the modelled hardware.
+
+    A library routine, such as a division, counts for whichever of the two called it.
+    """
 
     def __init__(self, program: Path) -> None:
         super().__init__()
@@ -46,7 +49,7 @@ class FirmwareCycles(CycleCounter):
 
 
 def collar_cycles(model: Model, recording: Recording) -> float:
-    """Each second, from the sensor's registers to the minute in the log."""
+    """Cycles a second for all the firmware, from reading the sensor to writing the log."""
     with tempfile.TemporaryDirectory() as scratch:
         sources, compiler = (
             Path(scratch) / "src",

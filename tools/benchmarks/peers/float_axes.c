@@ -1,6 +1,6 @@
 // The `axes` set in single-precision floating point, written for speed: two passes over a window,
-// with each deviation and square worked out once and shared. It reads the window of whole numbers
-// that ours does, since an UNO has no room for one of floats.
+// with each deviation and square worked out once and shared. It reads the same integer window as
+// collarkit's code does, since an UNO has no room for a window of floats.
 #include <math.h>
 
 #include "ck_model.h"
@@ -9,7 +9,7 @@
 
 static int16_t to_steps(float value, float steps) { return (int16_t)lroundf(value * steps); }
 
-// Fills 18 statistics and 3 correlations, and for acceleration the 4 sizes too.
+// Fills 18 statistics and 3 correlations, and for acceleration also the 4 mean magnitudes.
 static void one_sensor(const ck_window_t *window, uint8_t first, float *means, int16_t *statistics,
                        int16_t *correlations, int16_t *sizes) {
   const uint16_t count = window->length;

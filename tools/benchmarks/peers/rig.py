@@ -29,9 +29,10 @@ class Cost:
 
 
 def cost(processor: str, model: Model, code: str, words: Ints, *, role: str = "CLASSIFY") -> Cost:
-    """Of C that defines `peer_classify` or `peer_measure`, beyond a program that does nothing.
+    """What some C adds to the flash and cycles of a program that does nothing.
 
-    The code may include the model's own packed sources, which lie beside it as `own_*.inc`.
+    The code defines `peer_classify` or `peer_measure`, according to `role`. It may include the
+    model's own packed sources, which lie beside it as `own_*.inc`.
     """
     costs = []
     for own in (code, ""):
@@ -56,12 +57,12 @@ def cost(processor: str, model: Model, code: str, words: Ints, *, role: str = "C
 
 
 def ours(function: str) -> str:
-    """The generated `classify` or `measure`, and nothing else of the model."""
+    """C for `cost` that calls the generated `classify` or `measure`, and links nothing else."""
     calls = {
         "classify": "ck_answer_t peer_classify(const int16_t *f) { return classify(f); }",
         "measure": "void peer_measure(const ck_window_t *w, int16_t *f) { measure(w, f); }",
     }
-    # Static and unused, the model's own description is dropped, with all that only it refers to.
+    # Make the model's struct static and unused, so it is dropped with all that only it refers to.
     unused = "#define ck_model_t __attribute__((unused)) static ck_model_t\n#define ck_model unused"
     lines = ['#include "own_ck_model_score.inc"', unused, '#include "own_ck_model.inc"']
     return "\n".join([*lines, calls[function], ""])

@@ -1,4 +1,4 @@
-"""The same fitted trees through each compiler, as its own documentation has it."""
+"""The same fitted trees through each compiler, used as its own documentation describes."""
 
 import re
 from dataclasses import dataclass
@@ -17,11 +17,13 @@ from collarkit_codegen.spec.model import Model, Sampling
 from .rig import PROCESSORS, cost, ours
 
 ROWS = 200
-_PARTS = 4  # of m2cgen's code, so that each fits an AVR's flash
+_PARTS = 4  # m2cgen's code is split into this many parts, so that each fits an AVR's flash
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One compiler's results on one processor."""
+
     flash_bytes: int
     cycles: float | None  # for one window
     agreement: float | None  # with the estimator in Python
@@ -40,7 +42,7 @@ def as_model(estimator: Any, table: Ints, sampling: Sampling) -> Model:  # noqa:
 
 
 def one_tree(table: Ints, classes: Ints, sampling: Sampling) -> Model:
-    """For when only the features matter."""
+    """A minimal model, for a benchmark that measures only the features."""
     return as_model(RandomForestClassifier(1, max_depth=2).fit(table, classes), table, sampling)
 
 
@@ -69,7 +71,7 @@ def _emlearn(forest: RandomForestClassifier) -> str:
 
 
 def _micromlgen(forest: RandomForestClassifier) -> str:
-    """Its one method, taken out of its C++ class. It reads floats."""
+    """micromlgen's `predict` method, taken out of its C++ class. It takes floats."""
     import micromlgen
 
     code = micromlgen.port(forest)
@@ -98,7 +100,10 @@ def compare_forests(table: Ints, classes: Ints, sampling: Sampling) -> dict[tupl
 
 
 def _m2cgen(code: str, classes: int, keep: slice, number: str) -> str:
-    """`number` is `double`, as it writes, or `float`. A tree that is not kept becomes a load."""
+    """Adapts m2cgen's C. Trees outside `keep` are replaced by a read of one input.
+
+    `number` is the C type to compute in: `double`, as m2cgen writes it, or `float`.
+    """
     trees = list(re.finditer(r"^    double (var\d+);\n    if .*?^    }\n", code, re.S | re.M))
     for tree in reversed([tree for tree in trees if tree not in trees[keep]]):
         code = f"{code[: tree.start()]}    double {tree[1]} = input[0];\n{code[tree.end() :]}"

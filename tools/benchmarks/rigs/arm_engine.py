@@ -1,4 +1,4 @@
-"""The modelled Nano as ARMv6-M code in Unicorn, where `emulate` runs it natively."""
+"""The modelled Nano as ARMv6-M code in Unicorn. `collarkit emulate` builds it natively instead."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +21,8 @@ def build_arm(sources: Path, flags: Sequence[str] = ()) -> Path:
 
 
 class ArmEngine:
+    """An `Engine` for `Nano` that calls the program's functions in Unicorn."""
+
     def __init__(self, program: Path) -> None:
         self.core = cortex.bare_core()
         self.core.mem_map(0, _ARM_MEMORY_BYTES)

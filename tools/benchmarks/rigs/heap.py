@@ -21,13 +21,15 @@ _ENTRY = np.dtype([("tag", "u1"), ("counts", "<i2", 3)])
 
 @dataclass(frozen=True)
 class Hour:
+    """The totals so far, and the heap in use, at the end of an hour."""
+
     minutes_logged: int
     blocks_fetched: int
     heap_bytes: int
 
 
 def _fifo(motion: Floats, rate_hz: float, sensor: Sampling) -> tuple[bytes, int]:
-    """What an LSM6DSOX would give, and its entries a second."""
+    """The FIFO entries that an LSM6DSOX would give for this motion, and how many come a second."""
     frame_hz = 52 if sensor.rate_hz < 80 else 104
     frames = six_axes(motion)[np.arange(0, len(motion) - 1, rate_hz / frame_hz).astype(int)]
     steps = [sensor.accel_range_g / 32768] * 3 + [sensor.gyro_range_dps * 35e-6] * 3
@@ -43,7 +45,10 @@ def _fifo(motion: Floats, rate_hz: float, sensor: Sampling) -> tuple[bytes, int]
 def live_in_heap(
     model: Model, motion: Floats, rate_hz: float, hours: int, heap_kb: int, folder: Path
 ) -> list[Hour]:
-    """The folder is for its files. What is in its `data` is the log so far."""
+    """Runs the collar for some hours with a heap of `heap_kb`.
+
+    The firmware is exported into `folder`. Any log that is already in `folder/data` is continued.
+    """
     Interpreter(model, folder, Collar(name="heap", id="0badcafe"))
     shutil.copy(Path(__file__).parent / "board" / "day.py", folder / "lib")
     compile_for(folder / "lib", about()[1])
@@ -54,7 +59,7 @@ def live_in_heap(
     done = subprocess.run(
         [interpreter(), "-X", f"heapsize={heap_kb}K", "-c", call],
         cwd=folder,
-        # As short as on a board, since each module keeps its path.
+        # Keep paths as short as on a board, since each module stores its path on the heap.
         env={"MICROPYPATH": f"{os.pathsep}lib"},
         capture_output=True,
         encoding="utf-8",

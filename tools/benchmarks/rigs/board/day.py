@@ -1,5 +1,5 @@
-"""Runs the exported main.py for hours, on the least hardware that it can, so that the heap is
-nearly all the firmware's. A computer fetches the newest minutes each hour.
+"""Runs the exported main.py for hours, on minimal modelled hardware, so that the firmware accounts
+for nearly all of the heap. A computer fetches the newest minutes each hour.
 """
 
 import gc
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class _Board:
-    """It is its own bus, LSM6DSOX, USB port and radio. Nobody connects to the radio."""
+    """One object that acts as the bus, LSM6DSOX, USB port and radio. Nobody connects by radio."""
 
     state = ms = entries = lines = 0
     heard = b""
