@@ -44,7 +44,7 @@ def test_importing_it_loads_no_heavy_library():
     assert all(getattr(api, name).__doc__ for name in api.__all__)
 
 
-def test_options_mean_what_the_commands_do_and_nothing_is_printed(collarkit, capsys):
+def test_keywords_match_the_command_options_and_nothing_is_printed(collarkit, capsys):
     record({f"pets/{name}/day.csv": [REST, WALK, RUN] for name in "ab"}, gyro=True)
     Path("map.toml").write_text('still = ["rest"]\nmoving = ["walk", "run"]')
     flags = "--model tree --features gravity,posture --smoothing 4 --no-gyro --board uno --window 1"
@@ -158,11 +158,11 @@ def test_combine_and_export_equal_the_commands(collarkit):
         (lambda _: api.train(FRAME, group_size=80), "takes 2 values"),
         (lambda _: api.train(FRAME, no_gyro="no"), "--no-gyro"),
         (lambda _: api.train(FRAME, windw=2), "no option 'windw'"),
-        (lambda _: api.train(FRAME, event="bark", smoothing=2), "not for an event"),
+        (lambda _: api.train(FRAME, event="bark", smoothing=2), "does not apply to --event"),
         (lambda _: api.train(FRAME, {"a": "rest", "b": "Rest"}), "under both"),
         (lambda _: api.train(FRAME, {1: "rest"}), "name that is text"),
         (lambda model: api.predict(model, FRAME, events=True), "counts no events"),
-        (lambda model: api.combine(model, model), "not one event's model"),
+        (lambda model: api.combine(model, model), "not a model of a single event"),
         (lambda model: api.export(model, "Cat", "mega"), "--board"),
         (lambda model: api.export(model, ".", "uno"), "not empty"),
         (lambda model: api.verify(model, FRAME, "micropython", compiler="emlearn"), "writes C"),

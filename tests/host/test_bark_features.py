@@ -1,4 +1,4 @@
-"""The set `bark` against numpy and scipy in floating point. docs/features.md agrees."""
+"""The set `bark` against numpy and scipy, within the errors that docs/features.md states."""
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ def autocorrelations(x):
 
 
 def definitions(window, rate_hz):
-    """Name -> (lowest, highest) that rounding of the samples' lengths can explain."""
+    """For each feature's name, the lowest and highest value that rounding can explain."""
     jerk = np.linalg.norm(np.diff(window[:, :3], axis=0), axis=1) * rate_hz
     size, gyro = (np.linalg.norm(part, axis=1) for part in (window[:, :3], window[:, 3:]))
     jerk, gyro = np.minimum(jerk, 655.34), np.minimum(gyro, 3276.7)
@@ -82,7 +82,7 @@ def test_all_28_are_within_their_stated_errors(rate_hz, size, cat_recordings):
     for index, row in enumerate(got):
         window = np.clip(samples[index * size : (index + 1) * size] / STEPS, -limits, limits)
         if np.linalg.norm(np.diff(window[:, :3], axis=0), axis=1).max() > 32.767 and rate_hz < 20:
-            continue  # a change saturates before its rate does
+            continue  # the change between samples saturates here, before the jerk would
         values = dict(zip((feature.name for feature in SETS["bark"]), row, strict=True))
         for name, (low, high) in definitions(window, rate_hz).items():
             assert low - 0.0006 <= values[name] <= high + 0.0006, (name, index)
@@ -98,7 +98,7 @@ def test_a_gate_leaves_quiet_windows_at_zero():
     assert got.tolist() == [[50, 0], [51, 1001]]
 
 
-def test_the_command_names_a_band_that_the_rate_cuts(collarkit, tmp_path):
+def test_the_command_names_a_band_that_reaches_above_half_the_rate(collarkit, tmp_path):
     recording = save(shaking([("", 10, 0.5)], rate_hz=26), tmp_path / "r.csv")
     said = collarkit("features", recording, "--set", "bark", "-o", "bark.csv").err
     assert "nothing above 13 Hz, so energy_5_15_hz" in said

@@ -1,4 +1,4 @@
-"""What training chooses by itself, and the options that overrule it."""
+"""What training chooses by itself, and the options that override it."""
 
 from pathlib import Path
 
@@ -33,7 +33,7 @@ def turned(frame, degrees, rows=slice(None)):
     return frame
 
 
-def test_by_default_every_kind_is_tried_and_the_winner_survives_a_turn(collarkit, cats):
+def test_by_default_every_kind_is_tried_and_the_winner_survives_a_turned_collar(collarkit, cats):
     said = collarkit("train", cats[0], cats[1], "--board", "uno", "-o", "m.json").out
     assert all(f" {kind}" in said for kind in KINDS)
     assert said.count("\n  * ") == 1
@@ -54,7 +54,7 @@ def test_by_default_every_kind_is_tried_and_the_winner_survives_a_turn(collarkit
 def test_the_least_data_that_is_allowed_trains_every_kind_with_no_warning(collarkit):
     files = record({"1.csv": [("rest", 7, 0), ("walk", 7, 0.5)]})
     said = collarkit("train", *files, "--report", "r.html", "-o", "m.json")
-    assert "Not all were tried" not in said.err
+    assert "Some candidates were skipped" not in said.err
     assert load_model(Path("m.json")).training.score.macro_f1 > 0.8
 
 
@@ -69,7 +69,9 @@ def test_posture_is_used_where_other_animals_show_that_it_matters(trained):
 
 
 @pytest.mark.parametrize(("bouts_in_a_file", "fair"), [(1, False), (12, True)])
-def test_one_animal_can_vouch_for_posture_only_by_changing_it(collarkit, bouts_in_a_file, fair):
+def test_posture_is_trusted_for_one_animal_only_if_behaviours_alternate(
+    collarkit, bouts_in_a_file, fair
+):
     bouts = [("rest", 6, 0), ("walk", 6, 0.3)] * 6
     files = record(
         {f"{n}.csv": bouts[n : n + bouts_in_a_file] for n in range(0, 12, bouts_in_a_file)}
@@ -93,7 +95,7 @@ def test_one_activity_to_a_file_still_gives_a_model_that_follows_a_change(traine
 
 
 def trial(*accuracies, sets="gravity", turned=None):
-    """Of two equal classes, in each fold."""
+    """A trial of two equally common classes, with the given accuracy in each fold."""
 
     def counts(share):
         return [[share * 100, 100 - share * 100], [100 - share * 100, share * 100]]
@@ -104,7 +106,7 @@ def trial(*accuracies, sets="gravity", turned=None):
 
 
 @pytest.mark.parametrize(
-    ("challenger", "fair_to_posture", "wins"),
+    ("challenger", "trust_posture", "wins"),
     [
         (trial(0.75, 0.76, 0.74), True, True),
         (trial(0.95, 0.65, 0.68), True, False),  # by luck on one animal
@@ -114,15 +116,15 @@ def trial(*accuracies, sets="gravity", turned=None):
         (trial(0.9, 0.9, 0.9, sets="axes", turned=0.85), False, True),
     ],
 )
-def test_the_first_candidate_stays_unless_it_is_clearly_beaten(challenger, fair_to_posture, wins):
-    best = _best([trial(0.7, 0.7, 0.7), challenger], [0, 1, 2], fair_to_posture=fair_to_posture)
+def test_the_baseline_wins_unless_it_is_clearly_beaten(challenger, trust_posture, wins):
+    best = _best([trial(0.7, 0.7, 0.7), challenger], [0, 1, 2], trust_posture=trust_posture)
     assert (best is challenger) == wins
 
 
 def test_smoothing_looks_only_back_and_restarts_at_a_gap():
     scores = np.array([[0], [1000], [1000], [0], [400], [0]])
-    fresh = np.array([1, 0, 0, 0, 1, 0], bool)
-    assert smooth(scores, fresh, 1).ravel().tolist() == [0, 500, 750, 375, 400, 200]
+    after_gap = np.array([1, 0, 0, 0, 1, 0], bool)
+    assert smooth(scores, after_gap, 1).ravel().tolist() == [0, 500, 750, 375, 400, 200]
 
 
 def test_resampling_brings_each_class_to_the_mean_size():
@@ -177,15 +179,15 @@ def test_selection_counts_cost_and_shared_work():
     names = ["dominant_frequency", "ax_mean", "energy_0_2_hz", "ay_mean"]
     features = [FEATURES[name] for name in names]
 
-    def kept(worth, most):
+    def kept(importances, most):
         budget = MemoryBudget(NANO_33_IOT, sampling(), ["a", "b"], most_features=most)
-        return [names[i] for i in select_features(features, np.array(worth), budget)]
+        return [names[i] for i in select_features(features, np.array(importances), budget)]
 
     assert kept([1.5, 1, 0, 0], 1) == ["ax_mean"]
     assert kept([9, 1, 1.2, 1], 2) == ["dominant_frequency", "energy_0_2_hz"]
 
 
-def test_max_features_is_kept_to(trained):
+def test_max_features_limits_the_features(trained):
     model, _ = trained(
         *record({"1.csv": [REST, WALK, RUN]}), "--model", "centroid", "--max-features", 3
     )

@@ -9,9 +9,9 @@ import pytest
 from collarkit.events import train as training
 from collarkit.events.detector import Size, training_rows
 from collarkit.events.evaluate import RULE_TITLE, evaluate_event
-from collarkit.events.fitting import fit_to_collar
 from collarkit.events.scores import score_events
-from collarkit.events.truth import spans_of, timeline
+from collarkit.events.truth import make_timeline, spans_of
+from collarkit.events.tune import tune_to_collar
 from collarkit.features.windows import cut_windows
 from collarkit.loading.read import read_recording
 from collarkit.simulation.dog import simulate_dog
@@ -35,7 +35,7 @@ def study(dogs):
 
 @pytest.fixture
 def small(monkeypatch):
-    """For tests of all but the trees."""
+    """Trains one small forest, for tests that do not depend on the detector's quality."""
     monkeypatch.setattr(training, "FULL_SIZES", (Size("forest", 20),))
 
 
@@ -49,10 +49,10 @@ def jolted(at_s, seconds=60, size_g=0.5, rate_hz=52):
     return frame
 
 
-def line_of(frame, path=Path("r.csv")):
+def timeline_of(frame, path=Path("r.csv")):
     settings = sampling(104, 26, 52, axes=3)
     recordings = [read_recording(save(frame, path))]
-    return timeline(
+    return make_timeline(
         recordings, ["bark"], settings, lambda r: cut_windows(r, settings, [FEATURES["jolt"]])
     )
 
@@ -65,10 +65,10 @@ def test_a_trained_model_is_not_fooled_where_the_rule_is(study, dogs):
     assert (study.model.training.held_out, study.model.sampling.rate_hz) == ("animals", 104)
     assert study.model.training.agreement >= 0.995
     scores = evaluate_event(study.model, [read_recording(dogs[3])], None)
-    ours, rule = scores["this model"], scores[RULE_TITLE]
-    assert ours.events == rule.events >= 8
-    assert ours.recall.value >= 0.75
-    assert ours.false_alarms <= 3
+    trained, rule = scores["this model"], scores[RULE_TITLE]
+    assert trained.events == rule.events >= 8
+    assert trained.recall.value >= 0.75
+    assert trained.false_alarms <= 3
     assert rule.false_alarms >= 10
 
 
@@ -77,11 +77,11 @@ def test_calibration_wins_back_the_barks_that_a_padded_collar_muffles(study, tmp
         [read_recording(save(simulate_dog(7, seconds, fit=0.3)[start:], tmp_path / "r.csv"))]
         for start, seconds in ((0, 240), (240 * 104, 720))
     )
-    fitting = fit_to_collar(study.model, short, None)
+    tuning = tune_to_collar(study.model, short, None)
     before, after = (
-        evaluate_event(m, later, None)["this model"] for m in (study.model, fitting.model)
+        evaluate_event(m, later, None)["this model"] for m in (study.model, tuning.model)
     )
-    assert fitting.gain < 0.8
+    assert tuning.gain < 0.8
     assert after.found > before.found
     assert after.f1.value > before.f1.value
 
@@ -106,7 +106,7 @@ def test_it_runs_beside_an_activity_model_on_the_board(
 def test_shrinking_for_an_uno_shows_what_it_cost(collarkit, dogs):
     options = ("--event", "bark", "--board", "uno", "--model", "forest", "--report", "r.html")
     said = collarkit("train", *dogs[:2], *options, "-o", "m.json").out
-    assert "From the forest of 300 to the forest of" in said
+    assert "the forest of 300 was replaced by the forest of" in said
     assert RULE_TITLE in said
     assert RULE_TITLE in Path("r.html").read_text()
     assert (
@@ -114,7 +114,7 @@ def test_shrinking_for_an_uno_shows_what_it_cost(collarkit, dogs):
     )
 
 
-def test_points_in_an_audacity_file_with_context(collarkit, small):
+def test_point_labels_from_audacity_train_a_model_with_context_features(collarkit, small):
     times_s = [7, 20, 33, 41, 55, 70]
     save(jolted(times_s, 80).drop(columns="label"), Path("r.csv"))
     Path("r.txt").write_text("".join(f"{t + 0.1}\t{t + 0.1}\tBark\n" for t in times_s))
@@ -136,7 +136,7 @@ def test_clips_in_a_folder_for_each_class(collarkit, small):
     result = collarkit("train", "clips", "--event", "bark", "-o", "m.json")
     assert "held-out recordings" in result.out
     assert "5 of 5" in result.out
-    assert "since the clips are no longer" in result.err
+    assert "shortened to fit the clips" in result.err
 
 
 def test_the_rule_needs_no_data_and_counts_each_event_once(collarkit):
@@ -158,11 +158,11 @@ def test_the_rule_needs_no_data_and_counts_each_event_once(collarkit):
     assert load_model(Path("uno.json")).sampling.rate_hz == 52
 
 
-def test_scores_are_at_the_true_rarity_with_exact_intervals(collarkit):
-    line = line_of(jolted([10, 30, 50, 70, 90], 3600))
-    flagged = line.shows.copy()
+def test_scores_cover_all_the_time_and_have_exact_intervals(collarkit):
+    timeline = timeline_of(jolted([10, 30, 50, 70, 90], 3600))
+    flagged = timeline.positive.copy()
     flagged[[1000, 1001, 2000]] = True
-    score = score_events(line, flagged * 1.0, flagged)
+    score = score_events(timeline, flagged * 1.0, flagged)
     assert (score.found, score.false_alarms, score.counted) == (5, 2, 7)
     assert vars(score.recall) == pytest.approx({"value": 1, "low": 0.025**0.2, "high": 1})
     rate = {"value": 2, "low": 0.242, "high": 7.22}
@@ -170,30 +170,36 @@ def test_scores_are_at_the_true_rarity_with_exact_intervals(collarkit):
     assert score.f1.value == pytest.approx(10 / 12)
 
 
-def test_a_detector_that_never_stops_scores_badly(collarkit):
-    line = line_of(jolted([10, 30]))
-    score = score_events(line, np.ones(len(line)), np.ones(len(line), bool))
+def test_a_detector_that_flags_everything_scores_badly(collarkit):
+    timeline = timeline_of(jolted([10, 30]))
+    score = score_events(timeline, np.ones(len(timeline)), np.ones(len(timeline), bool))
     assert score.counted == 1
     assert score.precision.value < 0.1
 
 
 def test_negatives_are_capped_and_no_fold_learns_from_its_own_samples(collarkit):
-    line = line_of(jolted([10, 30, 50, 70, 90, 93], 200))
-    rows = training_rows(line, np.ones(len(line), bool), line.features[:, 0], 100)
-    assert line.clear[rows].sum() == 2 * line.shows[rows].sum() == 2 * line.shows.sum()
-    split = line.split(["a"])
+    timeline = timeline_of(jolted([10, 30, 50, 70, 90, 93], 200))
+    rows = training_rows(timeline, np.ones(len(timeline), bool), timeline.features[:, 0], 100)
+    assert (
+        timeline.negative[rows].sum()
+        == 2 * timeline.positive[rows].sum()
+        == 2 * timeline.positive.sum()
+    )
+    split = timeline.split(["a"])
     assert split.count == 5
     for number in range(split.count):
         held, learn = split.fold == number, split.training_mask(number)
-        assert line.shows[held].any()
-        assert np.abs(line.start_ms[learn][:, None] - line.start_ms[held]).min() == 2000
+        assert timeline.positive[held].any()
+        assert np.abs(timeline.start_ms[learn][:, None] - timeline.start_ms[held]).min() == 2000
 
 
-def test_unsure_time_is_neither_event_nor_clear(collarkit):
+def test_unsure_time_is_neither_positive_nor_negative(collarkit):
     frame = jolted([10])
     frame.loc[30 * 52 : 40 * 52, "label"] = "unsure"
-    line = line_of(frame)
-    assert not (line.clear | line.shows)[(line.end_ms > 30_000) & (line.start_ms < 40_000)].any()
+    timeline = timeline_of(frame)
+    assert not (timeline.negative | timeline.positive)[
+        (timeline.end_ms > 30_000) & (timeline.start_ms < 40_000)
+    ].any()
     assert len(spans_of(read_recording(Path("r.csv")), ["bark"])) == 1
 
 
@@ -202,12 +208,15 @@ def test_unsure_time_is_neither_event_nor_clear(collarkit):
     [
         (("train", "r.csv", "--event", "jump"), "No label is 'jump'. The recordings have 'bark'"),
         (("train", "r.csv", "--event", "bark"), "hold 2 of 'bark', and training needs 4"),
-        (("train", "r.csv", "--event", "bark", "--fold-rare"), "--fold-rare is not for an event"),
+        (
+            ("train", "r.csv", "--event", "bark", "--fold-rare"),
+            "--fold-rare does not apply to --event",
+        ),
         (("train", "r.csv", "--event", "bark", "--model", "tree"), "forest or boosting"),
         (("train", "r.csv", "--false-alarms", 2), "Give --event"),
         (("tune", "rule.json", "r.csv"), "calibrating needs 3"),
-        (("combine", "rule.json", "cat.json"), "not one event's model"),
-        (("combine", "cat.json", "rule.json"), "Theirs are 26, 25 Hz"),
+        (("combine", "rule.json", "cat.json"), "not a model of a single event"),
+        (("combine", "cat.json", "rule.json"), "Their rates are 26, 25 Hz"),
         (("combine", "cat.json", "fast.json", "--board", "uno"), "no log to count events in"),
         (("rule", "--event", "unknown"), "cannot be a class"),
     ],

@@ -1,4 +1,4 @@
-"""Each integer feature against a plain floating-point definition. docs/features.md agrees."""
+"""Each integer feature against a floating-point definition, within docs/features.md's errors."""
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,7 @@ def tilt(gravity, axis):
 
 
 def tilt_rate(window, axis):
-    """By turning gravity a very little, as the gyroscope says."""
+    """A numerical derivative: rotates gravity by the gyroscope's reading for a very short time."""
     gravity, gyro = window[:, :3].mean(axis=0), window[:, 3:].mean(axis=0)
     turned = Rotation.from_rotvec(-gyro * 1e-7, degrees=True).apply(gravity)
     return (tilt(turned, axis) - tilt(gravity, axis)) / 1e-7
@@ -105,7 +105,7 @@ def test_rhythm_counts_the_peaks_above_the_mean(cat_recordings):
         for x in lengths
     ]
     assert max(expected) >= 2
-    # A peak within a thousandth of a g of the bar can fall on either side.
+    # A peak within a thousandth of a g of the threshold can fall on either side.
     assert np.abs(got - expected).max() <= 0.5
     assert np.mean(got == expected) > 0.95
 

@@ -1,4 +1,4 @@
-"""The sets `gravity` and `context` against floating-point definitions. docs/features.md agrees."""
+"""The sets `gravity` and `context` against floating point, within docs/features.md's errors."""
 
 import numpy as np
 import pytest

@@ -28,7 +28,7 @@ def test_each_kind_learns_and_the_same_input_gives_the_same_file(collarkit, cats
     assert collarkit("evaluate", "a.json", cats[2], "--json").json["accuracy"] > 0.5
 
 
-def test_the_reported_score_is_the_model_files_on_each_held_out_animal(collarkit, cats):
+def test_the_reported_score_matches_evaluating_each_held_out_animal(collarkit, cats):
     options = ("--model", "centroid", "--features", "context", "--smoothing", 2)
     options += ("--force", "-o", "m.json")
     # Clipped, so that every choice of cats gives the same sensor range.
@@ -44,7 +44,7 @@ def test_the_reported_score_is_the_model_files_on_each_held_out_animal(collarkit
     assert (score.windows, score.accuracy) == (windows, pytest.approx(right / windows, abs=0.02))
 
 
-def test_an_animal_that_differs_cannot_hide_in_the_score(trained):
+def test_animals_with_opposite_labels_give_a_low_score(trained):
     swapped = [("rest", 20, 0.3), ("walk", 20, 0)]
     model, _ = trained(*record({"a/1.csv": [REST, WALK], "b/1.csv": swapped}), "--model", "tree")
     assert model.training.score.accuracy < 0.2
@@ -79,7 +79,7 @@ def test_a_class_that_one_animal_shows_is_named(trained):
 
 def test_no_training_window_or_copy_shares_a_sample_with_a_scored_one(collarkit):
     frame = shaking([REST, WALK, REST, WALK])
-    # Each sample names itself, so that a window's features tell which samples it holds.
+    # gx holds each sample's index, so a window's gx_min and gx_max tell which samples it holds.
     frame = frame.assign(gx=frame.index / 10, gy=0, gz=0)
     recording = read_recording(save(frame, Path("1.csv")))
     dataset = prepare([recording], None, Options(feature_sets=("axes",)), []).dataset
@@ -87,8 +87,8 @@ def test_no_training_window_or_copy_shares_a_sample_with_a_scored_one(collarkit)
     for fold in range(dataset.split.count):
         held = dataset.examples.features[dataset.split.fold == fold][:, ends]
         scored = np.unique([np.arange(first, last + 1) for first, last in held])
-        taught = dataset.examples.features[dataset.split.training_mask(fold)][:, ends]
-        assert np.abs(taught[:, :1] - held[:, 0]).min() == 52
+        trained_on = dataset.examples.features[dataset.split.training_mask(fold)][:, ends]
+        assert np.abs(trained_on[:, :1] - held[:, 0]).min() == 52
         assert not np.isin(
             dataset.spliced.features[dataset.spliced.fold != fold][:, ends], scored
         ).any()

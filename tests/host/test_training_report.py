@@ -38,14 +38,14 @@ def test_the_figures_match_a_worked_example():
     assert second.when_wrong is None
 
 
-def test_the_page_points_at_a_wrong_label_and_keeps_names_as_text(collarkit, tmp_path):
+def test_the_page_points_at_a_wrong_label_and_escapes_names(collarkit, tmp_path):
     odd = (AWKWARD, 40, 0.9)
     files = {f"{animal}/1.csv": [REST, WALK, odd, REST] for animal in ("a", "b", "c")}
     files["d/1.csv"] = [REST, WALK, odd, ("walk", 20, 0)]
     collarkit("train", *record(files), *QUICK, "--report", "r.html", "-o", "m.json")
     page = Path("r.html").read_text()
-    doubt = re.search(r"second look.*?<tbody>(.*?)</tr>", page, re.S)[1]
-    assert re.findall(r">([^<>\n]+)<", doubt)[:5] == [
+    suspect = re.search(r"second look.*?<tbody>(.*?)</tr>", page, re.S)[1]
+    assert re.findall(r">([^<>\n]+)<", suspect)[:5] == [
         "d/1.csv",
         "0:01:19",
         "0:01:40",
@@ -59,12 +59,12 @@ def test_the_page_points_at_a_wrong_label_and_keeps_names_as_text(collarkit, tmp
     assert page.count('class="strip"') == 4
 
 
-def test_a_report_never_takes_the_models_place(collarkit):
+def test_the_report_and_the_model_cannot_be_one_file(collarkit):
     files = record({"1.csv": [REST, WALK]})
     assert "one file" in collarkit.fails("train", *files, "--report", "m.json", "-o", "m.json")
 
 
-def test_a_sweep_tries_every_setting_and_names_what_it_cannot(collarkit):
+def test_a_sweep_tries_every_setting_and_names_the_values_that_fail(collarkit):
     files = record({f"{animal}/1.csv": [REST, WALK] for animal in "ab"})
     result = collarkit("sweep", *files, *QUICK, "--json", "-o", "s.html").json
     assert len({point["setting"] for point in result["points"]}) == 5
@@ -76,7 +76,7 @@ def test_a_sweep_tries_every_setting_and_names_what_it_cannot(collarkit):
     assert "'x'" in collarkit.fails("sweep", *files, "--step", "1,x")
 
 
-def test_a_sweep_shows_that_a_long_window_is_late(collarkit):
+def test_a_sweep_shows_that_a_long_window_reacts_late_to_changes(collarkit):
     files = record({f"{animal}/1.csv": [REST, WALK] * 4 for animal in "ab"})
     points = collarkit("sweep", *files, *QUICK, "--window", "0.5,6", "--json").json["points"]
     assert points[0]["scores"]["spliced"] > points[1]["scores"]["spliced"] + 0.05

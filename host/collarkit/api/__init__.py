@@ -1,4 +1,4 @@
 """What `import collarkit` offers. docs/python.md describes it.
 
-Each verb reads its arguments, and hands them to a function that its command calls too.
+Each function parses its arguments, and then calls the same code as the matching command.
 """

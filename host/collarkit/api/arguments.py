@@ -1,4 +1,4 @@
-"""Turning what a notebook has at hand into recordings, models and class maps."""
+"""Turning arguments, such as paths and DataFrames, into recordings, models and class maps."""
 
 import logging
 import os
@@ -45,7 +45,7 @@ def read(source: Source, **options: object) -> Recording:
 
 @os_errors_explained()
 def read_all(data: Data, **options: object) -> list[Recording]:
-    """Reads files, folders, DataFrames or arrays. There is a recording for each animal in each."""
+    """Reads files, folders, DataFrames or arrays. Returns a recording per animal in each."""
     return recordings_of(data, parse(options, reading_options)["reading"])
 
 
@@ -73,7 +73,7 @@ def class_map_of(classes: Classes) -> ClassMap | None:
 
 
 def recordings_of(data: Data, reading: Reading) -> list[Recording]:
-    """Recordings come first as they were given, then the files in order, then the tables."""
+    """Returns any ready-made recordings first, then those from files, then those from tables."""
     is_one = isinstance(data, str | pd.DataFrame | np.ndarray | Mapping)
     given: list[object] = list(data) if isinstance(data, Iterable) and not is_one else [data]
     if not given:
@@ -88,9 +88,9 @@ def recordings_of(data: Data, reading: Reading) -> list[Recording]:
     sources: list[Path | Sheet] = [*find_recordings(paths), *sheets]
     if not sources and reading != Reading():
         raise CollarError("That recording has already been read. Give those options to `read`.")
-    fresh = read_recordings(sources, reading) if sources else []
-    log(notes_on(fresh))
-    return ready + fresh
+    loaded = read_recordings(sources, reading) if sources else []
+    log(notes_on(loaded))
+    return ready + loaded
 
 
 def _sheet(table: pd.DataFrame | np.ndarray[Any, Any], number: int) -> Sheet:
@@ -105,6 +105,6 @@ def _sheet(table: pd.DataFrame | np.ndarray[Any, Any], number: int) -> Sheet:
 
 
 def log(notes: Iterable[str]) -> None:
-    """What a command prints as notes. Python shows these only if logging is set to INFO."""
+    """Logs the notes that a command would print. They show only if logging is set to INFO."""
     for note in notes:
         _LOG.info("%s", note)

@@ -22,8 +22,9 @@ from .arguments import Data, PathLike, log, model_of, path_of, recordings_of
 def export(model: Model | PathLike | None, folder: PathLike, board: str, **options: object) -> Path:
     """Writes a sketch for the Arduino IDE, or a MicroPython board's files. Returns the main one.
 
-    With no model, a collar can record, and a classroom gets the lesson. The options are `compiler`,
-    `collar`, `classroom` and `force`. A collar's export holds its key, so keep it to yourself.
+    With `model=None`, a collar gets firmware that can record, and a classroom board gets the
+    lesson. The options are `compiler`, `collar`, `classroom` and `force`. A collar's export holds
+    its secret key, so do not share it.
     """
     known = (shared.board_option, shared.compiler_option, shared.force_option)
     given = parse(
@@ -39,8 +40,8 @@ def export(model: Model | PathLike | None, folder: PathLike, board: str, **optio
 def verify(model: Model | PathLike, data: Data, board: str, **options: object) -> Verdict:
     """Runs recordings through the firmware, and compares every number with the computer's.
 
-    A sound build has no `mismatches`. It runs in an emulator, or with `port` on your own board. The
-    other options are `compiler`, and those of `read`.
+    A correct build has no `mismatches`. It runs in an emulator, or with `port` on your own board.
+    The other options are `compiler`, and those of `read`.
     """
     known = (shared.board_option, shared.compiler_option, shared.verify_port_option)
     given = parse({"board": board, **options}, *known, reading_options)
@@ -57,7 +58,8 @@ def run_verification(
     port: str | None,
     progress: Callable[[int, int], None] = lambda *_: None,
 ) -> Verdict:
-    """Each way is imported only when it is used: a real board needs no emulator."""
+    """Verifies on the board at `port`, or in an emulator if there is no port."""
+    # The imports are local, so that checking a real board does not need the emulators.
     if not port:
         from ..emulation.verify import verify as verify_in_emulator
 

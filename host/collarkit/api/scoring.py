@@ -18,10 +18,10 @@ from .arguments import Classes, Data, PathLike, Source, class_map_of, log, model
 class Scores:
     """How well a model did on labelled recordings."""
 
-    activities: Score | None  # its macro F1, accuracy and classes. None for an event's model
-    confusion: pd.DataFrame = field(repr=False)  # windows of each row's class, by what was said
+    activities: Score | None  # macro F1, accuracy and per-class scores. None for an event model
+    confusion: pd.DataFrame = field(repr=False)  # rows are true classes, columns predicted
     events: dict[str, dict[str, EventScore]]  # for each event, the model's score and the rule's
-    trained_on: int  # how many of the recordings
+    trained_on: int  # how many of these recordings the model was trained on
     simulated: bool  # the model was trained on simulated data
     notes: list[str]
 
@@ -54,7 +54,7 @@ def predict(
 def evaluate(
     model: Model | PathLike, data: Data, classes: Classes = None, **options: object
 ) -> Scores:
-    """Scores a model on labelled recordings. With no `classes`, it uses those that it learned."""
+    """Scores a model on labelled recordings. `classes` defaults to the model's own class map."""
     loaded, class_map = model_of(model), class_map_of(classes)
     scores = score_model(loaded, read_all(data, **options), class_map)
     log(scores.notes)
@@ -68,7 +68,7 @@ def score_model(model: Model, recordings: list[Recording], classes: ClassMap | N
 
     every = [model, *model.beside]
     result = None if model.is_for_an_event else evaluate_activities(model, recordings, classes)
-    seen = {mark for one in every if one.training for mark in one.training.recordings}
+    seen = {key for one in every if one.training for key in one.training.recordings}
     return Scores(
         activities=result.score if result else None,
         confusion=(

@@ -40,13 +40,13 @@ def train(data: Data, classes: Classes = None, **options: object) -> Model:
 
 @os_errors_explained()
 def combine(model: Model | PathLike, *events: Model | PathLike, board: str | None = None) -> Model:
-    """Puts event models beside an activity model, and checks that they fit the board together."""
+    """Combines event models with an activity model, and checks that they all fit the board."""
     if not (beside := list(map(model_of, events))):
         raise CollarError("Give an event model too, after the activity model.")
     for number, one in enumerate(beside, 1):
         check_is_one_event(one, f"Event model {number}")
-    fitted = parse({"board": board}, shared.default_board_option)["board"]
-    return combined(model_of(model), beside, fitted)
+    target = parse({"board": board}, shared.default_board_option)["board"]
+    return combined(model_of(model), beside, target)
 
 
 def options_for(request: TrainingRequest) -> Options:
@@ -56,7 +56,7 @@ def options_for(request: TrainingRequest) -> Options:
         kind=request.kind,
         feature_sets=request.sets,
         most_features=request.max_features,
-        # Users give the number of windows, and a model holds its power of two.
+        # Users give the number of windows, and a model stores its base-2 logarithm.
         smoothing=request.smoothing and request.smoothing.bit_length() - 1,
         gyro=not request.no_gyro,
         windows=WindowSettings(

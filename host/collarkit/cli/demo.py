@@ -1,4 +1,4 @@
-"""The whole path on a simulated cat."""
+"""The `demo` command: training, export, prediction and a diary, all for a simulated cat."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ def _run(folder: Path) -> None:
     for seed, file in enumerate(files):
         file.parent.mkdir()
         write_csv(simulate_cat(seed, _MINUTES * 60), file)
-    *known, stranger = read_all(files, Reading())
+    *known, unseen = read_all(files, Reading())
 
     click.echo(f"\n2. Training on {len(known)} of the simulated cats.")
     # Extra trees, because LightGBM needs a system library that a fresh machine may lack.
@@ -86,30 +86,35 @@ def _run(folder: Path) -> None:
     click.echo(f"\n3. Exported {sketch.relative_to(folder).as_posix()} for the Arduino IDE.")
 
     click.echo("\n4. Predicting for the last simulated cat, which the model has never seen.")
-    windows = predict(model, stranger)
+    windows = predict(model, unseen)
     write_csv(windows, folder / "simulated-predictions.csv")
-    print_score("On the new cat", evaluate(model, [stranger], None).score, common.simulated(model))
+    print_score("On the new cat", evaluate(model, [unseen], None).score, common.simulated(model))
 
     click.echo("\n5. Running the MicroPython firmware on that cat, and collecting its log.")
     with Diary(folder / "simulated-diary.sqlite") as diary:
-        logged = _wear_collar(model, stranger, diary)
-        fitted_s = time.time() - 60 * _MINUTES
-        said = windows["label"].value_counts(normalize=True) * _MINUTES
+        logged = _wear_collar(model, unseen, diary)
+        collar_on_s = time.time() - 60 * _MINUTES
+        predicted = windows["label"].value_counts(normalize=True) * _MINUTES
         rows = [
-            (name, f"{seconds / 60:.1f}", f"{said.get(name, 0):.1f}", f"{logged.get(name, 0):.1f}")
-            for name, seconds in stranger.label_seconds().items()
+            (
+                name,
+                f"{seconds / 60:.1f}",
+                f"{predicted.get(name, 0):.1f}",
+                f"{logged.get(name, 0):.1f}",
+            )
+            for name, seconds in unseen.label_seconds().items()
         ]
         common.print_table([("minutes (simulated)", "true", "predicted", "logged"), *rows])
 
         click.echo("\n6. Adding a simulated month before that, which ends in a quiet spell.\n")
-        write_quiet_month(diary, _PET, model.id, fitted_s)
+        write_quiet_month(diary, _PET, model.id, collar_on_s)
         reports = read_reports(diary, time.time())
     (folder / _PAGE).write_text(render_report(reports, datetime.now().astimezone()), "utf-8")
     print_report(reports[0])
 
 
 def _wear_collar(model: Model, cat: Recording, diary: Diary) -> dict[str, float]:
-    """Returns each activity's minutes, as the diary then has them."""
+    """Plays a recording through a simulated collar. Returns each activity's logged minutes."""
     from collarkit_codegen.spec.collar import Collar
 
     from ..diary.report import read_reports
@@ -121,11 +126,12 @@ def _wear_collar(model: Model, cat: Recording, diary: Diary) -> dict[str, float]
     collar = SimulatedCollar.of(model, Collar(name=_PET))
     collar.play(cat.values, cat.clock.rate_hz)
     collar.run(60 * _MINUTES)
-    late_s = time.time() - START_S - collar.seconds
+    # Shift the simulated clock so that the recording ends now, and so falls in today's diary.
+    shift_s = time.time() - START_S - collar.seconds
 
     class EndingNow(DirectTransport):
         def now_s(self) -> float:
-            return super().now_s() + late_s
+            return super().now_s() + shift_s
 
     with Connection(EndingNow(collar)) as connection:
         collect(connection, connection.hello(), diary)

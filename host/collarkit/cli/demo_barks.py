@@ -1,4 +1,4 @@
-"""The path for a short event, on a simulated dog."""
+"""`demo --barks`: training and scoring an event model on simulated dogs."""
 
 from pathlib import Path
 
@@ -32,7 +32,7 @@ def run_bark_demo(folder: Path) -> None:
     for seed, file in enumerate(files):
         file.parent.mkdir()
         write_csv(simulate_dog(seed, _MINUTES * 60), file)
-    *known, stranger = read_all(files, Reading())
+    *known, unseen = read_all(files, Reading())
 
     click.echo(f"\n2. Training on {len(known)} of the simulated dogs.")
     options = Options(simulated=True)
@@ -42,5 +42,5 @@ def run_bark_demo(folder: Path) -> None:
     print_event_study(study, options)
 
     click.echo("\n3. Counting for the last simulated dog, which the model has never seen.")
-    scores = evaluate_event(study.model, [stranger], None)
+    scores = evaluate_event(study.model, [unseen], None)
     print_event_scores("On the new dog", scores, " (simulated)")

@@ -62,7 +62,8 @@ def rule(
     print_model(model, board)
     click.echo(
         f"Wrote {output}: {event} wherever jerk passes {above:g} g/s. Jerk grows with the rate, so "
-        f"that holds only at {model.sampling.rate_hz} Hz. Shakes and running pass it too."
+        f"this threshold holds only at {model.sampling.rate_hz} Hz. Shakes and running also "
+        "pass it."
     )
 
 
@@ -84,7 +85,7 @@ def _event_model(path: Path) -> Model:
 def combine(
     model_path: Path, event_paths: tuple[Path, ...], board: Board, output: Path, force: bool
 ) -> None:
-    """Put event models beside an activity model, in one file."""
+    """Combine event models with an activity model, in one file."""
     check_file(output, force=force, inputs=[model_path, *event_paths])
     from collarkit_codegen.spec.model_file import load_model, save_model
 
@@ -114,7 +115,7 @@ def tune(
     output: Path,
     force: bool,
 ) -> None:
-    """Calibrate an event model for one fitting of the collar.
+    """Calibrate an event model to the way a collar is worn.
 
     PATH is a few minutes recorded with the collar as it will be worn, with the events labelled.
     """
@@ -122,17 +123,17 @@ def tune(
     check_file(output, force=force, inputs=[model_path, *files, *filter(None, [classes])])
     from collarkit_codegen.spec.model_file import save_model
 
-    from ..events.fitting import fit_to_collar
+    from ..events.tune import tune_to_collar
     from ..labels.class_map import read_class_map
 
     model, recordings = _event_model(model_path), read_all(files, reading)
-    fitting = fit_to_collar(model, recordings, read_class_map(classes) if classes else None)
-    save_model(fitting.model, output)
+    tuning = tune_to_collar(model, recordings, read_class_map(classes) if classes else None)
+    save_model(tuning.model, output)
     note_reading(recordings)
-    print_event_scores("On this fitting", fitting.scores, common.simulated(model))
+    print_event_scores("On this recording", tuning.scores, common.simulated(model))
     click.echo(
-        f"Wrote {output}, for movement {fitting.gain:.2f} times as sharp. The score after is "
-        "optimistic, since this recording chose that."
+        f"Wrote {output}, tuned for movement {tuning.gain:.2f} times as strong. The score after "
+        "tuning is optimistic, since the same recording was used to choose that gain."
     )
 
 

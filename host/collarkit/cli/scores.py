@@ -58,16 +58,17 @@ def print_training(model: Model, board: Board, compiler: str = AUTO) -> None:
 def print_if_optimistic(model: Model) -> None:
     if model.training and model.training.held_out == "random windows":
         click.echo(
-            "That score is optimistic, since its windows overlap those that taught the model."
+            "That score is optimistic, since the held-out windows overlap the training windows."
         )
     elif model.training and model.training.optimistic:
         click.echo(
-            "That score is optimistic, since one recording both taught and tested. For a fair "
-            "one, record each behaviour again, best on another animal."
+            "That score is optimistic, since the same recording was used for training and testing. "
+            "For a fair one, record each behaviour again, ideally on another animal."
         )
 
 
 def print_score(title: str, score: Score, mark: str) -> None:
+    """`mark` is added to each heading. It says so if the data was simulated, or else is empty."""
     click.echo(f"{title}{mark}: macro F1 {score.macro_f1:.3f}, accuracy {score.accuracy:.3f}.")
     rows = [
         (name, f"{one.windows:,}", f"{one.precision:.2f}", f"{one.recall:.2f}", f"{one.f1:.2f}")
@@ -81,17 +82,18 @@ def print_event_scores(title: str, scores: dict[str, EventScore], mark: str) -> 
 
     first = next(iter(scores.values()))
     click.echo(
-        f"{title}{mark}: {first.events:,} events, and {60 * first.hours:,.1f} minutes clear of "
-        "them. Brackets hold 95 % intervals."
+        f"{title}{mark}: {first.events:,} events, and {60 * first.hours:,.1f} minutes without "
+        "any. Brackets give 95 % confidence intervals."
     )
     common.print_table(score_rows(scores))
     if not first.events:
         click.echo("No label names the event, so every alarm counts as false.")
     elif first.events < FEW_EVENTS:
         click.echo(
-            f"With only {first.events} events, go by the counts and intervals, not the scores."
+            f"With only {first.events} events, rely on the counts and intervals, not the scores."
         )
 
 
 def event_fields(scores: dict[str, EventScore]) -> dict[str, Any]:
+    """The scores in the form that --json prints."""
     return {title: asdict(score) for title, score in scores.items()}

@@ -25,6 +25,8 @@ Command = Callable[..., None]
 def _values(
     flag: str, kind: shared.Number | click.IntRange, text: str
 ) -> Callable[[Command], Command]:
+    """An option that takes a list of values, separated by commas."""
+
     def parse(context: click.Context, option: click.Parameter, given: str | None) -> list[float]:
         return [kind(word.strip(), option, context) for word in given.split(",")] if given else []
 
@@ -42,9 +44,11 @@ def _values(
 @shared.model_rate_option
 @_values("--window", shared.SECONDS, "Seconds in a window.")
 @_values("--step", shared.SECONDS, "Seconds between windows.")
-@_values("--group-size", click.IntRange(0, 100), "How far samples received may be off, in %.")
-@_values("--class-target", training.CLASS_TARGET, "Windows of each class.")
-@_values("--max-features", training.FEATURE_COUNT, "Features, chosen for their worth and cost.")
+@_values(
+    "--group-size", click.IntRange(0, 100), "How far a window's sample count may be off, in %."
+)
+@_values("--class-target", training.CLASS_TARGET, "The most windows to use of each class.")
+@_values("--max-features", training.FEATURE_COUNT, "The most features to keep.")
 @reading_options
 @click.option("-o", "output", type=shared.OUTPUT, metavar="HTML", help="Also write a plot.")
 @common.json_option
@@ -66,7 +70,7 @@ def sweep(
 ) -> None:
     """Compare settings, one at a time.
 
-    Give lists for the settings to try. With none, it tries some values of all five.
+    Give lists for the settings to try. With none, it tries typical values of all five.
     """
     files = find_recordings(paths)
     if output:

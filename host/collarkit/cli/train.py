@@ -92,27 +92,30 @@ def print_study(result: Study, options: Options) -> None:
     common.note(result.notes)
     if len(result.leaderboard.trials) > 1:
         click.echo(
-            "Tried, as rounds x leaves, with macro F1 before smoothing. The first stays "
-            "unless it is clearly beaten. * won."
+            "Models tried, with sizes as rounds x leaves, and macro F1 before smoothing. The first "
+            "wins unless another clearly beats it. The winner is marked *."
         )
         common.print_table(leaderboard_rows(result, options))
     print_training(result.model, options.board, options.compiler)
 
 
 def print_event_study(found: EventStudy, options: Options) -> None:
-    from ..events.report import contender_rows, shrinking
+    from ..events.report import contender_rows, shrinking_cost
 
     model, mark = found.model, common.simulated(found.model)
     assert model.training
     common.note(found.notes)
-    click.echo(f"Tried{mark}. * was picked by this macro F1, so its scores are a little hopeful.")
+    click.echo(
+        f"Models tried{mark}. The winner, marked *, was picked by this macro F1, so its scores are "
+        "slightly optimistic."
+    )
     common.print_table(contender_rows(found))
     print_event_scores(f"On held-out {model.training.held_out}", found.scores, mark)
     print_if_optimistic(model)
-    click.echo(shrinking(found, options.board))
-    ranked = sorted(found.shipped.importances.items(), key=lambda pair: -pair[1])
+    click.echo(shrinking_cost(found, options.board))
+    ranked = sorted(found.winner.importances.items(), key=lambda pair: -pair[1])
     click.echo(
-        "It leans most on: " + ", ".join(f"{name} {share:.0%}" for name, share in ranked[:5])
+        "Most important features: " + ", ".join(f"{name} {share:.0%}" for name, share in ranked[:5])
     )
     print_model(model, options.board, options.compiler)
 

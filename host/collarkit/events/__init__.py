@@ -1,1 +1,1 @@
-"""Short events, such as barks: finding them in labels, training for them, and scoring that."""
+"""Short events, such as barks: reading their labels, training detectors, and scoring those."""

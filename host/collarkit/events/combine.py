@@ -1,4 +1,4 @@
-"""Putting event models beside an activity model."""
+"""Combining event models with an activity model, so that one collar runs them all."""
 
 from pydantic import ValidationError
 
@@ -11,8 +11,8 @@ from collarkit_codegen.spec.model import Model
 def check_is_one_event(model: Model, title: str) -> None:
     if not model.is_for_an_event or model.beside:
         raise CollarError(
-            f"{title} is not one event's model. Make one with `collarkit train --event` or "
-            "`collarkit rule`."
+            f"{title} is not a model of a single event. Make one with `collarkit train --event` "
+            "or `collarkit rule`."
         )
 
 
@@ -23,7 +23,7 @@ def combined(main: Model, events: list[Model], board: Board) -> Model:
     except ValidationError as error:
         reason = error.errors()[0]["msg"].removeprefix("Value error, ")
         rates = ", ".join(str(one.sampling.rate_hz) for one in (main, *beside))
-        cure = f"Theirs are {rates} Hz: train one again with another --model-rate."
+        cure = f"Their rates are {rates} Hz: train one again with another --model-rate."
         cure = cure if "rate" in reason else "Leave one out."
         raise CollarError(f"These models cannot run together: {reason}. {cure}") from error
     sizing.check_fits(model, board)

@@ -1,4 +1,4 @@
-"""One fit of a forest or of boosting to an event, as integer trees with no threshold yet."""
+"""Fitting a forest or boosting to an event, as integer trees whose threshold is set afterwards."""
 
 import math
 from dataclasses import dataclass
@@ -12,19 +12,21 @@ from collarkit_codegen.spec.model import Confidence, Trees
 
 from ..arrays import Floats, Ints, Mask
 from ..inference.decide import class_scores
-from ..training.convert import convert, convert_chances
+from ..training.convert import convert, convert_probabilities
 from ..training.estimators import importances
 from .truth import Timeline
 
-_NEGATIVES_EACH = 2  # for each positive
+_NEGATIVES_PER_POSITIVE = 2
 _MOST_POSITIVES = 1500
 
 
 @dataclass(frozen=True)
 class Size:
+    """A detector's kind, its number of trees, and the most leaves in each."""
+
     kind: Literal["forest", "boosting"]
     trees: int
-    leaves: int | None = None  # as many as it grows
+    leaves: int | None = None  # None for no limit
 
     def __str__(self) -> str:
         return f"{self.kind} of {self.trees}" + (f", {self.leaves} leaves" if self.leaves else "")
@@ -35,58 +37,71 @@ FULL_SIZES = (Size("forest", 300), Size("boosting", 200))
 
 @dataclass(frozen=True)
 class Detector:
+    """Fitted trees that give each window a probability of holding the event."""
+
     size: Size
     body: Trees
-    scale: int  # a forest's score when it is sure; for boosting, the lead that doubles the odds
+    # For a forest, the score that means a probability of 1. For boosting, the lead in score that
+    # doubles the odds.
+    scale: int
     importances: Floats
-    agreement: float
+    agreement: float  # the share of training rows where it matches the floating-point estimator
 
-    def chances(self, features: Ints) -> Floats:
+    def probabilities(self, features: Ints) -> Floats:
         lead = np.diff(class_scores(self.body, features))[:, 0] / self.scale
         return np.asarray(lead if self.size.kind == "forest" else expit(lead * math.log(2)))
 
-    def with_threshold(self, chance: float) -> tuple[Trees, Confidence]:
-        """The event wins above that chance, where its confidence is one half."""
+    def with_threshold(self, probability: float) -> tuple[Trees, Confidence]:
+        """Builds a threshold into the trees, by giving the other class a head start.
+
+        The event then wins above that probability, and its confidence there is one half.
+        """
         forest = self.size.kind == "forest"
-        lead = chance if forest else logit(chance) / math.log(2)
+        lead = probability if forest else logit(probability) / math.log(2)
         start = [self.body.start[0] + math.floor(lead * self.scale), self.body.start[1]]
         confidence = Confidence(method="odds", scale=self.scale // 10 if forest else self.scale)
         return Trees(start=start, trees=self.body.trees), confidence
 
 
 def choose_gate(jolts: Ints) -> int:
-    """Well under nearly all of these, which are the events'."""
+    """The jolt below which a board skips a window, given the jolts of the positive windows.
+
+    It is half their 5th percentile, so that almost no event is skipped.
+    """
     return int(np.percentile(jolts, 5) / 2)
 
 
-def training_rows(line: Timeline, within: Mask, jolts: Ints, gate_mg: int) -> Ints:
-    """Every positive, and up to twice as many negatives. Half of those are as sharp as the events,
-    since they are the ones that fool a threshold, and chance would seldom pick them.
+def training_rows(timeline: Timeline, within: Mask, jolts: Ints, gate_mg: int) -> Ints:
+    """The windows to train on: the positives that pass the gate, and up to twice as many negatives.
+
+    Up to half of the negatives are hard ones, with jolts as large as the events'. Those are what
+    fools a simple threshold, and a random sample would hold few of them.
     """
     rng = np.random.default_rng(0)
-    positives = rng.permutation(np.flatnonzero(line.shows & within & (jolts > gate_mg)))
+    positives = rng.permutation(np.flatnonzero(timeline.positive & within & (jolts > gate_mg)))
     positives = positives[:_MOST_POSITIVES]
-    others = rng.permutation(np.flatnonzero(line.clear & within))
+    others = rng.permutation(np.flatnonzero(timeline.negative & within))
     sharp = others[jolts[others] >= np.percentile(jolts[positives], 25)][: len(positives)]
     others = others[~np.isin(others, sharp)]
-    # The gate answers for quiet windows, so they only fill up what is left.
+    # The trees never see a window below the gate, so those are used only if others run short.
     others = others[np.argsort(jolts[others] <= gate_mg, kind="stable")]
-    negatives = np.append(sharp, others)[: _NEGATIVES_EACH * len(positives)]
+    negatives = np.append(sharp, others)[: _NEGATIVES_PER_POSITIVE * len(positives)]
     return np.sort(np.append(positives, negatives))
 
 
-def fit_detector(size: Size, features: Ints, shows: Mask) -> Detector:
+def fit_detector(size: Size, features: Ints, positive: Mask) -> Detector:
     common = {"n_estimators": size.trees, "max_leaf_nodes": size.leaves, "random_state": 0}
     if size.kind == "forest":
         estimator = RandomForestClassifier(class_weight="balanced", max_depth=24, **common)
-        body, scale = convert_chances(estimator.fit(features, shows))
+        body, scale = convert_probabilities(estimator.fit(features, positive))
     else:
-        rate = 0.1 * math.sqrt(FULL_SIZES[1].trees / size.trees)  # fewer trees take longer strides
+        # Fewer trees need a higher learning rate.
+        rate = 0.1 * math.sqrt(FULL_SIZES[1].trees / size.trees)
         estimator = GradientBoostingClassifier(
             max_depth=3, subsample=0.8, learning_rate=min(rate, 0.5), min_samples_leaf=2, **common
         )
-        body, confidence = convert(estimator.fit(features, shows), features)
+        body, confidence = convert(estimator.fit(features, positive), features)
         scale = confidence.scale
-    ours = Detector(size, body, scale, importances(estimator), 1).chances(features) > 0.5
-    agreement = float((ours == estimator.predict(features)).mean())
+    flagged = Detector(size, body, scale, importances(estimator), 1).probabilities(features) > 0.5
+    agreement = float((flagged == estimator.predict(features)).mean())
     return Detector(size, body, scale, importances(estimator), agreement)

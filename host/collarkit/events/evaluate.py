@@ -1,4 +1,4 @@
-"""An event model's score on recordings, beside the rule's on the same windows."""
+"""Scoring an event model on recordings, with the jerk rule on the same windows as a baseline."""
 
 import numpy as np
 
@@ -15,53 +15,58 @@ from ..labels.class_map import ClassMap
 from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
 from .scores import EventScore, score_events
-from .truth import Timeline, timeline
+from .truth import Timeline, make_timeline
 
 RULE_TITLE = f"rule, {RULE_JERK:g} g/s"
 
 
 def event_labels(event: str, classes: ClassMap | None) -> list[str]:
+    """The labels that stand for an event: those in the class map, or else its own name."""
     by_key = {label_key(name): labels for name, labels in (classes or {}).items()}
     return by_key.get(label_key(event), [event])
 
 
 def score_rule(recordings: list[Recording], labels: list[str], sampling: Sampling) -> EventScore:
     peak = [FEATURES["jerk_3d_max"]]
-    line = timeline(recordings, labels, sampling, lambda one: cut_windows(one, sampling, peak))
-    jerk = line.features[:, 0]
-    return score_events(line, jerk / JERK.steps, jerk > round(RULE_JERK * JERK.steps))
+    timeline = make_timeline(
+        recordings, labels, sampling, lambda one: cut_windows(one, sampling, peak)
+    )
+    jerk = timeline.features[:, 0]
+    return score_events(timeline, jerk / JERK.steps, jerk > round(RULE_JERK * JERK.steps))
 
 
 def model_timeline(
     model: Model, recordings: list[Recording], classes: ClassMap | None
 ) -> tuple[Timeline, list[str]]:
-    """With the labels that stand for its event."""
+    """The recordings cut into the model's windows, and the labels that stand for its event."""
     for recording in recordings:
         check_suits(model, recording)
     stored = model.training.labels if model.training else {}
     labels = event_labels(model.events[0], {**stored, **(classes or {})})
-    line = timeline(recordings, labels, model.sampling, lambda one: model_windows(model, one))
-    if not len(line):
+    timeline = make_timeline(
+        recordings, labels, model.sampling, lambda one: model_windows(model, one)
+    )
+    if not len(timeline):
         raise too_short("The data", model.sampling)
-    return line, labels
+    return timeline, labels
 
 
-def answers(model: Model, line: Timeline) -> tuple[Floats, Mask]:
-    """How strongly each window shows the event, and whether the model says that it does."""
-    flagged = classify(model, line.features, line.fresh)[0] == 1
+def answers(model: Model, timeline: Timeline) -> tuple[Floats, Mask]:
+    """How strongly each window shows the event, and whether the model flags it."""
+    flagged = classify(model, timeline.features, timeline.after_gap)[0] == 1
     if model.kind == "rule":
-        return line.features[:, -1].astype(float), flagged
-    lead = np.diff(class_scores(model.body, line.features))[:, 0].astype(float)
-    gated = line.features[:, 0] <= model.gate_mg if model.gate_mg is not None else False
+        return timeline.features[:, -1].astype(float), flagged
+    lead = np.diff(class_scores(model.body, timeline.features))[:, 0].astype(float)
+    gated = timeline.features[:, 0] <= model.gate_mg if model.gate_mg is not None else False
     return np.where(gated, lead.min() - 1, lead), flagged
 
 
 def evaluate_event(
     model: Model, recordings: list[Recording], classes: ClassMap | None
 ) -> dict[str, EventScore]:
-    """By title: the model's, then the rule's."""
-    line, labels = model_timeline(model, recordings, classes)
+    """The model's score and then the rule's, each under the title to print for it."""
+    timeline, labels = model_timeline(model, recordings, classes)
     return {
-        "this model": score_events(line, *answers(model, line)),
+        "this model": score_events(timeline, *answers(model, timeline)),
         RULE_TITLE: score_rule(recordings, labels, model.sampling),
     }

@@ -23,7 +23,7 @@ _ESTIMATES = {
 
 
 def score_rows(scores: dict[str, EventScore]) -> Rows:
-    """A column for each detector."""
+    """A table with a row for each figure and a column for each detector."""
     each = list(scores.values())
     rows = [("", *scores)]
     if each[0].events:
@@ -39,7 +39,7 @@ def score_rows(scores: dict[str, EventScore]) -> Rows:
 def contender_rows(study: "EventStudy") -> Rows:
     rows = [
         (
-            f"{'*' if one is study.shipped else ' '} {one.size}",
+            f"{'*' if one is study.winner else ' '} {one.size}",
             *(f"{one.macro_f1:.3f}", f"{one.threshold:.3f}", f"{one.flash_bytes:,}"),
             "yes" if one.fits else "no",
         )
@@ -48,16 +48,18 @@ def contender_rows(study: "EventStudy") -> Rows:
     return [("  model", "macro F1", "threshold", "packed flash, B", "fits"), *rows]
 
 
-def shrinking(study: "EventStudy", board: Board) -> str:
-    shipped = study.shipped
+def shrinking_cost(study: "EventStudy", board: Board) -> str:
+    """A sentence on what was lost by shrinking the best full-size model to fit the board."""
+    winner = study.winner
     best = max((one for one in study.contenders if not one.size.leaves), key=lambda c: c.macro_f1)
-    if best is shipped:
-        return f"The {best.size} fits the {board.title} whole, so shrinking cost nothing."
+    if best is winner:
+        return f"The {best.size} fits the {board.title} at full size, so it was not shrunk."
     return (
-        f"From the {best.size} to the {shipped.size}, for the {board.title}: macro F1 "
-        f"{shipped.macro_f1 - best.macro_f1:+.3f}, events found "
-        f"{shipped.score.found - best.score.found:+}, false alarms "
-        f"{shipped.score.false_alarms - best.score.false_alarms:+}."
+        f"For the {board.title}, the {best.size} was replaced by the {winner.size}. "
+        "The change: macro F1 "
+        f"{winner.macro_f1 - best.macro_f1:+.3f}, events found "
+        f"{winner.score.found - best.score.found:+}, false alarms "
+        f"{winner.score.false_alarms - best.score.false_alarms:+}."
     )
 
 
@@ -65,10 +67,10 @@ def render_event_report(study: "EventStudy", board: Board) -> str:
     return render(
         "events/templates/event.html",
         model=study.model,
-        first=study.shipped.score,
+        first=study.winner.score,
         contenders=contender_rows(study),
         scores=score_rows(study.scores),
-        shrinking=shrinking(study, board),
-        importances=sorted(study.shipped.importances.items(), key=lambda pair: -pair[1]),
+        shrinking=shrinking_cost(study, board),
+        importances=sorted(study.winner.importances.items(), key=lambda pair: -pair[1]),
         notes=study.notes,
     )

@@ -1,4 +1,4 @@
-"""The simplest detector, and the one to beat: a threshold on the highest jerk."""
+"""The simplest detector, and the baseline for others: a threshold on a window's peak jerk."""
 
 import math
 
@@ -27,7 +27,7 @@ def rule_for_board(event: str, above: float, settings: WindowSettings, board: Bo
 
 
 def rule_model(event: str, sampling: Sampling, above: float = RULE_JERK) -> Model:
-    """`above` is in g/s."""
+    """A one-split tree that flags each window whose peak jerk is over `above`, in g/s."""
     threshold = round(above * JERK.steps)
     return Model(
         kind="rule",

@@ -1,4 +1,4 @@
-"""The rate and window for an event, which is sharp and so wants the fastest rate there is."""
+"""The rate and window for an event model. Events are brief, so it takes the fastest rate it can."""
 
 from dataclasses import replace
 
@@ -15,14 +15,15 @@ from ..training.options import Options
 from ..training.sampling import choose_sampling
 from .truth import spans_of
 
-# Each is a multiple of an activity model's, so that the two can share a sensor.
+# Only multiples of the slowest rate, so that an activity model can share the sensor by averaging.
 _RATES_HZ = [rate for rate in RATES_HZ if rate % RATES_HZ[0] == 0]
-_SHORTEST_S = 0.4
+_SHORTEST_S = 0.4  # the window is never shortened to less than this
 
 
 def event_sampling(
     recordings: list[Recording], labels: list[str], options: Options, axes: int, notes: list[str]
 ) -> Sampling:
+    """If the events come as clips that are shorter than a window, the window shrinks to match."""
     board, settings = options.board, options.windows
     clips_s = [one.seconds for one in recordings if len(spans_of(one, labels))]
     # Resampling can cost a clip its last samples.
@@ -31,7 +32,8 @@ def event_sampling(
     )
     if _SHORTEST_S <= clip_s < settings.window_s:
         settings = replace(settings, window_s=clip_s)
-        notes.append(f"The window is {clip_s:.2f} s, since the clips are no longer.")
+        notes.append(f"The window is {clip_s:.2f} s, shortened to fit the clips.")
+    # The rate must leave enough RAM for at least a minimal detector.
     least = [FEATURES[name] for name in ("jolt", "jerk_3d_max", "magnitude_std")]
     return choose_sampling(
         recordings,

@@ -1,4 +1,8 @@
-"""Scoring a detector at the true rarity of its event, with 95 % intervals."""
+"""Scoring a detector, with 95 % confidence intervals.
+
+Scores cover all the recorded time and not a balanced sample of it, so events are as rare as they
+really are.
+"""
 
 from dataclasses import dataclass
 
@@ -13,6 +17,8 @@ from .truth import Timeline
 
 @dataclass(frozen=True)
 class Estimate:
+    """A value and its 95 % confidence interval."""
+
     value: float
     low: float
     high: float
@@ -24,10 +30,12 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Tally:
+    """The raw counts that a score is made from."""
+
     events: int
     found: int
     false_alarms: int
-    hours: float  # that are clear of events
+    hours: float  # of time with no event, in which a false alarm could occur
 
     @property
     def f1(self) -> float:
@@ -36,6 +44,8 @@ class Tally:
 
 @dataclass(frozen=True)
 class EventScore:
+    """A detector's counts and metrics. A metric is None where the data cannot define it."""
+
     events: int
     found: int
     false_alarms: int
@@ -49,29 +59,33 @@ class EventScore:
     pr_auc: Estimate | None
 
 
-def tally(line: Timeline, flagged: Mask, within: Mask | None = None) -> Tally:
-    """A stretch of false windows is an alarm for each window's length that it lasts. Otherwise a
-    detector that never stopped would raise only one.
+def tally(timeline: Timeline, flagged: Mask, within: Mask | None = None) -> Tally:
+    """Counts the events found and the false alarms, in all windows or only those `within`.
+
+    An unbroken stretch of wrongly flagged windows counts as one false alarm for each window length
+    that it lasts. Otherwise a detector that flagged everything would have only one false alarm.
     """
-    within = np.ones(len(line), bool) if within is None else within
-    first, stop = line.near(line.events)
+    within = np.ones(len(timeline), bool) if within is None else within
+    first, stop = timeline.near(timeline.events)
     hits, own = (np.append(0, np.cumsum(mask)) for mask in (flagged & within, within))
-    ours = 2 * (own[stop] - own[first]) > stop - first
+    # An event is included if most of the windows near it are.
+    included = 2 * (own[stop] - own[first]) > stop - first
     false_alarms, until_ms = 0, -1
-    wrong = flagged & line.clear & within
+    wrong = flagged & timeline.negative & within
     for start_ms, end_ms in zip(
-        line.start_ms[wrong].tolist(), line.end_ms[wrong].tolist(), strict=True
+        timeline.start_ms[wrong].tolist(), timeline.end_ms[wrong].tolist(), strict=True
     ):
         if start_ms >= until_ms:
             false_alarms, until_ms = false_alarms + 1, end_ms
-    quiet = line.clear & within
-    starts, ends = line.start_ms[quiet], line.end_ms[quiet]
+    quiet = timeline.negative & within
+    starts, ends = timeline.start_ms[quiet], timeline.end_ms[quiet]
     quiet_ms = (ends - np.maximum(starts, np.append(0, ends[:-1]))).sum()
-    found = ours & (hits[stop] > hits[first])
-    return Tally(int(ours.sum()), int(found.sum()), false_alarms, float(quiet_ms) / 3_600_000)
+    found = included & (hits[stop] > hits[first])
+    return Tally(int(included.sum()), int(found.sum()), false_alarms, float(quiet_ms) / 3_600_000)
 
 
 def _share(part: int, whole: int) -> Estimate | None:
+    """A proportion, with its Clopper-Pearson interval."""
     if not whole:
         return None
     interval = stats.binomtest(part, whole).proportion_ci(method="exact")
@@ -79,6 +93,7 @@ def _share(part: int, whole: int) -> Estimate | None:
 
 
 def _rate(count: int, hours: float) -> Estimate | None:
+    """A count per hour, with its exact Poisson interval."""
     if not hours:
         return None
     low = stats.gamma.ppf(0.025, count) if count else 0
@@ -86,7 +101,10 @@ def _rate(count: int, hours: float) -> Estimate | None:
 
 
 def _area(value: float, events: int) -> Estimate:
-    """Wilson's interval, as if it were a share of the events: their windows are not independent."""
+    """An area under a curve, with Wilson's interval for a proportion.
+
+    The sample size is the number of events, because the windows of one event are not independent.
+    """
     z2 = 1.96**2 / events
     middle, half = value + z2 / 2, np.sqrt(z2 * value * (1 - value) + z2**2 / 4)
     return Estimate(
@@ -94,23 +112,24 @@ def _area(value: float, events: int) -> Estimate:
     )
 
 
-def score_events(line: Timeline, strength: Floats, flagged: Mask) -> EventScore:
-    """`strength` ranks the windows, for the areas under the curves."""
-    t = tally(line, flagged)
-    # F1 rises with the share that is right of all that were either true or raised.
+def score_events(timeline: Timeline, strength: Floats, flagged: Mask) -> EventScore:
+    """`strength` says how event-like each window is, and is used only for ROC-AUC and PR-AUC."""
+    t = tally(timeline, flagged)
+    # F1 is 2x / (1 + x), where x = found / (events + false alarms). Since x is a proportion, its
+    # interval gives one for F1.
     right = _share(t.found, t.events + t.false_alarms) if t.events else None
     f1 = right and Estimate(*(2 * x / (1 + x) for x in (right.value, right.low, right.high)))
-    fair = line.shows | line.clear
+    scored = timeline.positive | timeline.negative
     roc = pr = None
-    if line.shows.any() and line.clear.any():
-        truth, ranks = line.shows[fair], strength[fair]
+    if timeline.positive.any() and timeline.negative.any():
+        truth, ranks = timeline.positive[scored], strength[scored]
         roc = _area(float(roc_auc_score(truth, ranks)), t.events)
         pr = _area(float(average_precision_score(truth, ranks)), t.events)
     return EventScore(
         events=t.events,
         found=t.found,
         false_alarms=t.false_alarms,
-        counted=int(onsets(flagged, line.fresh, line.sampling).sum()),
+        counted=int(onsets(flagged, timeline.after_gap, timeline.sampling).sum()),
         hours=t.hours,
         false_alarms_an_hour=_rate(t.false_alarms, t.hours),
         precision=_share(t.found, t.found + t.false_alarms) if t.events else None,
@@ -122,8 +141,10 @@ def score_events(line: Timeline, strength: Floats, flagged: Mask) -> EventScore:
 
 
 def best_of(tallies: list[Tally], most_an_hour: float | None = None) -> int:
-    """The position of the best F1 or, with a limit, of the most found within it. Of equals, the
-    middle one, which leaves a margin on both sides.
+    """The position of the tally with the best F1.
+
+    With a limit on false alarms an hour, it is the one that finds the most events within the limit,
+    or else comes closest to it. A tie goes to the middle one, which leaves a margin on both sides.
     """
 
     def merit(one: Tally) -> tuple[float, ...]:

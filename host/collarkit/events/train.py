@@ -1,4 +1,8 @@
-"""Training for one event: a full-size forest against boosting, then the best that fits a board."""
+"""Training a detector for one event.
+
+A full-size forest and full-size boosting are cross-validated. Either one that is too big for the
+board is shrunk and cross-validated again. The best that fits is the winner.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,7 +23,7 @@ from ..labels.class_map import ClassMap, check_names
 from ..recordings.recording import Recording
 from ..recordings.resample import resample
 from ..training.examples import labels_in, listed
-from ..training.fit import for_the_board
+from ..training.fit import with_needed_features
 from ..training.leaderboard import Progress
 from ..training.memory_budget import MemoryBudget
 from ..training.options import Options
@@ -31,18 +35,21 @@ from .detector import FULL_SIZES, Detector, Size, choose_gate, fit_detector, tra
 from .evaluate import RULE_TITLE, event_labels, score_rule
 from .sampling import event_sampling
 from .scores import EventScore, best_of, score_events, tally
-from .truth import Timeline, spans_of, timeline
+from .truth import Timeline, make_timeline, spans_of
 
 MIN_EVENTS = 4
-_THRESHOLDS = expit(np.arange(-3, 7.1, 0.25))  # boosting's chances crowd near 1
-_FLASH_SHARE = 0.4  # on a collar, the rest is for the activity model and other events
+_THRESHOLDS = expit(np.arange(-3, 7.1, 0.25))  # dense near 1, as boosting's probabilities are
+# The share of a collar's model flash for one event. The rest is for activities and other events.
+_FLASH_SHARE = 0.4
 
 
 @dataclass(frozen=True)
 class Contender:
+    """One size of detector, with its held-out results and its final model."""
+
     size: Size
     macro_f1: float  # of the windows, at a threshold of one half
-    score: EventScore  # at thresholds that other folds chose
+    score: EventScore  # each fold is scored at a threshold that was chosen on the others
     flagged: Mask
     model: Model  # fitted on all the data
     threshold: float
@@ -54,23 +61,31 @@ class Contender:
 
 @dataclass(frozen=True)
 class EventStudy:
+    """A trained event model, with the intermediate results that its report needs."""
+
     model: Model
     contenders: list[Contender]
-    shipped: Contender
+    winner: Contender
     scores: dict[str, EventScore]  # by title, with the rule's last
     notes: list[str]
 
 
 @dataclass(frozen=True)
-class _Side:
-    """What one fit learns from. The gate changes the features, so each has its own."""
+class _TrainingSet:
+    """The data for one fit.
 
-    line: Timeline
+    Each training set has its own gate. Features are not computed below the gate, which also changes
+    their running averages, so each has its own timeline too.
+    """
+
+    timeline: Timeline
     gate_mg: int
     rows: Ints
 
 
 class _Trainer:
+    """Holds the windows and folds that every contender is trained and scored on."""
+
     def __init__(
         self,
         recordings: list[Recording],
@@ -85,17 +100,18 @@ class _Trainer:
         self.sampling, self.features, self.options = sampling, features, options
         self.most_an_hour = most_an_hour
         self._runs = {id(recording): resample(recording, sampling) for recording in recordings}
-        self.line = self._timeline([FEATURES[GATE]], None)
+        self.timeline = self._cut([FEATURES[GATE]], None)
         self._check_enough()
-        self.split = self.line.split([recording.animal for recording in recordings])
+        self.split = self.timeline.split([recording.animal for recording in recordings])
         masks = [self.split.training_mask(fold) for fold in range(self.split.count)]
-        everything = np.ones(len(self.line), bool)
-        self.sides = [self._side(within) for within in (*masks, everything)]
+        everything = np.ones(len(self.timeline), bool)
+        self.fold_sets = [self._training_set(mask) for mask in masks]
+        self.full_set = self._training_set(everything)
         share = _FLASH_SHARE if options.board.has_log else 1
         self.budget_bytes = share * options.board.model_flash_bytes
 
-    def _timeline(self, features: list[Feature], gate_mg: int | None) -> Timeline:
-        return timeline(
+    def _cut(self, features: list[Feature], gate_mg: int | None) -> Timeline:
+        return make_timeline(
             self.recordings,
             self.labels,
             self.sampling,
@@ -103,27 +119,28 @@ class _Trainer:
         )
 
     def _check_enough(self) -> None:
-        if not len(self.line):
+        if not len(self.timeline):
             raise too_short("The data", self.sampling)
-        if len(self.line.events) < MIN_EVENTS:
+        if len(self.timeline.events) < MIN_EVENTS:
             raise CollarError(
-                f"The recordings hold {len(self.line.events)} of {self.event!r}, and training "
-                f"needs {MIN_EVENTS}. Label more, or start with `collarkit rule`."
+                f"The recordings hold {len(self.timeline.events)} of {self.event!r}, and "
+                f"training needs {MIN_EVENTS}. Label more, or start with `collarkit rule`."
             )
 
-    def _side(self, within: Mask) -> _Side:
-        jolts, shows = self.line.features[:, 0], self.line.shows & within
-        if (jolts[shows] > 0).sum() < 2 or (self.line.clear & within).sum() < 2:
+    def _training_set(self, within: Mask) -> _TrainingSet:
+        jolts, positive = self.timeline.features[:, 0], self.timeline.positive & within
+        if (jolts[positive] > 0).sum() < 2 or (self.timeline.negative & within).sum() < 2:
             raise CollarError(
-                f"With some {self.split.held_out} held out, too little is left with {self.event!r} "
-                "and without it. Add recordings of both."
+                f"With some {self.split.held_out} held out for scoring, too little is left to "
+                f"learn from. Add recordings both with {self.event!r} and without it."
             )
-        gate_mg = choose_gate(jolts[shows])
-        rows = training_rows(self.line, within, jolts, gate_mg)
-        return _Side(self._timeline(self.features, gate_mg), gate_mg, rows)
+        gate_mg = choose_gate(jolts[positive])
+        rows = training_rows(self.timeline, within, jolts, gate_mg)
+        return _TrainingSet(self._cut(self.features, gate_mg), gate_mg, rows)
 
-    def _fit(self, size: Size, side: _Side, *, shrunk: bool) -> tuple[Detector, list[int]]:
-        table, shows = side.line.features[side.rows], side.line.shows[side.rows]
+    def _fit(self, size: Size, data: _TrainingSet, *, shrunk: bool) -> tuple[Detector, list[int]]:
+        """Returns the detector and its feature columns. Only a shrunk one may drop features."""
+        table, positive = data.timeline.features[data.rows], data.timeline.positive[data.rows]
         kept = list(range(len(self.features)))
         options, names = self.options, [self.event, not_event(self.event)]
         budget = MemoryBudget(
@@ -131,19 +148,21 @@ class _Trainer:
         )
         if shrunk:
             kept = features_that_fit(
-                self.features, lambda: fit_detector(size, table, shows).importances, budget
+                self.features, lambda: fit_detector(size, table, positive).importances, budget
             )
-        return fit_detector(size, table[:, kept], shows), kept
+        return fit_detector(size, table[:, kept], positive), kept
 
     def _model(self, detector: Detector, kept: list[int], threshold: float) -> Model:
         trees, confidence = detector.with_threshold(threshold)
-        body, features = for_the_board(trees, [self.features[i] for i in kept], (FEATURES[GATE],))
+        body, features = with_needed_features(
+            trees, [self.features[i] for i in kept], (FEATURES[GATE],)
+        )
         return Model(
             kind=detector.size.kind,
             classes=[not_event(self.event), self.event],
             sampling=self.sampling.model_copy(update={"axes": axes_needed(features)}),
             features=[feature.name for feature in features],
-            gate_mg=self.sides[-1].gate_mg,
+            gate_mg=self.full_set.gate_mg,
             events=[self.event],
             confidence=confidence,
             body=body,
@@ -160,36 +179,40 @@ class _Trainer:
             and sizing.ram_bytes(model, board) <= board.model_ram_bytes
         )
 
-    def shrunk(self, full: Size) -> Size | None:
+    def reduced_size(self, full: Size) -> Size | None:
         """The largest reduced size that fits the board, if any does."""
 
         def fits(size: Size) -> bool:
-            return self.fits(self._model(*self._fit(size, self.sides[-1], shrunk=True), 0.5))
+            return self.fits(self._model(*self._fit(size, self.full_set, shrunk=True), 0.5))
 
         return largest_that_fits(_smaller(full), fits)
 
-    def _threshold(self, chances: Floats, within: Mask | None) -> float:
-        tallies = [tally(self.line, chances > level, within) for level in _THRESHOLDS]
+    def _threshold(self, probabilities: Floats, within: Mask | None) -> float:
+        tallies = [tally(self.timeline, probabilities > level, within) for level in _THRESHOLDS]
         return float(_THRESHOLDS[best_of(tallies, self.most_an_hour)])
 
-    def contend(self, size: Size, *, shrunk: bool) -> Contender:
-        jobs = (delayed(self._fit)(size, side, shrunk=shrunk) for side in self.sides)
+    def cross_validate(self, size: Size, *, shrunk: bool) -> Contender:
+        """Cross-validates one size, chooses its threshold, and fits it on all the data."""
+        every = (*self.fold_sets, self.full_set)
+        jobs = (delayed(self._fit)(size, data, shrunk=shrunk) for data in every)
         *fits, (detector, kept) = Parallel(n_jobs=-1, prefer="threads")(jobs)
-        line, fold = self.line, self.split.fold
-        chances, flagged = np.zeros(len(line)), np.zeros(len(line), bool)
-        for number, ((own, columns), side) in enumerate(zip(fits, self.sides, strict=False)):
-            loud = (fold == number) & (line.features[:, 0] > side.gate_mg)
-            chances[loud] = own.chances(side.line.features[loud][:, columns])
+        timeline, fold = self.timeline, self.split.fold
+        probabilities, flagged = np.zeros(len(timeline)), np.zeros(len(timeline), bool)
+        for number, ((own, columns), data) in enumerate(zip(fits, self.fold_sets, strict=True)):
+            past_gate = (fold == number) & (timeline.features[:, 0] > data.gate_mg)
+            probabilities[past_gate] = own.probabilities(
+                data.timeline.features[past_gate][:, columns]
+            )
         for number in range(len(fits)):
             held = fold == number
-            flagged[held] = chances[held] > self._threshold(chances, ~held)
-        threshold = self._threshold(chances, None)
+            flagged[held] = probabilities[held] > self._threshold(probabilities, ~held)
+        threshold = self._threshold(probabilities, None)
         model = self._model(detector, kept, threshold)
         names = (self.features[index].name for index in kept)
         return Contender(
             size=size,
-            macro_f1=float(macro_f1(_window_counts(line, chances > 0.5))),
-            score=score_events(line, chances, flagged),
+            macro_f1=float(macro_f1(_window_counts(timeline, probabilities > 0.5))),
+            score=score_events(timeline, probabilities, flagged),
             flagged=flagged,
             model=model,
             threshold=threshold,
@@ -200,9 +223,9 @@ class _Trainer:
         )
 
 
-def _window_counts(line: Timeline, flagged: Mask) -> Ints:
-    fair = line.shows | line.clear
-    return confusion(line.shows[fair].astype(int), flagged[fair].astype(int), 2)
+def _window_counts(timeline: Timeline, flagged: Mask) -> Ints:
+    scored = timeline.positive | timeline.negative
+    return confusion(timeline.positive[scored].astype(int), flagged[scored].astype(int), 2)
 
 
 def _smaller(full: Size) -> Iterator[Size]:
@@ -219,7 +242,10 @@ def train_event(
     most_an_hour: float | None = None,
     progress: Progress = lambda *_: None,
 ) -> EventStudy:
-    """`most_an_hour` limits the false alarms. Without it, the threshold gives the best F1."""
+    """Trains an event model that fits the board in `options`.
+
+    `most_an_hour` limits the false alarms. Without it, the threshold is the one with the best F1.
+    """
     notes: list[str] = []
     check_names([event, not_event(event)])
     recordings, labels = usable(recordings, notes), event_labels(event, classes)
@@ -228,6 +254,7 @@ def train_event(
         raise CollarError(f"No label is {listed(labels)}. The recordings have {listed(seen)}.")
     gyro = uses_gyro(recordings, options.gyro, notes)
     features = feature_set(*(options.feature_sets or ["bark"]), gyro=gyro)
+    # The gate skips quiet windows, which would break a feature that has to see every one.
     features = [feature for feature in features if not feature.needs_every_window]
     sampling = event_sampling(recordings, labels, options, axes_needed(features), notes)
     note_rate(recordings, sampling, features, notes)
@@ -236,16 +263,16 @@ def train_event(
     sizes = [size for size in FULL_SIZES if options.kind in (None, size.kind)]
     contenders = []
     for done, size in enumerate(sizes, start=1):
-        contenders.append(full := trainer.contend(size, shrunk=False))
-        if not full.fits and (smaller := trainer.shrunk(size)):
-            contenders.append(trainer.contend(smaller, shrunk=True))
+        contenders.append(full := trainer.cross_validate(size, shrunk=False))
+        if not full.fits and (smaller := trainer.reduced_size(size)):
+            contenders.append(trainer.cross_validate(smaller, shrunk=True))
         progress(done, len(sizes))
     if not (fitting := [contender for contender in contenders if contender.fits]):
         raise CollarError(
             f"No model of {event!r} fits the {options.board.title}. Give a shorter --window, or a "
             "lower --model-rate."
         )
-    shipped = max(fitting, key=lambda contender: contender.macro_f1)
+    winner = max(fitting, key=lambda contender: contender.macro_f1)
     training = Training(
         labels={event: labels},
         recordings=sorted(recording.fingerprint for recording in recordings),
@@ -253,10 +280,10 @@ def train_event(
         simulated=options.simulated,
         held_out=trainer.split.held_out,
         optimistic=trainer.split.optimistic,
-        score=score(_window_counts(trainer.line, shipped.flagged), shipped.model.classes),
-        agreement=round(shipped.agreement, 5),
+        score=score(_window_counts(trainer.timeline, winner.flagged), winner.model.classes),
+        agreement=round(winner.agreement, 5),
     )
     scores = {str(contender.size): contender.score for contender in contenders}
     scores[RULE_TITLE] = score_rule(recordings, labels, sampling)
-    model = shipped.model.model_copy(update={"training": training})
-    return EventStudy(model, contenders, shipped, scores, notes)
+    model = winner.model.model_copy(update={"training": training})
+    return EventStudy(model, contenders, winner, scores, notes)

@@ -1,4 +1,4 @@
-"""Where the events are, and what that makes of each window."""
+"""Ground truth for events: where the labels put them, and so which windows are positive."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,36 +14,39 @@ from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
 from ..training.splits import ByEvent, Split, choose_split
 
-_LEAST_MS = 300  # a point stands for a moment this long
-_SLACK_MS = 250  # labels made from audio are seldom nearer than this
-_APART_MS = 60_000  # between recordings, on the one time line
+_LEAST_MS = 300  # a shorter label, such as a point, is widened to this
+_SLACK_MS = 250  # how near counts as near; labels made from audio are seldom more accurate
+_APART_MS = 60_000  # the gap that is left between recordings on a timeline
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """Windows and events of several recordings, end to end."""
+    """The windows and events of several recordings, laid end to end.
+
+    A window that is neither positive nor negative is not trained on, and is never a false alarm.
+    """
 
     sampling: Sampling
     start_ms: Ints
     end_ms: Ints
-    fresh: Mask
+    after_gap: Mask
     recording: Ints
     features: Ints
-    events: Floats  # a start and an end for each
-    shows: Mask  # holds most of an event, or is mostly one
-    clear: Mask  # is near no event and nothing unsure, and received its samples
+    events: Floats  # a row of (start_ms, end_ms) for each event; other arrays have one per window
+    positive: Mask  # the window holds most of an event, or an event fills most of it
+    negative: Mask  # it is near no event or unsure stretch, and received the expected samples
 
     def __len__(self) -> int:
         return len(self.start_ms)
 
     def near(self, spans: Floats) -> tuple[Ints, Ints]:
-        """The first window that is near each span, and the one after the last."""
+        """The first window that is near each span, and the window after the last that is."""
         return _near(self.start_ms, self.end_ms, spans)
 
     def split(self, animals: list[str]) -> Split:
         """Folds with similar numbers of events. `animals` names the animal of each recording."""
         first, stop = self.near(self.events)
-        return choose_split(self, animals, ByEvent((first + stop - 1) // 2, self.clear))
+        return choose_split(self, animals, ByEvent((first + stop - 1) // 2, self.negative))
 
 
 def _near(start_ms: Ints, end_ms: Ints, spans: Floats) -> tuple[Ints, Ints]:
@@ -52,7 +55,10 @@ def _near(start_ms: Ints, end_ms: Ints, spans: Floats) -> tuple[Ints, Ints]:
 
 
 def spans_of(recording: Recording, labels: list[str]) -> Floats:
-    """Those that overlap or touch are joined."""
+    """A row of (start_ms, end_ms) for each stretch with any of these labels.
+
+    Stretches that overlap or touch are joined, and very short ones are widened.
+    """
     keys = set(map(label_key, labels))
     found = [[m.start_ms, m.end_ms] for m in recording.marks if label_key(m.label) in keys]
     wanted = np.array([*(label_key(name) in keys for name in recording.label_names), False])
@@ -72,32 +78,35 @@ def spans_of(recording: Recording, labels: list[str]) -> Floats:
     return np.asarray(spans + widening * [-1, 1])
 
 
-def timeline(
+def make_timeline(
     recordings: list[Recording],
     labels: list[str],
     sampling: Sampling,
     cut: Callable[[Recording], Windows],
 ) -> Timeline:
-    """Time that is not labelled as the event, or as unsure, is taken to hold none."""
+    """Cuts each recording into windows with `cut`, and marks them as positive or negative.
+
+    Any time that is not labelled as the event, or as unsure, is assumed to hold no event.
+    """
     parts, offset_ms = [], 0
     for index, recording in enumerate(recordings):
         windows, events = cut(recording), spans_of(recording, labels)
         start_ms, end_ms = windows.start_ms, windows.end_ms
-        shows, clear = np.zeros(len(windows), bool), windows.in_bounds.copy()
+        positive, negative = np.zeros(len(windows), bool), windows.in_bounds.copy()
         unsure = spans_of(recording, list(NOT_BEHAVIOURS))
         for first, stop in zip(*_near(start_ms, end_ms, np.vstack([events, unsure])), strict=True):
-            clear[first:stop] = False
+            negative[first:stop] = False
         seen = []
         for span, first, stop in zip(events, *_near(start_ms, end_ms, events), strict=True):
             starts, ends = start_ms[first:stop], end_ms[first:stop]
             shared_ms = np.minimum(ends, span[1]) - np.maximum(starts, span[0])
-            shows[first:stop] |= shared_ms >= 0.7 * np.minimum(ends - starts, span[1] - span[0])
-            seen.append(bool((shared_ms > 0).any()))  # else it fell in a gap
+            positive[first:stop] |= shared_ms >= 0.7 * np.minimum(ends - starts, span[1] - span[0])
+            seen.append(bool((shared_ms > 0).any()))  # an event in a gap is dropped
         parts.append(
             (
-                *(start_ms + offset_ms, end_ms + offset_ms, windows.fresh),
+                *(start_ms + offset_ms, end_ms + offset_ms, windows.after_gap),
                 *(np.full(len(windows), index), windows.features),
-                *(events[np.array(seen, bool)] + offset_ms, shows & windows.in_bounds, clear),
+                *(events[np.array(seen, bool)] + offset_ms, positive & windows.in_bounds, negative),
             )
         )
         offset_ms += round(recording.clock.t_ms[-1]) + _APART_MS

@@ -1,15 +1,15 @@
-"""The twin of ck_math.c."""
+"""Integer arithmetic with the same rounding as ck_math.c."""
 
 import numpy as np
 
 from ..arrays import Ints
 
-ONE = 32768
+ONE = 32768  # 1.0 in fixed point
 INT16_MAX = 32767
 
 
 def divide(value: Ints, divisor: Ints | int) -> Ints:
-    """To the nearest whole number, halves away from zero; 0 where the divisor is 0."""
+    """Rounds to the nearest integer, with halves away from zero. Division by 0 gives 0."""
     size = (np.abs(value) + divisor // 2) // np.maximum(divisor, 1)
     return np.where(divisor == 0, 0, np.sign(value) * size)
 
@@ -21,7 +21,10 @@ def fraction(part: Ints, whole: Ints | int) -> Ints:
 
 
 def root(value: Ints) -> Ints:
-    """Exact, since no root of a 32-bit number is near enough to a half to fool a double."""
+    """The square root, rounded to the nearest integer.
+
+    A double gives the exact answer, since no root of a 32-bit number is close enough to a half.
+    """
     return np.asarray(np.rint(np.sqrt(value)), np.int64)
 
 
@@ -30,13 +33,13 @@ def clamp(value: Ints, limit: int = INT16_MAX) -> Ints:
 
 
 def length(vectors: Ints) -> Ints:
-    """Saturated. Their parts lie along the second axis."""
+    """The length of each vector, limited to int16. Components lie along the second axis."""
     wide = vectors.astype(np.int64, copy=False)
     return np.minimum(root(np.einsum("wa...,wa...->w...", wide, wide)), INT16_MAX)
 
 
 def log2(value: Ints) -> Ints:
-    """In 1024ths."""
+    """The base-2 logarithm in 1024ths, with a parabola between whole powers of two."""
     mantissa, exponent = np.frexp(value.astype(np.float64))
     part = (mantissa * 2 * ONE).astype(np.int64) - ONE
     bulge = (part * (ONE - part) >> 15) * 11357 >> 15

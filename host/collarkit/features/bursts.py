@@ -1,4 +1,4 @@
-"""The twin of ck_bursts.c."""
+"""Statistics for short bursts of movement, such as barks. Matches ck_bursts.c."""
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from .statistics import Channel, lagged_products, mean, of_squares, std
 
 
 def jolt(batch: Batch) -> Ints:
+    """The largest change in any acceleration axis from one sample to the next."""
     return np.asarray(np.abs(np.diff(batch.accel)).max(axis=(1, 2)))
 
 
@@ -33,6 +34,7 @@ def share_below(channel: Channel, level: int) -> Ints:
 
 
 def run_above(channel: Channel, level: int) -> Ints:
+    """The longest unbroken time above the level, in milliseconds."""
     position = np.arange(1, channel.count + 1)
     last_below = np.maximum.accumulate(np.where(channel.values > level, 0, position), axis=1)
     return clamp(divide(1000 * (position - last_below).max(axis=1), channel.rate_hz))
@@ -44,6 +46,7 @@ def crossings(channel: Channel) -> Ints:
 
 
 def peakiness(channel: Channel) -> Ints:
+    """The highest autocorrelation at any lag from 125 ms to 1 s, or 0 if none is positive."""
     best = np.zeros(len(channel.values), np.int64)
     for lag in range((channel.rate_hz + 7) // 8, min(channel.rate_hz + 1, channel.count)):
         best = np.maximum(best, lagged_products(channel, lag))

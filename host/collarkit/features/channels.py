@@ -1,4 +1,4 @@
-"""The twin of ck_channels.c. Each channel has a row for each window."""
+"""Channels derived from the axes, each with a row for each window. Matches ck_channels.c."""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""The twin of ck_context.c. Each source has a value for every window of one run."""
+"""Features that are computed from other features, which are called their sources.
+
+Each source has a value for every window of one gap-free run. Matches ck_context.c.
+"""
 
 import numpy as np
 
@@ -7,7 +10,11 @@ from .arithmetic import clamp, length, log2
 
 
 def averages(sources: Ints, windows: Ints) -> Ints:
-    """A column for each average. They go together, since each window must wait for the last."""
+    """The running average of each column, over the number of windows given for it.
+
+    Each window depends on the one before, so time needs a Python loop. Doing all the columns in one
+    call means that the loop runs only once.
+    """
     result = np.empty_like(sources)
     average, longest = sources[0], int(windows.max())
     for index, values in enumerate(sources):
@@ -20,6 +27,7 @@ def averages(sources: Ints, windows: Ints) -> Ints:
 
 
 def level(source: Ints) -> Ints:
+    """The source's size on a logarithmic scale."""
     return log2(np.abs(source) + 2)
 
 
@@ -28,4 +36,5 @@ def difference(one: Ints, two: Ints) -> Ints:
 
 
 def distance(*parts: Ints) -> Ints:
+    """The distance between two vectors, given as x, y and z of one and then of the other."""
     return length(clamp(np.column_stack(parts[:3]) - np.column_stack(parts[3:])))

@@ -1,4 +1,7 @@
-"""The twin of ck_gravity.c. Windows are arrays of (window, axis, sample)."""
+"""Channels measured along and across gravity, and jerk. Matches ck_gravity.c.
+
+Windows are arrays of (window, axis, sample).
+"""
 
 from functools import cached_property
 
@@ -8,12 +11,14 @@ from ..arrays import Ints
 from .arithmetic import clamp, divide, length
 from .channels import Batch
 
-UNIT = 16384
-_FALLING_MG = 64
-_LEAST_MG = 500
+UNIT = 16384  # the length of a unit vector
+_FALLING_MG = 64  # a smaller mean acceleration has no reliable direction, so z is taken as up
+_LEAST_MG = 500  # channels are divided by gravity's size, which is taken as at least this
 
 
 class Gravity:
+    """The direction and size of gravity in each window, taken from its mean acceleration."""
+
     def __init__(self, means: Ints) -> None:
         self._means = means[:, :3]
         self._length = length(self._means)
@@ -22,18 +27,19 @@ class Gravity:
     @cached_property
     def up(self) -> Ints:
         size = self._length[:, None]
-        fallen: Ints = np.array([0, 0, UNIT])
-        return np.where(size < _FALLING_MG, fallen, divide(self._means * UNIT, size))
+        z_axis: Ints = np.array([0, 0, UNIT])
+        return np.where(size < _FALLING_MG, z_axis, divide(self._means * UNIT, size))
 
     def along(self, vectors: Ints) -> Ints:
         return clamp((np.einsum("was,wa->ws", vectors, self.up) + UNIT // 2) >> 14)
 
     def across(self, vectors: Ints) -> Ints:
-        shadow = (self.along(vectors)[:, None, :] * self.up[:, :, None] + UNIT // 2) >> 14
-        return length(vectors - shadow)
+        projection = (self.along(vectors)[:, None, :] * self.up[:, :, None] + UNIT // 2) >> 14
+        return length(vectors - projection)
 
 
 def _rescale(values: Ints, scale: int, sizes: Ints, offset: int = 0) -> Ints:
+    """values * (scale / size) / 2048 - offset, with one size for each window."""
     scales = divide(np.full(len(sizes), scale), sizes)[:, None]
     return clamp(((values * scales + 1024) >> 11) - offset)
 

@@ -1,4 +1,7 @@
-"""The features of every window in a run of samples: a plan's steps, on many windows at a time."""
+"""Computing the features of every window in a run of samples.
+
+This follows the same plan as the firmware, but takes each step for many windows at a time.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -30,14 +33,17 @@ from .statistics import Channel
 
 _BATCH_SAMPLES = 32_768  # small enough for the processor's cache
 
-Columns = dict[str, Ints]
-Given = dict[Input, list[Any]]
+Columns = dict[str, Ints]  # each feature's values, by its name
+KernelInputs = dict[Input, list[Any]]  # the arguments to pass for each kind of input
 
 
 def measure(
     samples: Ints, sampling: Sampling, features: list[Feature], gate_mg: int | None = None
 ) -> Ints:
-    """A row of int16 features for each window. The samples must fill at least one."""
+    """A row of int16 features for each window. The samples must fill at least one window.
+
+    If a window's jolt is no more than `gate_mg`, its other statistics are skipped and left at 0.
+    """
     ranges = [sampling.accel_range_g * G.steps] * 3 + [sampling.gyro_range_dps * DPS.steps] * 3
     limits = np.array(ranges[: sampling.axes], np.int16)[:, None]
     by_axis = np.clip(samples[:, : sampling.axes].T, -limits, limits, order="C")
@@ -68,8 +74,8 @@ def _kernel(module: str, name: str) -> Callable[..., Ints]:
     return kernel
 
 
-def _call(operation: Operation, given: Given) -> Ints:
-    """Buffers are left out, since numpy makes its own."""
+def _call(operation: Operation, given: KernelInputs) -> Ints:
+    """Calls an operation's kernel. Unlike the C kernels, these take no buffers."""
     values = (value for one in operation.inputs for value in given.get(one, ()))
     return _kernel(operation.module, operation.kernel)(*values)
 
@@ -81,7 +87,7 @@ def _measure_windows(
     for start in range(0, len(rows), size):
         own = rows[start : start + size]
         batch = Batch(windows[own], sampling)
-        shared: Given = {Input.WINDOW: [batch]}
+        shared: KernelInputs = {Input.WINDOW: [batch]}
         if Input.MEANS in plan.needs:
             shared[Input.MEANS] = [window_means(batch.windows)]
         if Input.GRAVITY in plan.needs:
@@ -90,7 +96,9 @@ def _measure_windows(
             _measure_block(block, batch, dict(shared), own, columns)
 
 
-def _measure_block(block: Block, batch: Batch, given: Given, rows: Ints, columns: Columns) -> None:
+def _measure_block(
+    block: Block, batch: Batch, given: KernelInputs, rows: Ints, columns: Columns
+) -> None:
     def make(name: str) -> Ints:
         if name in AXES:
             return batch.windows[:, AXES.index(name)]
@@ -110,6 +118,8 @@ def _measure_block(block: Block, batch: Batch, given: Given, rows: Ints, columns
 
 
 def _measure_stage(stage: list[Feature], columns: Columns) -> None:
+    """Computes a group of features whose sources are already in `columns`."""
+
     def sources(feature: Feature) -> list[Ints]:
         return [columns[source.name].astype(np.int32) for source in feature.sources]
 

@@ -13,15 +13,18 @@ from collarkit_codegen.spec.model import Sampling
 from ..arrays import Floats
 from ..recordings.recording import Recording
 
-CLOCK_SLACK = 1.02  # a recording whose clock is this much slow still counts as being at a rate
+CLOCK_SLACK = 1.02  # clocks drift, so a model may be this many times as fast as a recording
 _RANGE_SLACK = 1.03  # sensors clip a little beyond their nominal range
 
 
 @dataclass(frozen=True)
 class WindowSettings:
+    """How the user wants recordings cut into windows, before a rate has been chosen."""
+
     window_s: float = 2.0
-    step_s: float | None = None  # a quarter of the window
-    rate_hz: int | None = None  # chosen from the recordings
+    step_s: float | None = None  # None for a quarter of the window
+    rate_hz: int | None = None  # None to choose it from the recordings
+    # The fewest and most samples that a window may receive, as a percentage of those expected.
     group_size_percent: tuple[int, int] = (80, 120)
 
 
@@ -50,6 +53,7 @@ def candidate_rates(
 def make_sampling(
     recordings: list[Recording], settings: WindowSettings, rate_hz: int, axes: int
 ) -> Sampling:
+    """Turns the settings into whole samples at this rate, and picks the sensor's ranges."""
     window = round(settings.window_s * rate_hz)
     if not choices.MIN_WINDOW <= window <= choices.MAX_WINDOW:
         raise CollarError(
@@ -71,6 +75,9 @@ def make_sampling(
 
 
 def _range(values: list[Floats], ranges: tuple[int, ...]) -> int:
-    """The smallest that holds the data, so that a board never sees what training could not."""
+    """The smallest sensor range that holds the data.
+
+    Samples are clamped to it everywhere, so a board never sees values that training could not.
+    """
     peak = max((float(np.abs(part).max(initial=0)) for part in values), default=math.inf)
     return next((limit for limit in ranges if peak <= limit * _RANGE_SLACK), ranges[-1])

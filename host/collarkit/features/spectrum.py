@@ -1,4 +1,4 @@
-"""The twin of ck_spectrum.c."""
+"""A channel's power spectrum, and statistics of it. Matches ck_spectrum.c."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from .statistics import Channel
 
 
 def _transform(values: Ints, size: int) -> tuple[Ints, Ints]:
-    """Each row's real and imaginary parts."""
+    """A fixed-point FFT of each row, padded to `size`. Returns the real and imaginary parts."""
     bits = size.bit_length() - 1
     order = [int(f"{index:0{bits}b}"[::-1], 2) for index in range(size)]
     # Windows run along the last axis, where numpy is quickest.
@@ -48,6 +48,6 @@ def band_energy(spectrum: Spectrum, low_hz: int, high_hz: int) -> Ints:
 
 def spectral_entropy(spectrum: Spectrum) -> Ints:
     total = np.maximum(spectrum.total, 1)[:, None]
-    surprise = log2(total) - log2(np.maximum(spectrum.power, 1))
-    bits = divide((fraction(spectrum.power, total) * surprise).sum(axis=1), ONE)
+    information = log2(total) - log2(np.maximum(spectrum.power, 1))
+    bits = divide((fraction(spectrum.power, total) * information).sum(axis=1), ONE)
     return divide(1000 * bits, log2(np.array(spectrum.size // 2)))

@@ -1,4 +1,4 @@
-"""The twin of ck_statistics.c."""
+"""The moments, correlations and peak rate of a channel. Matches ck_statistics.c."""
 
 from functools import cached_property
 
@@ -31,25 +31,29 @@ class Channel:
 
     @cached_property
     def gain(self) -> Ints:
+        """The factor that stretches each window's range to fill 16 bits."""
         return np.asarray(65535 // np.maximum(self.max - self.min, 1))
 
     @cached_property
     def deviations(self) -> Ints:
-        """From the mean, stretched or shrunk to 12 bits."""
+        """Each value's deviation from the mean, scaled to 12 bits."""
         centre = (self.sum - self.min * self.count) * self.gain // self.count >> 4
         stretched = (self.values - self.min[:, None]) * self.gain[:, None]
         return np.asarray((stretched >> 4) - centre[:, None])
 
     @cached_property
     def small_squares(self) -> Ints:
+        """The squared deviations, scaled down so that third and fourth powers fit 32 bits."""
         return (self.deviations**2 + 2048) >> 12
 
     @cached_property
     def squares(self) -> Ints:
+        """The sum of the squared deviations."""
         return _dot(self.deviations, self.deviations)
 
     @cached_property
     def spread(self) -> Ints:
+        """The standard deviation times `gain`."""
         return root(self.squares // self.count << 8)
 
 
@@ -90,6 +94,7 @@ def lagged_products(channel: Channel, lag: int) -> Ints:
 
 
 def of_squares(channel: Channel, products: Ints) -> Ints:
+    """`products` as a share of the channel's sum of squares, in ten-thousandths."""
     return divide(10000 * fraction(products, channel.squares), ONE)
 
 

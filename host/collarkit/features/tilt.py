@@ -1,4 +1,7 @@
-"""The twin of ck_tilt.c. `means` has a row for each window of a batch."""
+"""An axis's angle above the horizontal. Matches ck_tilt.c.
+
+`means` has a row for each window of a batch, with the mean of each axis.
+"""
 
 import numpy as np
 
@@ -6,7 +9,7 @@ from ..arrays import Ints
 from .arithmetic import ONE, clamp, divide, fraction, root
 from .channels import Batch
 
-UPRIGHT = 9000
+UPRIGHT = 9000  # a right angle, in hundredths of a degree
 
 
 def _across(means: Ints, axis: int) -> Ints:
@@ -37,7 +40,9 @@ def gyro_tilt(batch: Batch, means: Ints, axis: int) -> Ints:
 
 
 def complementary_tilt(batch: Batch, means: Ints, axis: int, last: int | None) -> Ints:
-    """`last` is from the window before the batch, and is None just after a gap."""
+    """A complementary filter: advances the last angle by the gyroscope, then moves it a quarter of
+    the way to the tilt. `last` is from the window before the batch, and is None just after a gap.
+    """
     sampling = batch.sampling
     turns = divide(_tilt_rate(means, axis) * 10 * sampling.step_samples, sampling.rate_hz).tolist()
     angles = tilt(means, axis).tolist()

@@ -16,19 +16,21 @@ from .measure import measure
 
 @dataclass(frozen=True)
 class Windows:
+    """The windows of one recording. Each array has a row for each window."""
+
     start_ms: Ints
     end_ms: Ints
     features: Ints
-    fresh: Mask  # the first after a gap
-    first_row: Ints  # of the recording
-    group_size: Ints  # samples really received
+    after_gap: Mask  # marks the first window of the recording, and the first after each gap
+    first_row: Ints  # the row of the recording at which it starts
+    group_size: Ints  # how many recorded samples fall in it, before resampling
     in_bounds: Mask  # whether that is about as many as expected
 
     def __len__(self) -> int:
         return len(self.start_ms)
 
     def majority(self, sample_classes: Ints) -> Ints:
-        """The commonest class in each window, where "unlabelled" (-1) counts as one."""
+        """The commonest class in each window, where "unlabelled" (-1) counts as a class."""
         best, most = np.full(len(self), -1), np.zeros(len(self), np.int64)
         for candidate in np.unique(sample_classes):
             before = np.append(0, np.cumsum(sample_classes == candidate))
@@ -49,13 +51,13 @@ def cut_runs(
     features: list[Feature],
     gate_mg: int | None = None,
 ) -> Windows:
-    """The runs are the recording's, and each fills at least one window."""
+    """Like `cut_windows`, for runs that are already resampled. Each must fill a window."""
     tables: list[Ints] = [np.empty((0, len(features)), np.int16)]
     starts: list[Floats] = [np.empty(0)]
-    fresh: list[bool] = []
+    after_gap: list[bool] = []
     for run in runs:
         tables.append(measure(run.samples, sampling, features, gate_mg))
-        fresh += [True] + [False] * (len(tables[-1]) - 1)
+        after_gap += [True] + [False] * (len(tables[-1]) - 1)
         starts.append(run.t_ms[:: sampling.step_samples][: len(tables[-1])])
     period_ms = 1000 / sampling.rate_hz
     length_ms = sampling.window_samples * period_ms
@@ -72,7 +74,7 @@ def cut_runs(
         start_ms=np.rint(start_ms).astype(np.int64),
         end_ms=np.rint(start_ms).astype(np.int64) + round(length_ms),
         features=np.concatenate(tables),
-        fresh=np.array(fresh, bool),
+        after_gap=np.array(after_gap, bool),
         first_row=first_row,
         group_size=received,
         in_bounds=(received >= np.floor(low)) & (received <= np.ceil(high)),

@@ -1,4 +1,4 @@
-"""From features to labels and confidences. The twin of ck_decide.c."""
+"""From features to labels and confidences. Matches ck_decide.c."""
 
 import numpy as np
 
@@ -7,7 +7,8 @@ from collarkit_codegen.spec.model import Centroids, Confidence, Tree, Trees
 from ..arrays import Ints, Mask
 from ..features.arithmetic import INT16_MAX, ONE, clamp, divide, fraction
 
-_MOST_SPLITS_AT_ONCE = 100  # up to here, trying every split is quicker than following one path
+# Up to this size, evaluating every split for all windows is quicker than walking down the tree.
+_MOST_SPLITS_AT_ONCE = 100
 
 
 def _leaves(tree: Tree, columns: Ints) -> Ints:
@@ -44,7 +45,7 @@ def _standardise(features: Ints, body: Centroids) -> Ints:
 
 
 def class_scores(body: Trees | Centroids, features: Ints) -> Ints:
-    """A row for each window, a column for each class."""
+    """The scores, with a row for each window and a column for each class. The highest wins."""
     if isinstance(body, Centroids):
         values = _standardise(features, body)
         distances = [(((values - centre) ** 2 + 128) >> 8).sum(axis=1) for centre in body.centroids]
@@ -59,13 +60,16 @@ def class_scores(body: Trees | Centroids, features: Ints) -> Ints:
     return np.ascontiguousarray(scores.T)
 
 
-def smooth(scores: Ints, fresh: Mask, shift: int) -> Ints:
-    """`fresh` marks the first window after each gap."""
+def smooth(scores: Ints, after_gap: Mask, shift: int) -> Ints:
+    """An exponential moving average that gives each new window a weight of 1 / 2^shift.
+
+    It restarts at each window that `after_gap` marks.
+    """
     if not shift:
         return scores
-    result, firsts = scores.copy(), np.flatnonzero(fresh)
+    result, firsts = scores.copy(), np.flatnonzero(after_gap)
     lengths = np.diff(firsts, append=len(scores))
-    # Each window must wait for the last, but the runs can go side by side.
+    # Each window depends on the one before, but separate runs can be stepped through together.
     ends = set(lengths.tolist())
     for position in range(1, max(ends, default=0)):
         if position in ends:
@@ -77,6 +81,7 @@ def smooth(scores: Ints, fresh: Mask, shift: int) -> Ints:
 
 
 def _odds(behind: Ints, doubling: int) -> Ints:
+    """A class's odds against the winner, 2^(-behind / doubling), in units of 1 / ONE."""
     part = fraction(behind % doubling, doubling)
     drop = part * (22007 - (5623 * part >> 15)) >> 15
     return np.asarray((ONE - drop) >> np.minimum(behind // doubling, 16))
@@ -86,8 +91,8 @@ def decide(scores: Ints, confidence: Confidence) -> tuple[Ints, Ints]:
     """Each window's class, and its confidence in thousandths."""
     best = scores.max(axis=1)
     if confidence.method == "share":
-        sure = divide(np.clip(best, 0, confidence.scale) * 1000, confidence.scale)
+        thousandths = divide(np.clip(best, 0, confidence.scale) * 1000, confidence.scale)
     else:
         total = _odds(best[:, None] - scores, confidence.scale).sum(axis=1)
-        sure = divide(np.full(len(scores), 1000 * ONE), total)
-    return scores.argmax(axis=1), sure
+        thousandths = divide(np.full(len(scores), 1000 * ONE), total)
+    return scores.argmax(axis=1), thousandths

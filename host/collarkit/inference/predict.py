@@ -1,4 +1,4 @@
-"""What the board would say about a recording."""
+"""Predicting labels and events for a recording, exactly as a board would."""
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,12 @@ from .decide import class_scores, decide, smooth
 from .events import onsets, slowed
 from .rules import apply_rules
 
-_SLOWEST_SHARE = 0.7  # of the rate that training saw
+_SLOWEST_SHARE = 0.7  # a recording must have at least this share of the rate that training saw
 
 
-def classify(model: Model, features: Ints, fresh: Mask) -> tuple[Ints, Ints]:
-    """Classes and confidences. `fresh` marks the first window after each gap."""
-    scores = smooth(class_scores(model.body, features), fresh, model.smoothing)
+def classify(model: Model, features: Ints, after_gap: Mask) -> tuple[Ints, Ints]:
+    """Each window's class before the rules are applied, and its confidence in thousandths."""
+    scores = smooth(class_scores(model.body, features), after_gap, model.smoothing)
     classes, confidence = decide(scores, model.confidence)
     if model.gate_mg is not None:
         quiet = features[:, model.features.index(GATE)] <= model.gate_mg
@@ -29,6 +29,7 @@ def classify(model: Model, features: Ints, fresh: Mask) -> tuple[Ints, Ints]:
 
 
 def model_windows(model: Model, recording: Recording) -> Windows:
+    """The model's windows and features, resampled through the sensor's rate as on a board."""
     runs = resample(recording, model.sensor)
     runs = [Run(slowed(run.samples, model.ratio), run.t_ms[:: model.ratio]) for run in runs]
     return cut_runs(recording, runs, model.sampling, model.inputs, model.gate_mg)
@@ -43,6 +44,7 @@ def check_axes(model: Model, recording: Recording) -> None:
 
 
 def check_suits(model: Model, recording: Recording) -> None:
+    """Raises an error unless the recording has the axes, units and rate that the model needs."""
     check_axes(model, recording)
     recording.check_units()
     seen_hz = min(model.sampling.rate_hz, model.training.slowest_rate_hz if model.training else 1e9)
@@ -62,8 +64,8 @@ def predict(model: Model, recording: Recording) -> pd.DataFrame:
     windows = model_windows(model, recording)
     if not len(windows):
         raise too_short(recording.path, model.sampling)
-    classes, confidence = classify(model, windows.features, windows.fresh)
-    labels = apply_rules(model, classes, windows.fresh)
+    classes, confidence = classify(model, windows.features, windows.after_gap)
+    labels = apply_rules(model, classes, windows.after_gap)
     return pd.DataFrame(
         {
             "start_ms": windows.start_ms,
@@ -83,10 +85,10 @@ def predict_events(model: Model, recording: Recording) -> pd.DataFrame:
     rows = []
     for own in (model, *model.beside):
         windows = model_windows(own, recording)
-        classes, confidence = classify(own, windows.features, windows.fresh)
-        labels = apply_rules(own, classes, windows.fresh)
+        classes, confidence = classify(own, windows.features, windows.after_gap)
+        labels = apply_rules(own, classes, windows.after_gap)
         for name in own.events:
-            counted = onsets(labels == own.labels.index(name), windows.fresh, own.sampling)
+            counted = onsets(labels == own.labels.index(name), windows.after_gap, own.sampling)
             rows += [
                 (
                     windows.start_ms[i],

@@ -1,4 +1,4 @@
-"""A model's rules, which have the last word on each label. The twin of the generated `rules`."""
+"""A model's rules, the last step in choosing a label. Matches the generated `rules` function."""
 
 import numpy as np
 
@@ -7,10 +7,10 @@ from collarkit_codegen.spec.model import Model
 from ..arrays import Ints, Mask
 
 
-def apply_rules(model: Model, classes: Ints, fresh: Mask) -> Ints:
-    """Positions in `model.labels`. `fresh` marks the first window after each gap."""
+def apply_rules(model: Model, classes: Ints, after_gap: Mask) -> Ints:
+    """Each window's final label, as a position in `model.labels`. A gap restarts the delays."""
     position = np.arange(len(classes))
-    begins = fresh | (np.diff(classes, prepend=-1) != 0)
+    begins = after_gap | (np.diff(classes, prepend=-1) != 0)
     lasted = position - np.maximum.accumulate(np.where(begins, position, 0))
     labels = classes.copy()
     for rule in reversed(model.rules):  # the first that applies wins

@@ -11,7 +11,7 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def decorated(command: Callable[..., Any], options: Sequence[Decorator]) -> Callable[..., Any]:
-    """Its help lists them in this order."""
+    """Applies click options to a command, so that its help lists them in the order given."""
     for option in reversed(options):
         command = option(command)
     return command
@@ -40,6 +40,7 @@ def parse(keywords: Mapping[str, object], *options: Decorator) -> dict[str, Any]
 
 
 def _words(option: click.Parameter, value: object) -> Iterator[str]:
+    """The command-line words that would give an option this value."""
     flag = option.opts[0]
     if isinstance(value, Mapping):
         value = [f"{key}={item}" for key, item in value.items()]

@@ -1,4 +1,4 @@
-"""Kinds of value, and options that several commands take."""
+"""The value types and options that several commands share."""
 
 import math
 from pathlib import Path
@@ -11,7 +11,7 @@ from collarkit_codegen.spec.choices import AUTO, COMPILERS, RATES_HZ
 
 
 class Number(click.FloatRange):
-    """click's own range lets "nan" through."""
+    """A range of floats that also rejects "nan", which click's own range accepts."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:  # noqa: ANN401
         number = super().convert(value, param, ctx)
@@ -46,17 +46,21 @@ verify_port_option = click.option(
     "--port", metavar="PORT", help="Use the board on this port, not an emulator."
 )
 collar_option = click.option(
-    "--collar", metavar="NAME", help="The collar's name. A known one keeps its key and calibration."
+    "--collar",
+    metavar="NAME",
+    help="The collar's name. An existing collar keeps its key and calibration.",
 )
 classroom_option = click.option(
-    "--classroom", is_flag=True, help="Give a MicroPython board the LEDs and button, not the radio."
+    "--classroom",
+    is_flag=True,
+    help="Set a MicroPython board up for the classroom: LEDs and a button, and no radio.",
 )
 force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 classes_option = click.option(
     "--classes",
     metavar="TOML",
     callback=_class_map,
-    help='A class map, of lines like resting = ["sleep", "sit"]; or `cat`, for a ready one.',
+    help='A class map, of lines like resting = ["sleep", "sit"]; or `cat` for the built-in one.',
 )
 compiler_option = click.option(
     "--compiler",
@@ -71,7 +75,7 @@ step_option = click.option(
     "--step",
     type=SECONDS,
     metavar="S",
-    help="Seconds between windows.  [default: a quarter of one]",
+    help="Seconds between windows.  [default: a quarter of a window]",
 )
 model_rate_option = click.option(
     "--model-rate",

@@ -41,7 +41,7 @@ features_option = click.option(
     default=AUTO,
     metavar="SET,...",
     callback=_sets,
-    help=f"Of {', '.join(SETS)}.  [default: chosen by validation]",
+    help=f"One or more of {', '.join(SETS)}.  [default: chosen by validation]",
 )
 gyro_option = click.option("--no-gyro", is_flag=True, help="Use the accelerometer alone.")
 balance_option = click.option(
@@ -49,7 +49,7 @@ balance_option = click.option(
     type=click.Choice(["weights", "resample"]),
     default="weights",
     show_default=True,
-    help="resample thins common classes, and fills up rare ones by SMOTE.",
+    help="Both thin out common classes. resample also adds to rare ones by SMOTE.",
 )
 FEATURE_COUNT = click.IntRange(1, 255)
 CLASS_TARGET = click.IntRange(10, 200_000)
@@ -59,7 +59,12 @@ _OPTIONS = (
     shared.default_board_option,
     kind_option,
     features_option,
-    click.option("--max-features", type=FEATURE_COUNT, metavar="N", help="Keep the best value."),
+    click.option(
+        "--max-features",
+        type=FEATURE_COUNT,
+        metavar="N",
+        help="Keep at most N features: those most useful for their cost.",
+    ),
     gyro_option,
     shared.model_rate_option,
     shared.window_option,
@@ -72,18 +77,24 @@ _OPTIONS = (
         help="Samples that a window must receive, in % of those expected.  [default: 80 120]",
     ),
     balance_option,
-    click.option("--class-target", type=CLASS_TARGET, metavar="N", help="Windows of each class."),
+    click.option(
+        "--class-target",
+        type=CLASS_TARGET,
+        metavar="N",
+        help="The most windows to use of each class.",
+    ),
     click.option(
         "--smoothing",
         type=click.Choice([2**shift for shift in range(MAX_SMOOTHING + 1)]),
         help="Windows to smooth over.  [default: chosen by validation]",
     ),
-    click.option("--fold-rare", is_flag=True, help="Put rare classes into two broad ones."),
+    click.option("--fold-rare", is_flag=True, help="Merge rare classes into two broad ones."),
     click.option(
         "--split",
         type=click.Choice(["fair", "random"]),
         default="fair",
-        help="random scores on a fifth of the windows, which is optimistic.",
+        help="fair holds out animals, recordings or blocks of time. random holds out a fifth of "
+        "the windows, which gives an optimistic score.",
     ),
     click.option(
         "--rest-after",
@@ -92,8 +103,14 @@ _OPTIONS = (
         metavar="S",
         help="Seconds after which `still` is reported as `resting`; 0 for never.  [default: 60]",
     ),
-    click.option("--off", metavar="CLASS", help="Learned on a desk, and so reported as `off`."),
-    click.option("--count", metavar="CLASS", multiple=True, help="Also count how often it begins."),
+    click.option(
+        "--off",
+        metavar="CLASS",
+        help="The class that means the collar is not worn. It is reported as `off`.",
+    ),
+    click.option(
+        "--count", metavar="CLASS", multiple=True, help="Also count how often this class begins."
+    ),
     click.option(
         "--event", metavar="NAME", help="Detect this short event, in place of activities."
     ),
@@ -101,7 +118,8 @@ _OPTIONS = (
         "--false-alarms",
         type=shared.Number(0, 3600),
         metavar="N",
-        help="With --event, the most to allow in an hour.  [default: whatever gives the best F1]",
+        help="With --event, the most false alarms to allow in an hour.  "
+        "[default: whatever gives the best F1]",
     ),
     shared.compiler_option,
 )
@@ -143,7 +161,7 @@ class TrainingRequest:
 
 
 def training_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The command gets them all as one argument, `request`."""
+    """Adds the training options to a command, which receives them as one argument, `request`."""
 
     @functools.wraps(command)
     def with_request(**given: Any) -> object:  # noqa: ANN401
@@ -157,13 +175,15 @@ def training_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def _check_options(event: str | None, kind: Kind | None, false_alarms: float | None) -> None:
     if event is None:
         if false_alarms is not None:
-            raise CollarError("--false-alarms is for an event. Give --event too.")
+            raise CollarError("--false-alarms applies only to event models. Give --event too.")
         return
     context = click.get_current_context()
     for name in _ONLY_FOR_ACTIVITIES:
         if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
-            raise CollarError(f"--{name.replace('_', '-')} is not for an event. Leave it out.")
+            raise CollarError(
+                f"--{name.replace('_', '-')} does not apply to --event. Leave it out."
+            )
     if kind not in (None, "forest", "boosting"):
         raise CollarError(
-            "An event's --model is forest or boosting. For the rule, use `collarkit rule`."
+            "With --event, --model must be forest or boosting. For the rule, use `collarkit rule`."
         )

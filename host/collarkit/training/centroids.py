@@ -18,7 +18,9 @@ def separation(features: Ints, classes: Ints) -> Floats:
 
 
 def fit_centroids(features: Ints, classes: Ints) -> tuple[Centroids, Confidence, Ints]:
-    """Also returns the floating-point answers for the training rows."""
+    """Returns the integer model, its confidence scale, and the class that the floating-point
+    version predicts for each training row.
+    """
     offsets = np.rint(features.mean(axis=0))
     own_means = np.array([features[classes == c].mean(axis=0) for c in np.unique(classes)])[classes]
     # A floor keeps a feature that hardly varies within classes from outweighing all the others.
@@ -40,10 +42,10 @@ def fit_centroids(features: Ints, classes: Ints) -> tuple[Centroids, Confidence,
 
 
 def _confidence(scores: Ints, classes: Ints) -> Confidence:
-    """Distances are not odds. Take the scale under which they best predict the true classes."""
+    """Calibrates distances as odds, with the scale that gives the lowest log loss in training."""
 
-    def surprise(doubling: int) -> float:
+    def log_loss(doubling: int) -> float:
         logs = scores * np.log(2) / doubling
         return float((logsumexp(logs, axis=1) - logs[np.arange(len(logs)), classes]).mean())
 
-    return Confidence(method="odds", scale=min((2**bits for bits in range(5, 17)), key=surprise))
+    return Confidence(method="odds", scale=min((2**bits for bits in range(5, 17)), key=log_loss))

@@ -10,10 +10,10 @@ from collarkit_codegen.spec.model import Sampling
 from ..labels.class_map import ClassMap
 from .examples import Examples, LabelledRun, listed
 
-MIN_WINDOWS = 10
-ENOUGH_S = 60
+MIN_WINDOWS = 10  # a class with fewer is left out
+ENOUGH_S = 60  # a class with less data than this is rare
 LIGHT, CHAOTIC = "active_light", "active_chaotic"
-# Of the acceleration about its mean. Below the first, a class is not active at all.
+# Thresholds on the RMS acceleration about a window's mean. Below the first, a class is not active.
 _LIGHT_MG, _CHAOTIC_MG = 30, 350
 
 
@@ -25,7 +25,7 @@ def _seconds(examples: Examples, classes: int, sampling: Sampling) -> list[float
 def _regrouped(
     examples: Examples, classes: ClassMap, new_names: dict[str, str]
 ) -> tuple[Examples, ClassMap]:
-    """Classes that get no new name are left out."""
+    """Renames classes, merging any that get the same name and dropping any that get none."""
     merged: ClassMap = {}
     for old, new in new_names.items():
         merged.setdefault(new, []).extend(classes[old])
@@ -36,10 +36,10 @@ def _regrouped(
     return renamed.only(renamed.classes >= 0), merged
 
 
-def fold_rare(
+def merge_rare(
     examples: Examples, classes: ClassMap, sampling: Sampling, notes: list[str]
 ) -> tuple[Examples, ClassMap]:
-    """Each rare class joins one of two broad ones, by how hard it moves."""
+    """Merges each rare, active class into one of two broad classes, by how strongly it moves."""
     new_names = {name: name for name in classes}
     seconds = _seconds(examples, len(classes), sampling)
     for label, name in enumerate(classes):
@@ -62,6 +62,7 @@ def fold_rare(
 def keep_learnable(
     examples: Examples, classes: ClassMap, sampling: Sampling, notes: list[str]
 ) -> tuple[Examples, ClassMap]:
+    """Drops the classes that have too few windows, and notes which ones need more data."""
     found = np.bincount(examples.classes[examples.in_bounds], minlength=len(classes))
     counts = dict(zip(classes, found, strict=True))
     seconds = dict(zip(classes, _seconds(examples, len(classes), sampling), strict=True))

@@ -1,4 +1,4 @@
-"""Fitted tree estimators as integer trees."""
+"""Converting fitted scikit-learn and LightGBM estimators to a model file's integer trees."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -13,8 +13,8 @@ from ..arrays import Floats, Ints
 from ..features.arithmetic import INT16_MAX
 from .examples import inseparable
 
-_FINEST_DOUBLING = 4096
-VOTE = 256  # large enough to be smoothed in whole numbers
+_FINEST_DOUBLING = 4096  # the most integer steps that a doubling of the odds is divided into
+VOTE = 256  # the score for one tree's vote, large so that integer smoothing loses little
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _leaves(node: Node) -> Iterator[Leaf]:
 
 
 def _rounded(node: Node, scale: float) -> Node:
-    """Whole scores and thresholds, without the splits that then decide nothing."""
+    """Rounds scores and thresholds to integers, and removes splits whose sides then match."""
     if isinstance(node, Leaf):
         return Leaf(node.label, round(node.score * scale))
     left, right = _rounded(node.left, scale), _rounded(node.right, scale)
@@ -94,7 +94,7 @@ def _body(roots: list[Node], start: list[int], scale: float) -> Trees:
 
 
 def _boosted(roots: list[Node], start: Floats) -> tuple[Trees, Confidence]:
-    """Scores are natural logarithms of odds, in the finest step that the largest leaf allows."""
+    """Boosted leaves hold log odds. They are scaled up as far as 16 bits allow for the largest."""
     largest = max(abs(leaf.score) for root in roots for leaf in _leaves(root))
     doubling = min(int(INT16_MAX * math.log(2) / max(largest, 1)), _FINEST_DOUBLING)
     scale = doubling / math.log(2)
@@ -103,7 +103,11 @@ def _boosted(roots: list[Node], start: Floats) -> tuple[Trees, Confidence]:
 
 
 def convert(estimator: Any, features: Ints) -> tuple[Trees, Confidence]:  # noqa: ANN401
-    """The estimator's classes must be 0, 1, 2... `features` are any of its training rows."""
+    """Returns the integer trees, and how to turn their scores into a confidence.
+
+    The estimator's classes must be 0, 1, 2... `features` holds one or more of its training rows,
+    which are used to recover the initial scores of scikit-learn's boosting.
+    """
     classes = len(estimator.classes_)
     # With two classes, boosting grows one tree a round, which scores the second.
     scored = list(range(classes)) if classes > 2 else [1]
@@ -141,16 +145,16 @@ def convert(estimator: Any, features: Ints) -> tuple[Trees, Confidence]:  # noqa
     return _body([root], [0] * classes, 10_000), Confidence(method="share", scale=10_000)
 
 
-def convert_chances(forest: Any) -> tuple[Trees, int]:  # noqa: ANN401
-    """A forest of two classes, whose leaves give the second its chance in hundredths. Also returns
-    that class's score when all the trees are sure.
+def convert_probabilities(forest: Any) -> tuple[Trees, int]:  # noqa: ANN401
+    """Converts a two-class forest so that each leaf holds the second class's probability, in
+    hundredths, instead of a vote. Also returns the total score that means a probability of 1.
     """
     roots = [_from_sklearn(t.tree_, lambda shares: Leaf(1, shares[1])) for t in forest.estimators_]
     return _body(roots, [0, 0], 100), 100 * len(roots)
 
 
 def estimator_labels(estimator: Any, features: Ints) -> Ints:  # noqa: ANN401
-    """The estimator's own answers, where a forest takes one vote from each tree."""
+    """The estimator's predictions. A forest takes one vote from each tree, as the board does."""
     if not hasattr(estimator, "bootstrap"):
         return np.asarray(estimator.predict(features))
     votes = np.zeros((len(features), len(estimator.classes_)), np.int64)

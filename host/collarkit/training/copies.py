@@ -1,7 +1,9 @@
-"""Copies of the recordings with what a new day brings: a turned collar, and sudden changes.
+"""Data augmentation: two altered copies of the recordings, used for training and for scoring.
 
-People often record one activity to a file, with the collar just so. A model trained or chosen on
-that alone is late after every change, and lost when the collar slips.
+People often record one activity to a file, with the collar in one position. A model trained or
+chosen on that alone reacts late to every change of activity, and fails when the collar slips. So
+the turned copy rotates the sensor's axes, and the spliced copy cuts the recordings into short bouts
+and joins them in a random order.
 """
 
 from collections.abc import Iterator
@@ -20,19 +22,22 @@ from ..features.measure import measure
 from .examples import Examples, LabelledRun
 
 TURN_DEG = 45
-# Each turn restarts the running averages, so they come no oftener than it takes to have enough.
+# The turned copy aims for this many different rotations. Each one restarts the running averages, so
+# there is also a shortest time for which a rotation is kept.
 _TURNS, _SHORTEST_TURN_S = 60, 60
-_BOUT_S = (3, 30)
+_BOUT_S = (3, 30)  # the shortest and longest bout in the spliced copy
 _MOST_TURNED, _MOST_SPLICED = 200_000, 24_000  # windows
 
 
 @dataclass(frozen=True)
 class Copy:
+    """The windows of one augmented copy, with a row for each."""
+
     features: Ints
-    classes: Ints  # to learn
-    truth: Ints  # to score
+    classes: Ints  # the class to train on
+    truth: Ints  # the class to score against, which can differ near a change of activity
     fold: Ints
-    fresh: Mask
+    after_gap: Mask
 
 
 @dataclass(frozen=True)
@@ -45,13 +50,17 @@ class _Piece:
 def make_copies(
     examples: Examples, fold: Ints, sampling: Sampling, features: list[Feature]
 ) -> tuple[Copy, Copy]:
-    """Turned, and spliced. Each piece stays in its fold, so no held-out sample is trained on."""
+    """Returns the turned copy and the spliced copy.
+
+    Every piece keeps the fold that it came from, so no held-out sample is ever trained on.
+    """
     rng = np.random.default_rng(0)
     stretches = list(_stretches(examples, fold, sampling))
     turned = _turned(stretches, sampling, _MOST_TURNED * sampling.step_samples, rng)
     spliced = _spliced(stretches, sampling, _MOST_SPLICED * sampling.step_samples, rng)
     window = sampling.window_samples
-    # A change should show by the time that it fills a quarter of a window, and is due at once.
+    # In the spliced copy, a model is trained to report a new activity once it fills a quarter of
+    # the window. It is scored against the window's last sample, so any delay counts as an error.
     jobs = [(turned, window // 2, window // 2), (spliced, 3 * window // 4, window - 1)]
     one, two = Parallel(n_jobs=-1, prefer="threads")(
         delayed(_measured)(*job, sampling, features) for job in jobs
@@ -60,7 +69,7 @@ def make_copies(
 
 
 def _stretches(examples: Examples, fold: Ints, sampling: Sampling) -> Iterator[_Piece]:
-    """Labelled samples that lie in the windows of one fold only."""
+    """The stretches of labelled samples that lie in the windows of exactly one fold."""
     bounds = np.searchsorted(examples.run, np.arange(len(examples.runs) + 1))
     for run, (start, stop) in zip(examples.runs, pairwise(bounds), strict=True):
         rows = np.arange(start, stop)[examples.in_bounds[start:stop]]
@@ -71,6 +80,7 @@ def _stretches(examples: Examples, fold: Ints, sampling: Sampling) -> Iterator[_
 
 
 def _owners(run: LabelledRun, firsts: Ints, folds: Ints, window: int) -> Ints:
+    """Each sample's fold, or -1 if it is unlabelled or is not in exactly one fold's windows."""
     owner, claims = np.full(len(run.classes), -1), np.zeros(len(run.classes), np.int8)
     for number in np.unique(folds):
         edges = np.zeros(len(owner) + 1, np.int32)
@@ -88,17 +98,19 @@ def _parts(values: Ints) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
-def _some(pieces: list[_Piece], room: int, rng: np.random.Generator) -> list[_Piece]:
-    """In a random order, until they fill so many samples."""
+def _random_pieces(
+    pieces: list[_Piece], most_samples: int, rng: np.random.Generator
+) -> list[_Piece]:
+    """Takes pieces in a random order until they add up to `most_samples`."""
     shuffled = [pieces[index] for index in rng.permutation(len(pieces))]
     before = np.cumsum([0, *(len(piece.classes) for piece in shuffled)])
-    return [piece for piece, used in zip(shuffled, before, strict=False) if used < room]
+    return [piece for piece, used in zip(shuffled, before, strict=False) if used < most_samples]
 
 
 def _turned(
-    stretches: list[_Piece], sampling: Sampling, room: int, rng: np.random.Generator
+    stretches: list[_Piece], sampling: Sampling, most_samples: int, rng: np.random.Generator
 ) -> list[_Piece]:
-    total = min(sum(len(one.classes) for one in stretches), room)
+    total = min(sum(len(one.classes) for one in stretches), most_samples)
     size = max(total // _TURNS, _SHORTEST_TURN_S * sampling.rate_hz, sampling.window_samples)
     pieces = [
         _Piece(one.samples[rows], one.classes[rows], one.fold)
@@ -106,7 +118,7 @@ def _turned(
         for rows in np.array_split(np.arange(len(one.classes)), max(len(one.classes) // size, 1))
     ]
     turned = []
-    for piece in _some(pieces, room, rng):
+    for piece in _random_pieces(pieces, most_samples, rng):
         axis = rng.normal(size=3)
         turn = Rotation.from_rotvec(TURN_DEG * axis / np.linalg.norm(axis), degrees=True)
         vectors = np.rint(piece.samples.reshape(-1, 3) @ turn.as_matrix()).clip(-32767, 32767)
@@ -116,7 +128,7 @@ def _turned(
 
 
 def _spliced(
-    stretches: list[_Piece], sampling: Sampling, room: int, rng: np.random.Generator
+    stretches: list[_Piece], sampling: Sampling, most_samples: int, rng: np.random.Generator
 ) -> list[_Piece]:
     """For each fold, short bouts of its behaviours, one straight after another."""
     window = sampling.window_samples
@@ -130,7 +142,11 @@ def _spliced(
                 bout = _Piece(one.samples[start:stop], one.classes[start:stop], one.fold)
                 bouts.setdefault(int(one.classes[start]), []).append(bout)
                 start = stop
-    kept = [bout for own in bouts.values() for bout in _some(own, room // len(bouts), rng)]
+    kept = [
+        bout
+        for own in bouts.values()
+        for bout in _random_pieces(own, most_samples // len(bouts), rng)
+    ]
     kept = [kept[index] for index in rng.permutation(len(kept))]
     by_fold = [[b for b in kept if b.fold == fold] for fold in sorted({b.fold for b in kept})]
     return [

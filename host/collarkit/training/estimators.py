@@ -18,21 +18,23 @@ from .memory_budget import MemoryBudget
 from .shrink import largest_that_fits
 
 _BOOSTED = ("boosting", "lightgbm")
-_RUNAWAY_STEP = 20  # in natural logarithms of odds
-_ROWS_FOR_A_TREE = 1500  # for scikit-learn, which sorts them afresh for every split
+_RUNAWAY_STEP = 20  # in log odds. A leaf larger than this means that boosting has diverged
+_ROWS_FOR_A_TREE = 1500  # limits the time in scikit-learn, which sorts the rows for every split
 
 
 @dataclass(frozen=True)
 class Shape:
-    rounds: int  # trees, unless it is boosted
-    leaves: int
+    """The size of a tree model."""
+
+    rounds: int  # the number of trees, except that boosting may grow one for each class in a round
+    leaves: int  # the most in one tree
 
     def __str__(self) -> str:
         return f"{self.rounds}x{self.leaves}"
 
 
-# The sizes that are tried where there is room, likeliest first. Much larger ones learn the animals
-# in the training data rather than their behaviours.
+# The sizes to try if the board has room, with the likeliest winner first. Much larger ones overfit:
+# they learn the animals in the training data rather than their behaviours.
 SHAPES: dict[Kind, tuple[Shape | None, ...]] = {
     "lightgbm": (Shape(40, 6), Shape(25, 16)),
     "boosting": (Shape(20, 6),),
@@ -73,17 +75,17 @@ def _scaled_down(full: Shape) -> Iterator[Shape]:
 
 
 def importances(estimator: Any) -> Floats:  # noqa: ANN401
-    """How much each feature's splits gained."""
+    """Each feature's importance, as the total gain of the splits that use it."""
     return np.asarray(np.nan_to_num(estimator.feature_importances_).clip(0), float)
 
 
 def fit_trees(kind: Kind, shape: Shape, features: Ints, classes: Ints) -> Any:  # noqa: ANN401
-    """Each class weighs the same in total, however rare it is."""
+    """Fits an estimator, giving each class the same total weight however rare it is."""
     weights = compute_sample_weight("balanced", classes)
     estimator = _estimator(kind, shape, *features.shape).fit(
         features, classes, sample_weight=weights
     )
-    # Nothing holds back scikit-learn's boosting, whose steps can run away when classes are many.
+    # scikit-learn's boosting has no limit on a leaf's value, and can diverge with many classes.
     while kind == "boosting" and _largest_step(estimator) > _RUNAWAY_STEP:
         estimator.learning_rate /= 2
         estimator.fit(features, classes, sample_weight=weights)
@@ -99,7 +101,7 @@ def _estimator(kind: Kind, shape: Shape, examples: int, features: int) -> Any:  
     least = int(np.clip(examples // 200, 2, 20))  # examples in a leaf
     common = {"max_depth": MAX_DEPTH, "random_state": 0}
     grown = {"max_leaf_nodes": shape.leaves, "min_samples_leaf": least, **common}
-    rate = 0.2 if shape.rounds >= 16 else 0.4  # few rounds must take longer strides
+    rate = 0.2 if shape.rounds >= 16 else 0.4  # fewer rounds need a higher learning rate
     drawn = min(examples, 2 * _ROWS_FOR_A_TREE)
     if kind == "tree":
         return DecisionTreeClassifier(max_features=0.5, **grown)
@@ -125,7 +127,7 @@ def _estimator(kind: Kind, shape: Shape, examples: int, features: int) -> Any:  
         max_bin=63,
         importance_type="gain",
         reg_lambda=1.0,
-        max_delta_step=4.0,  # keeps leaves small enough to hold finely in 16 bits
+        max_delta_step=4.0,  # keeps leaves small enough to store precisely in 16 bits
         deterministic=True,
         force_col_wise=True,
         n_jobs=1,

@@ -24,7 +24,7 @@ class Evaluation:
 
 
 def evaluate(model: Model, recordings: list[Recording], classes: ClassMap | None) -> Evaluation:
-    """With no class map, the model's own is used."""
+    """Scores an activity model. With no class map, it uses the one stored in the model."""
     check_labelled(recordings)
     for recording in recordings:
         check_suits(model, recording)
@@ -32,22 +32,22 @@ def evaluate(model: Model, recordings: list[Recording], classes: ClassMap | None
     parts = []
     for recording in recordings:
         windows = model_windows(model, recording)
-        said, _ = classify(model, windows.features, windows.fresh)
+        predicted, _ = classify(model, windows.features, windows.after_gap)
         parts.append(
-            (windows.majority(sample_classes(recording, classes)), said, windows.in_bounds)
+            (windows.majority(sample_classes(recording, classes)), predicted, windows.in_bounds)
         )
-    truth, said, in_bounds = map(np.concatenate, zip(*parts, strict=True))
+    truth, predicted, in_bounds = map(np.concatenate, zip(*parts, strict=True))
     if not len(truth):
         raise too_short("The data", model.sampling)
     notes: list[str] = []
     note_left_out(recordings, classes, in_bounds[truth >= 0], notes)
-    fair = in_bounds & (truth >= 0)
-    counts = confusion(truth[fair], said[fair], len(model.classes))
+    scored = in_bounds & (truth >= 0)
+    counts = confusion(truth[scored], predicted[scored], len(model.classes))
     return Evaluation(score(counts, model.classes), counts, notes)
 
 
 def _class_map(model: Model, given: ClassMap | None) -> ClassMap:
-    """The labels of each of the model's classes, in its order."""
+    """The labels that belong to each of the model's classes, in the model's order."""
     if given is None:
         stored = model.training.labels if model.training else {}
         return {name: stored.get(name, [name]) for name in model.classes}

@@ -18,12 +18,16 @@ from ..recordings.resample import resample
 
 @dataclass(frozen=True)
 class LabelledRun:
+    """A stretch of a recording with no gap, resampled to the model's rate."""
+
     samples: Ints
-    classes: Ints  # for each sample, or -1
+    classes: Ints  # for each sample; -1 where it has no class
 
 
 @dataclass(frozen=True)
 class Examples:
+    """The labelled windows. Each array has a row for each window."""
+
     features: Ints
     classes: Ints  # positions in the class map
     recording: Ints  # positions in the list of recordings
@@ -36,8 +40,8 @@ class Examples:
     step_samples: int
 
     @property
-    def fresh(self) -> Mask:
-        """Where a row is not the window straight after the row before."""
+    def after_gap(self) -> Mask:
+        """Marks each row that is not the very next window after the previous row."""
         jumps = np.diff(self.first_sample, prepend=0) != self.step_samples
         return np.asarray(jumps | (np.diff(self.run, prepend=-1) != 0))
 
@@ -47,6 +51,7 @@ class Examples:
 
 
 def listed(names: list[str], most: int = 8) -> str:
+    """Names for a message: quoted, joined by commas, and cut short if there are many."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more
 
@@ -59,7 +64,7 @@ def inseparable() -> CollarError:
 
 
 def labels_in(recording: Recording) -> set[str]:
-    """Points' among them."""
+    """Every label in the recording, including those that mark only a point in time."""
     return {*recording.label_names, *(mark.label for mark in recording.marks)}
 
 
@@ -77,13 +82,15 @@ def gather(
     features: list[Feature],
     notes: list[str],
 ) -> Examples:
-    """Adds to `notes` what was left out."""
+    """Cuts the recordings into windows and keeps those with a class. Notes what was left out."""
     jobs = (delayed(_cut)(recording, classes, sampling, features) for recording in recordings)
     parts = []
     runs: list[LabelledRun] = []
     for index, (windows, truth, own) in enumerate(Parallel(n_jobs=-1, prefer="threads")(jobs)):
-        run = np.cumsum(windows.fresh) - 1
-        first = (np.arange(len(run)) - np.flatnonzero(windows.fresh)[run]) * sampling.step_samples
+        run = np.cumsum(windows.after_gap) - 1
+        first = (
+            np.arange(len(run)) - np.flatnonzero(windows.after_gap)[run]
+        ) * sampling.step_samples
         times = (windows.start_ms, windows.end_ms, windows.in_bounds)
         parts.append(
             (windows.features, truth, np.full(len(run), index), *times, run + len(runs), first)
@@ -112,7 +119,10 @@ def _cut(
 def note_left_out(
     recordings: list[Recording], classes: ClassMap, in_bounds: Mask, notes: list[str]
 ) -> None:
-    """`in_bounds` is for each labelled window. It is a failure if none is left."""
+    """Notes the labels and windows that cannot be used, and raises an error if none is left.
+
+    `in_bounds` has an entry for each labelled window.
+    """
     unlisted, out_of_bounds = unlisted_labels(recordings, classes), int((~in_bounds).sum())
     if not in_bounds.any():
         raise CollarError(_why_nothing_is_left(unlisted, out_of_bounds))
@@ -126,5 +136,5 @@ def _why_nothing_is_left(unlisted: list[str], out_of_bounds: int) -> str:
     if out_of_bounds:
         return "Every labelled window lost or gained too many samples. Record at a steadier rate."
     if unlisted:
-        return f"No class takes the labels {listed(unlisted)}. Map them with --classes FILE."
+        return f"No class includes the labels {listed(unlisted)}. Map them with --classes FILE."
     return "No label lasts for most of a window. Label longer stretches, or shorten --window."

@@ -1,4 +1,7 @@
-"""What the held-out answers show: overall, for each class and animal, and along each recording."""
+"""The training report's figures: overall, for each class and animal, and along each recording.
+
+All of them come from held-out predictions.
+"""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,37 +15,39 @@ from .held_out import Answers
 from .scores import confusion, macro_f1
 
 _DAY_MINUTES = 1440
-_SLICES = 400  # in a timeline
-_DOUBTS = 10
+_SLICES = 400  # the most that a recording's timeline is drawn in
+_MOST_SUSPECTS = 10
 
 
 def overall(answers: Answers) -> dict[str, float]:
-    """Each class counts the same, in all but accuracy, kappa and MCC."""
-    truth, said = answers.truth, answers.said
+    """The headline metrics. AUC, recall, precision and F1 are macro averages over the classes."""
+    truth, predicted = answers.truth, answers.predicted
     present = np.unique(truth)
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-        truth, said, labels=present, average="macro", zero_division=0
+        truth, predicted, labels=present, average="macro", zero_division=0
     )
-    areas = [metrics.roc_auc_score(truth == c, answers.chances[:, c]) for c in present]
+    areas = [metrics.roc_auc_score(truth == c, answers.probabilities[:, c]) for c in present]
     return {
-        "Accuracy": float((truth == said).mean()),
+        "Accuracy": float((truth == predicted).mean()),
         "AUC": float(np.mean(areas)),
         "Recall": recall,
         "Precision": precision,
         "F1": f1,
-        "Kappa": metrics.cohen_kappa_score(truth, said),
-        "MCC": metrics.matthews_corrcoef(truth, said),
+        "Kappa": metrics.cohen_kappa_score(truth, predicted),
+        "MCC": metrics.matthews_corrcoef(truth, predicted),
     }
 
 
 @dataclass(frozen=True)
 class ClassFinding:
+    """One class's mean confidence, and how far off a diary's daily total for it would be."""
+
     confidence: float | None
     when_right: float | None
     when_wrong: float | None
-    true_minutes: float  # in a day made like the recordings
+    true_minutes: float  # in a day with the same mix of classes as the recordings
     error_minutes: float
-    worst_error_minutes: float  # of any animal
+    worst_error_minutes: float  # for the animal whose error is largest
 
 
 def for_classes(answers: Answers, animal: Ints, classes: int) -> list[ClassFinding]:
@@ -52,16 +57,16 @@ def for_classes(answers: Answers, animal: Ints, classes: int) -> list[ClassFindi
     def minutes(labels: Ints) -> Floats:
         return np.bincount(labels, minlength=classes) * _DAY_MINUTES / len(labels)
 
-    truth, said = answers.truth, answers.said
+    truth, predicted = answers.truth, answers.predicted
     errors = np.array(
-        [minutes(said[animal == a]) - minutes(truth[animal == a]) for a in np.unique(animal)]
+        [minutes(predicted[animal == a]) - minutes(truth[animal == a]) for a in np.unique(animal)]
     )
-    true_minutes, error = minutes(truth), minutes(said) - minutes(truth)
+    true_minutes, error = minutes(truth), minutes(predicted) - minutes(truth)
     return [
         ClassFinding(
             confidence=mean(answers.confidence[truth == c]),
-            when_right=mean(answers.confidence[(truth == c) & (said == c)]),
-            when_wrong=mean(answers.confidence[(truth == c) & (said != c)]),
+            when_right=mean(answers.confidence[(truth == c) & (predicted == c)]),
+            when_wrong=mean(answers.confidence[(truth == c) & (predicted != c)]),
             true_minutes=true_minutes[c],
             error_minutes=error[c],
             worst_error_minutes=max(errors[:, c], key=abs),
@@ -73,10 +78,10 @@ def for_classes(answers: Answers, animal: Ints, classes: int) -> list[ClassFindi
 def for_animals(
     answers: Answers, animal: Ints, classes: int
 ) -> dict[int, tuple[int, float, float]]:
-    """Windows, macro F1 and accuracy."""
+    """Each animal's number of windows, macro F1 and accuracy."""
     found = {}
     for one in np.unique(animal):
-        counts = confusion(answers.truth[animal == one], answers.said[animal == one], classes)
+        counts = confusion(answers.truth[animal == one], answers.predicted[animal == one], classes)
         found[int(one)] = (
             int(counts.sum()),
             float(macro_f1(counts)),
@@ -86,7 +91,10 @@ def for_animals(
 
 
 def strips(labels: Ints, start_ms: Ints, end_ms: Ints) -> list[tuple[float, float, int]]:
-    """Start and width, as shares of the whole, of each stretch with one commonest label."""
+    """The bars of a timeline, as (start, width, label) with the first two as shares of its length.
+
+    Time is cut into slices. Each takes its commonest label, and equal neighbours are joined.
+    """
     first_ms, length_ms = start_ms[0], end_ms[-1] - start_ms[0]
     # A slice is never shorter than a window, so that no hole is drawn where there is none.
     count = int(np.clip(length_ms // (end_ms[0] - first_ms), 1, _SLICES))
@@ -101,37 +109,43 @@ def strips(labels: Ints, start_ms: Ints, end_ms: Ints) -> list[tuple[float, floa
 
 
 @dataclass(frozen=True)
-class Doubt:
+class SuspectLabel:
+    """A labelled stretch that the model took for another class."""
+
     recording: int
     start_ms: int
     end_ms: int
     label: int
-    said: int
-    chance: float  # that the model gave its own answer, on average
+    predicted: int
+    probability: float  # the mean that the model gave to its own prediction
 
 
-def doubts(answers: Answers, examples: Examples) -> list[Doubt]:
-    """Stretches that a model which never saw them took for one other class, surest and longest
-    first. The label may be what is wrong.
+def suspect_labels(answers: Answers, examples: Examples) -> list[SuspectLabel]:
+    """The stretches most likely to be mislabelled, with the most confident and longest first.
+
+    In each, a model that was not trained on the stretch predicted one other class throughout.
     """
-    rows, truth, said = answers.rows, answers.truth, answers.said
-    breaks = (np.diff(truth) != 0) | (np.diff(said) != 0) | (np.diff(examples.run[rows]) != 0)
+    rows, truth, predicted = answers.rows, answers.truth, answers.predicted
+    breaks = (np.diff(truth) != 0) | (np.diff(predicted) != 0) | (np.diff(examples.run[rows]) != 0)
     breaks |= examples.start_ms[rows[1:]] > examples.end_ms[rows[:-1]]
     edges = np.array([0, *(np.flatnonzero(breaks) + 1), len(rows)])
     starts, lengths, every = edges[:-1], np.diff(edges), np.arange(len(rows))
-    ours, theirs = (
-        np.add.reduceat(answers.chances[every, c], starts) / lengths for c in (said, truth)
+    of_prediction, of_label = (
+        np.add.reduceat(answers.probabilities[every, c], starts) / lengths
+        for c in (predicted, truth)
     )
-    weight = np.where(truth[starts] == said[starts], 0, (ours - theirs) * np.sqrt(lengths))
+    weight = np.where(
+        truth[starts] == predicted[starts], 0, (of_prediction - of_label) * np.sqrt(lengths)
+    )
     return [
-        Doubt(
+        SuspectLabel(
             recording=int(examples.recording[rows[starts[i]]]),
             start_ms=int(examples.start_ms[rows[starts[i]]]),
             end_ms=int(examples.end_ms[rows[edges[i + 1] - 1]]),
             label=int(truth[starts[i]]),
-            said=int(said[starts[i]]),
-            chance=float(ours[i]),
+            predicted=int(predicted[starts[i]]),
+            probability=float(of_prediction[i]),
         )
-        for i in np.argsort(-weight, kind="stable")[:_DOUBTS]
+        for i in np.argsort(-weight, kind="stable")[:_MOST_SUSPECTS]
         if weight[i] > 0
     ]

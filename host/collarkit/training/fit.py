@@ -20,13 +20,15 @@ from .shrink import features_that_fit
 
 @dataclass(frozen=True)
 class Fitted:
-    features: list[Feature]  # those that the body reads, in its order
+    """The result of one fit, already converted to integers."""
+
+    features: list[Feature]  # the body's input columns, in order
     body: Trees | Centroids
     confidence: Confidence
-    classes: Ints  # the class behind each of the body's own
-    shape: Shape | None
+    classes: Ints  # for each of the body's classes, its position in the class map
+    shape: Shape | None  # after any shrinking
     importances: Floats
-    agreement: float
+    agreement: float  # the share of training rows where it matches the floating-point estimator
 
 
 def fit(
@@ -37,7 +39,10 @@ def fit(
     classes: Ints,
     budget: MemoryBudget,
 ) -> Fitted:
-    """Centroids have no shape. Features and trees are dropped until the rest fit the budget."""
+    """Fits one model, with fewer features and smaller trees if the budget needs that.
+
+    `table` has a column for each feature. `shape` is None for centroids.
+    """
     present, own = np.unique(classes, return_inverse=True)
 
     def importances_of_all() -> Floats:
@@ -49,20 +54,26 @@ def fit(
     body: Trees | Centroids
     if shape is None:
         body, confidence, expected = fit_centroids(table, own)
-        worth = separation(table, own)
+        importance = separation(table, own)
     else:
         shape = largest_shape(kind, shape, len(present), budget, budget.body_bytes(features))
         estimator = fit_trees(kind, shape, table, own)
         body, confidence = convert(estimator, table)
-        expected, worth = estimator_labels(estimator, table), importances(estimator)
+        expected, importance = estimator_labels(estimator, table), importances(estimator)
     agreement = float((class_scores(body, table).argmax(axis=1) == expected).mean())
-    return Fitted(features, body, confidence, present, shape, worth / worth.sum(), agreement)
+    return Fitted(
+        features, body, confidence, present, shape, importance / importance.sum(), agreement
+    )
 
 
-def for_the_board(
+def with_needed_features(
     body: Trees | Centroids, features: list[Feature], first: tuple[Feature, ...] = ()
 ) -> tuple[Trees | Centroids, list[Feature]]:
-    """The body over only the features that it reads, with all that they are made from."""
+    """Returns the body renumbered for the list of features that a board must compute, and the list.
+
+    The list drops features that no tree reads, and adds the sources of derived features. For trees,
+    it starts with those in `first`.
+    """
     if isinstance(body, Trees):
         used = sorted({split[0] for tree in body.trees for split in tree.splits})
         every = with_sources([*first, *(features[index] for index in used)])
@@ -72,7 +83,8 @@ def for_the_board(
             for tree in body.trees
         ]
         return Trees(start=body.start, trees=trees), every
-    # A feature that is only a source is scaled to nothing, and is the same in every centroid.
+    # A feature that is only needed as a source must not affect which centroid is nearest. So it is
+    # scaled down to almost nothing, and is 0 in every centroid.
     every = with_sources(features)
     places = [features.index(feature) if feature in features else -1 for feature in every]
     return Centroids(

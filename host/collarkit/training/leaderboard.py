@@ -1,7 +1,7 @@
-"""Trying features and kinds of model, and picking one.
+"""Model selection: cross-validating feature sets and kinds of model, and picking a winner.
 
-Few animals make noisy scores, and the best of many noisy scores is mostly luck. So the first
-candidate, which does well on many kinds of animal, keeps its place unless another clearly beats it.
+With few animals the scores are noisy, and the best of many noisy scores is mostly luck. So the
+first candidate is a baseline that suits many species. It wins unless another clearly beats it.
 """
 
 from collections.abc import Callable
@@ -20,30 +20,35 @@ from ..arrays import Floats, Ints
 from .estimators import SHAPES
 from .fit import Fitted
 from .scores import macro_f1
-from .trials import WAYS, Candidate, Dataset, Recipe
+from .trials import TURNED, Candidate, Dataset, Recipe
 
-SMOOTHINGS = (0, 1, 2)
-_STEADINESS = 0.005  # labels that flicker less are worth a near tie
-_MARGIN = 0.01
-_REFIT_NOISE = 0.02  # how far another seed moves a fold's score, even if two folds agree by luck
-_ONE_FOLD_DOUBT = 0.05  # one fold cannot show how much scores vary
-_ENOUGH_CHANGES = 5  # into the usual class
-# Where posture is in doubt, only the turned copy speaks for it, and must do so by this much.
+SMOOTHINGS = (0, 1, 2)  # as powers of two: over 1, 2 and 4 windows
+_SMOOTHING_BONUS = 0.005  # smoothing wins a near tie, because its labels flicker less
+_MARGIN = 0.01  # the lead in macro F1 that it takes to beat the baseline
+# Another random seed moves a fold's score by about this much. It sets a floor for the standard
+# error, in case the folds agree by luck.
+_REFIT_NOISE = 0.02
+_ONE_FOLD_PENALTY = 0.05  # stands in for the error, which a single fold cannot estimate
+_ENOUGH_CHANGES = 5  # how often the median class must begin within unbroken recordings
+# With one animal, posture features may just learn how the collar sat. They must then also lead by
+# this much on the turned copy.
 _POSTURE_MARGIN = 0.05
 _POSTURE = {*SETS["axes"], *SETS["posture"]} - {*SETS["bark"]}
 
-Progress = Callable[[int, int], None]  # fits done, and in all
+Progress = Callable[[int, int], None]  # called with the steps done and the total
 
 
 @dataclass(frozen=True)
 class Trial:
+    """One candidate's results in cross-validation."""
+
     candidate: Candidate
     fits: list[Fitted]  # one for each fold
-    counts: Ints  # by fold, way, truth and answer
+    counts: Ints  # confusion counts, by fold, condition, true class and predicted class
 
     @property
     def scores(self) -> Floats:
-        """Macro F1 in each way."""
+        """Macro F1 in each of CONDITIONS."""
         return macro_f1(self.counts.sum(axis=0))
 
 
@@ -56,9 +61,10 @@ class Choice:
 @dataclass(frozen=True)
 class Leaderboard:
     trials: list[Trial]
-    dropped: list[str]  # why some kinds were not tried
+    dropped: list[str]  # the reasons why some candidates could not be trained
     winner: Choice
-    for_folds: list[Choice]  # what would have won without each fold, and so may be scored on it
+    # For each fold, the winner as judged by the other folds. That can fairly be scored on the fold.
+    for_folds: list[Choice]
 
 
 def reads_posture(recipe: Recipe) -> bool:
@@ -66,45 +72,52 @@ def reads_posture(recipe: Recipe) -> bool:
 
 
 def can_judge_posture(dataset: Dataset) -> bool:
-    """One animal's separate clips cannot tell a behaviour's posture from how the collar sat that
-    day. Other animals can, and so can behaviours that come and go within one unbroken recording.
+    """Whether held-out scores can be trusted for features that depend on the collar's angle.
+
+    In separate clips of one animal, a behaviour's posture cannot be told from how the collar sat
+    that day. It takes other animals, or behaviours that come and go within an unbroken recording.
     """
     classes, run = dataset.examples.classes, dataset.examples.run
     begun = classes[1:][(np.diff(classes) != 0) & (np.diff(run) == 0)]
-    changes = np.median(np.bincount(begun, minlength=dataset.classes))
+    changes = np.median(np.bincount(begun, minlength=dataset.class_count))
     return dataset.split.held_out == "animals" or bool(changes >= _ENOUGH_CHANGES)
 
 
-def _merit(counts: Ints, folds: list[int]) -> float:
+def _mean_f1(counts: Ints, folds: list[int]) -> float:
     return float(macro_f1(counts[folds].sum(axis=0)).mean())
 
 
-def _lead(one: Ints, other: Ints, folds: list[int]) -> float:
-    """How far one's counts are ahead, at the least, with 90 % confidence by the jackknife."""
+def _least_lead(one: Ints, other: Ints, folds: list[int]) -> float:
+    """A 90 % lower confidence bound on how far `one` leads `other` in macro F1.
+
+    Both are confusion counts by fold. The standard error comes from a jackknife over the folds.
+    """
 
     def ahead(some: list[int]) -> float:
-        return _merit(one, some) - _merit(other, some)
+        return _mean_f1(one, some) - _mean_f1(other, some)
 
     if len(folds) < 2:
-        return ahead(folds) - _ONE_FOLD_DOUBT
+        return ahead(folds) - _ONE_FOLD_PENALTY
     without = [ahead([fold for fold in folds if fold != out]) for out in folds]
     error = max(np.std(without) * np.sqrt(len(folds) - 1), _REFIT_NOISE / np.sqrt(len(folds)))
     return ahead(folds) - float(stdtrit(len(folds) - 1, 0.9) * error)
 
 
-def _best(trials: list[Trial], folds: list[int], *, fair_to_posture: bool) -> Trial:
-    first = trials[0]
+def _best(trials: list[Trial], folds: list[int], *, trust_posture: bool) -> Trial:
+    """The trial that beats the baseline by most on these folds, or else the baseline."""
+    baseline = trials[0]
 
-    def claim(trial: Trial) -> float:
-        recipes = (trial.candidate.recipe, first.candidate.recipe)
-        if not fair_to_posture and reads_posture(recipes[0]) > reads_posture(recipes[1]):
-            turned = WAYS.index("turned")
-            lead = _lead(trial.counts[:, turned], first.counts[:, turned], folds)
+    def advantage(trial: Trial) -> float:
+        recipes = (trial.candidate.recipe, baseline.candidate.recipe)
+        if not trust_posture and reads_posture(recipes[0]) > reads_posture(recipes[1]):
+            lead = _least_lead(trial.counts[:, TURNED], baseline.counts[:, TURNED], folds)
             if lead <= _POSTURE_MARGIN:
                 return -1
-        return 0 if trial is first else _lead(trial.counts, first.counts, folds) - _MARGIN
+        return (
+            0 if trial is baseline else _least_lead(trial.counts, baseline.counts, folds) - _MARGIN
+        )
 
-    return max(trials, key=claim)
+    return max(trials, key=advantage)
 
 
 def run_leaderboard(
@@ -114,10 +127,10 @@ def run_leaderboard(
     smoothing: int | None,
     progress: Progress,
 ) -> Leaderboard:
-    """First the features, with one kind of model; then every kind, in its sizes, with the best."""
+    """Compares the recipes on one kind of model, then every kind and size on the best recipe."""
     kinds: list[Kind] = [kind] if kind else list(SHAPES)
     models = [(one, shape) for one in kinds for shape in SHAPES[one]]
-    folds, fair_to_posture = list(range(dataset.split.count)), can_judge_posture(dataset)
+    folds, trust_posture = list(range(dataset.split.count)), can_judge_posture(dataset)
     total, done = len(folds) * (len(recipes) + len(models) - 1), 0
 
     def one_fold(candidate: Candidate, fold: int) -> tuple[Fitted, Ints] | CollarError:
@@ -137,13 +150,11 @@ def run_leaderboard(
         each = [results[at : at + len(folds)] for at in range(0, len(results), len(folds))]
         return [_trial(*pair) for pair in zip(candidates, each, strict=True)]
 
-    # A kind that is too big for the board drops out. Only if all do is that a failure.
+    # A candidate that is too big for the board drops out. That is an error only if all of them do.
     tried = run([Candidate(*models[0], recipe) for recipe in recipes])
     trials = [trial for trial in tried if isinstance(trial, Trial)]
     recipe = (
-        _best(trials, folds, fair_to_posture=fair_to_posture).candidate.recipe
-        if trials
-        else recipes[0]
+        _best(trials, folds, trust_posture=trust_posture).candidate.recipe if trials else recipes[0]
     )
     more = run([Candidate(*model, recipe) for model in models[1:]])
     trials += [trial for trial in more if isinstance(trial, Trial)]
@@ -157,12 +168,14 @@ def run_leaderboard(
         return np.stack([dataset.confusions(fitted, fold, SMOOTHINGS) for fold, fitted in fits], 1)
 
     def choose(some: list[int]) -> Choice:
-        trial = _best(trials, some, fair_to_posture=fair_to_posture)
+        trial = _best(trials, some, trust_posture=trust_posture)
         if smoothing is not None:
             return Choice(trial, smoothing)
         counts = smoothed(next(i for i, one in enumerate(trials) if one is trial))
-        merits = [_merit(counts[shift], some) + _STEADINESS * (shift > 0) for shift in SMOOTHINGS]
-        return Choice(trial, int(np.argmax(merits)))
+        scores = [
+            _mean_f1(counts[shift], some) + _SMOOTHING_BONUS * (shift > 0) for shift in SMOOTHINGS
+        ]
+        return Choice(trial, int(np.argmax(scores)))
 
     dropped = list({str(one): 0 for one in (*tried, *more) if isinstance(one, CollarError)})
     others = [[fold for fold in folds if fold != out] for out in folds]
@@ -179,13 +192,14 @@ def _trial(
 
 
 def posture_note(leaderboard: Leaderboard) -> list[str]:
-    """For when it scored better, but could not be judged."""
+    """A note for the user if posture features scored clearly better but were not trusted."""
     winner = leaderboard.winner.trial
     best = max(leaderboard.trials, key=lambda trial: trial.scores[0])
     gain, recipe = best.scores[0] - winner.scores[0], best.candidate.recipe
     if reads_posture(winner.candidate.recipe) or not reads_posture(recipe) or gain < 3 * _MARGIN:
         return []
     return [
-        f"Posture adds {gain:.2f} here, but may not hold on another animal or fitting. For this "
-        f"one alone, with a rigid mount, use --features {','.join(recipe.sets)}."
+        f"Posture features add {gain:.2f} to macro F1 here, but may fail on another animal or once "
+        "the collar is refitted. If the model is only for this animal, with a rigid mount, use "
+        f"--features {','.join(recipe.sets)}."
     ]

@@ -8,12 +8,12 @@ from collarkit_codegen.spec.catalogue import Feature, with_sources
 from collarkit_codegen.spec.choices import AUTO
 from collarkit_codegen.spec.model import Sampling
 
-_FEATURES_SHARE = 0.65  # of the flash, which leaves the rest for the trees
+_FEATURES_SHARE = 0.65  # the most of a model's flash for features; the rest is kept for trees
 
 
 @dataclass(frozen=True)
 class MemoryBudget:
-    """The flash and RAM for one model, and what will take them besides its features and trees."""
+    """A board's flash and RAM for one model, with all that uses them besides features and trees."""
 
     board: Board
     sampling: Sampling
@@ -32,15 +32,20 @@ class MemoryBudget:
         return board.model_flash_bytes - used - (board.costs.packed or 0)
 
     def tree_bytes(self, leaves: int, *, votes: bool, one_class: bool) -> int:
-        """The most that a tree of so many leaves can take."""
+        """An upper bound on the flash that a tree with this many leaves takes.
+
+        `votes` means that its leaves hold only a class, with no score. `one_class` means that all
+        its leaves score the same class, as in boosting.
+        """
         if self.board.costs.packed is None or self.compiler not in (AUTO, "packed"):
             return sizing.tree_flash_bytes(self.board, leaves - 1, leaves)
-        # Extra words: for long jumps, and for pairs of classes that do not fit in six bits.
+        # The packed form takes extra words for long jumps, and where the classes of a split's two
+        # leaves do not fit in six bits.
         extra = leaves // 10 + (leaves // 2 if len(self.labels) > 7 and not one_class else 0)
         return 2 * (1 + 2 * (leaves - 1) + extra + (0 if votes else leaves))
 
     def has_room_for(self, features: list[Feature], *, centroids: bool = False) -> bool:
-        """With `centroids`, also centroids of them."""
+        """Whether these features fit, and leave enough flash for trees or a table of centroids."""
         board, every, classes = self.board, with_sources(features), len(self.labels)
         ram_bytes = sizing.pipeline_ram_bytes(board, self.sampling, every, classes, self.events)
         table_bytes = board.costs.routine + 2 * len(every) * (3 + classes)

@@ -1,4 +1,4 @@
-"""What a user can ask of training. Whatever is None is chosen from the data."""
+"""The settings for training."""
 
 from dataclasses import dataclass, field
 
@@ -12,12 +12,14 @@ from .rules import RuleSettings
 
 @dataclass(frozen=True)
 class Options:
+    """A `kind`, `feature_sets` or `smoothing` of None is chosen by cross-validation."""
+
     board: Board = NANO_33_IOT
-    compiler: str = AUTO  # that the model must fit with
+    compiler: str = AUTO  # the model must fit the board when built with this
     kind: Kind | None = None
     feature_sets: tuple[str, ...] | None = None
     most_features: int | None = None
-    smoothing: int | None = None
+    smoothing: int | None = None  # as a power of two
     gyro: bool = True
     windows: WindowSettings = field(default_factory=WindowSettings)
     balance: Balance = field(default_factory=Balance)

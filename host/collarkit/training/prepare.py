@@ -1,4 +1,4 @@
-"""From recordings to all that trials need: the sampling, the windows, their folds and copies."""
+"""Preparing recordings for cross-validation: the rate, windows, folds and augmented copies."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from collarkit_codegen.spec.model import Rule, Sampling
 
 from ..labels.class_map import ClassMap, check_names, one_class_each, without_non_behaviours
 from ..recordings.recording import Recording
-from .classes import fold_rare, keep_learnable
+from .classes import keep_learnable, merge_rare
 from .copies import make_copies
 from .examples import check_labelled, gather, inseparable, labels_in, listed
 from .leaderboard import reads_posture
@@ -22,15 +22,18 @@ from .sampling import choose_sampling, note_rate
 from .splits import ByClass, animal_numbers, choose_split
 from .trials import Dataset, Recipe
 
-# The first is the one to beat.
+# The first is the baseline, which wins unless another clearly beats it.
 _SETS_TO_TRY = (("context",), ("gravity",), ("context", "posture"), ("context", "axes"))
-# Behaviours show well at this rate, and a board then does a quarter of the work that 104 Hz takes.
+# Behaviours show well at 26 Hz, where a board does a quarter of the work that 104 Hz takes. A
+# faster rate is used only for a short window, to bring it up to this many samples.
 _ENOUGH_HZ, _ENOUGH_SAMPLES = 26, 52
-_FEATURES_WORTH_HAVING = 50
+_USUAL_FEATURE_COUNT = 50  # the rate must leave enough RAM for this many features
 
 
 @dataclass(frozen=True)
 class Prepared:
+    """The usable recordings and classes, the recipes to try, and the dataset to try them on."""
+
     recordings: list[Recording]
     classes: ClassMap
     rules: list[Rule]
@@ -52,7 +55,7 @@ def prepare(
     sampling = _sampling(recordings, options, features, len(classes), notes)
     examples = gather(recordings, classes, sampling, features, notes)
     if options.fold_rare:
-        examples, classes = fold_rare(examples, classes, sampling, notes)
+        examples, classes = merge_rare(examples, classes, sampling, notes)
     examples, classes = keep_learnable(examples, classes, sampling, notes)
     if not np.ptp(examples.features, axis=0).any():
         raise inseparable()
@@ -81,6 +84,7 @@ def prepare(
 
 
 def usable(recordings: list[Recording], notes: list[str]) -> list[Recording]:
+    """The recordings that have labels, without duplicates. Notes each one that is left out."""
     check_labelled(recordings)
     unique: dict[str, Recording] = {}
     for recording in recordings:
@@ -88,7 +92,7 @@ def usable(recordings: list[Recording], notes: list[str]) -> list[Recording]:
             notes.append(f"Left out, as it has no labels: {recording.title}")
             continue
         recording.check_units()
-        # A copy would be scored against itself.
+        # A duplicate could be held out while its twin is trained on, which inflates the score.
         if (first := unique.setdefault(recording.fingerprint, recording)) is not recording:
             notes.append(
                 f"Left out, as it has the same samples as {first.title}: {recording.title}"
@@ -123,7 +127,7 @@ def _sampling(
 ) -> Sampling:
     board, settings = options.board, options.windows
     fastest_hz = max(_ENOUGH_HZ, _ENOUGH_SAMPLES / settings.window_s)
-    some = features[: options.most_features or _FEATURES_WORTH_HAVING]
+    some = features[: options.most_features or _USUAL_FEATURE_COUNT]
     sampling = choose_sampling(
         recordings,
         settings,

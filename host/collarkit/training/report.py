@@ -1,4 +1,4 @@
-"""A study as tables, and as a self-contained page."""
+"""The results of training, as tables and as a self-contained page."""
 
 import os
 from pathlib import Path
@@ -13,7 +13,7 @@ from ..web.pages import render
 from . import findings
 from .options import Options
 from .train import Study, assemble
-from .trials import WAYS
+from .trials import CONDITIONS
 
 _MOST_TIMELINES = 40
 _MOST_IMPORTANCES = 20
@@ -35,8 +35,8 @@ COST_TITLES = ("flash, B", "RAM, B", "kcycles/s")
 
 
 def leaderboard_rows(study: Study, options: Options) -> list[tuple[str, ...]]:
-    """Sizes and costs are those of the first fold's fit."""
-    rows: list[tuple[str, ...]] = [("  model: features", *WAYS, *COST_TITLES)]
+    """A heading row, then a row for each trial. Sizes and costs are from its first fold's model."""
+    rows: list[tuple[str, ...]] = [("  model: features", *CONDITIONS, *COST_TITLES)]
     for trial in study.leaderboard.trials:
         kind, fitted = trial.candidate.kind, trial.fits[0]
         shape = f" {fitted.shape}" if fitted.shape else ""
@@ -52,7 +52,7 @@ def leaderboard_rows(study: Study, options: Options) -> list[tuple[str, ...]]:
 
 
 def _short_names(recordings: list[Recording]) -> list[str]:
-    """From the folder that they share, since a page may be passed on."""
+    """Paths relative to their common folder, so that a shared page does not reveal full paths."""
     paths = [recording.path.resolve() for recording in recordings]
     root = (
         os.path.commonpath([path.parent for path in paths])
@@ -86,7 +86,9 @@ def render_report(study: Study, options: Options) -> str:
     for index in np.unique(source)[:_MOST_TIMELINES]:
         own = source == index
         times = (examples.start_ms[answers.rows[own]], examples.end_ms[answers.rows[own]])
-        strips = [findings.strips(labels[own], *times) for labels in (answers.truth, answers.said)]
+        strips = [
+            findings.strips(labels[own], *times) for labels in (answers.truth, answers.predicted)
+        ]
         timelines.append((names[index], int(times[0][0]), int(times[1][-1]), strips))
     fitted = study.fitted
     importances = zip((f.name for f in fitted.features), fitted.importances.tolist(), strict=True)
@@ -107,7 +109,7 @@ def render_report(study: Study, options: Options) -> str:
         importances=sorted(importances, key=lambda pair: -pair[1])[:_MOST_IMPORTANCES],
         timelines=timelines,
         more_timelines=len(np.unique(source)) - len(timelines),
-        doubts=findings.doubts(answers, examples),
+        suspects=findings.suspect_labels(answers, examples),
         recording_names=names,
         notes=[_without_folders(note, recordings) for note in study.notes],
     )

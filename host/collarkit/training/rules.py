@@ -1,4 +1,4 @@
-"""The rules and events that a new model gets."""
+"""A new model's rules, which rename a class in its output, and the classes that it counts."""
 
 from dataclasses import dataclass
 
@@ -15,9 +15,9 @@ _ON_A_DESK = ("desk", "collar_off", "collar off", "deceased")
 
 @dataclass(frozen=True)
 class RuleSettings:
-    rest_after_s: float = 60  # 0 for never
-    off_class: str | None = None
-    counted: tuple[str, ...] = ()
+    rest_after_s: float = 60  # when `still` becomes `resting`; 0 for never
+    off_class: str | None = None  # the class to report as `off`
+    counted: tuple[str, ...] = ()  # the classes to count as events each time that they begin
 
 
 def _find(name: str, names: list[str], option: str) -> str:
@@ -30,7 +30,7 @@ def _find(name: str, names: list[str], option: str) -> str:
 def make_rules(
     settings: RuleSettings, names: list[str], sampling: Sampling
 ) -> tuple[list[Rule], list[str]]:
-    """Returns the rules and the events."""
+    """Returns the rules, and the names of the classes to count as events."""
     by_key = {label_key(name): name for name in names}
     desks = [by_key[key] for key in _ON_A_DESK if key in by_key]
     if settings.off_class:

@@ -1,4 +1,4 @@
-"""Trying one setting at a time, with all the others as `train` has them."""
+"""Varying one setting at a time, while the others keep the defaults of `train`."""
 
 import base64
 import io
@@ -21,7 +21,7 @@ from .prepare import Prepared, prepare
 from .report import COST_TITLES, cost_cells
 from .scores import macro_f1
 from .train import assemble
-from .trials import WAYS, Candidate
+from .trials import CONDITIONS, Candidate
 
 
 def _windows(options: Options, **changes: Any) -> Options:  # noqa: ANN401
@@ -30,6 +30,8 @@ def _windows(options: Options, **changes: Any) -> Options:  # noqa: ANN401
 
 @dataclass(frozen=True)
 class Setting:
+    """Something that a sweep can vary. `apply` returns the options with a value set."""
+
     title: str
     usual_values: tuple[float, ...]
     apply: Callable[[Options, Any], Options]
@@ -56,10 +58,12 @@ SETTINGS = {
 
 @dataclass(frozen=True)
 class Point:
+    """The result for one value of one setting."""
+
     setting: str
     value: float
-    scores: dict[str, float]  # macro F1, by way
-    kept: float | None  # the share of labelled windows that are within the bounds
+    scores: dict[str, float]  # macro F1, by condition
+    kept: float | None  # the share of labelled windows that are within the group-size bounds
     costs: tuple[str, ...]
     failure: str | None = None
 
@@ -96,7 +100,7 @@ def run_sweep(
     description = (
         f"Macro F1 of {options.kind or 'lightgbm'} on {usual.recipes[0]} features, on held-out "
         f"{split.held_out}{', which is optimistic' * split.optimistic}. Windows outside the "
-        "group-size bounds are scored too, as a board must answer for them."
+        "group-size bounds are scored too, because a board has to label them."
     )
     return Sweep(points, description, notes)
 
@@ -110,14 +114,14 @@ def _point(name: str, value: float, prepared: Prepared, options: Options) -> Poi
         range(dataset.split.count),
     )
     fits = Parallel(n_jobs=-1, prefer="threads")(delayed(dataset.fit)(candidate, n) for n in folds)
-    counts = np.sum([dataset.confusions(fits[n], n, every=True)[0] for n in folds], axis=0)
-    scores = dict(zip(WAYS, macro_f1(counts).round(4).tolist(), strict=True))
+    counts = np.sum([dataset.confusions(fits[n], n, out_of_bounds=True)[0] for n in folds], axis=0)
+    scores = dict(zip(CONDITIONS, macro_f1(counts).round(4).tolist(), strict=True))
     costs = cost_cells(assemble(prepared, kind, fits[0], 0), options)
     return Point(name, value, scores, round(float(dataset.examples.in_bounds.mean()), 4), costs)
 
 
 def sweep_rows(sweep: Sweep) -> list[tuple[str, ...]]:
-    rows: list[tuple[str, ...]] = [("setting", "value", *WAYS, "windows kept", *COST_TITLES)]
+    rows: list[tuple[str, ...]] = [("setting", "value", *CONDITIONS, "windows kept", *COST_TITLES)]
     for point in sweep.points:
         figures = [f"{score:.3f}" for score in point.scores.values()]
         cells = (
@@ -133,7 +137,7 @@ def failures(sweep: Sweep) -> list[str]:
 
 
 def _plot(sweep: Sweep) -> str:
-    """As a data address."""
+    """The plot as a PNG image in a `data:` URL."""
     from matplotlib.figure import Figure
 
     names = list(dict.fromkeys(point.setting for point in sweep.points))
@@ -143,9 +147,9 @@ def _plot(sweep: Sweep) -> str:
     panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
     for panel, name in zip(panels, names, strict=False):
         own = [point for point in sweep.points if point.setting == name and point.scores]
-        for way, style in zip(WAYS, ("o-", "x--", "s:"), strict=True):
-            scores = [point.scores[way] for point in own]
-            panel.plot([f"{point.value:g}" for point in own], scores, style, label=way)
+        for condition, style in zip(CONDITIONS, ("o-", "x--", "s:"), strict=True):
+            scores = [point.scores[condition] for point in own]
+            panel.plot([f"{point.value:g}" for point in own], scores, style, label=condition)
         panel.set_xlabel(SETTINGS[name].title)
         panel.grid(alpha=0.3)
     for panel in panels[len(names) :]:

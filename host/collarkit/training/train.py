@@ -1,4 +1,4 @@
-"""Training from start to finish: try candidates on held-out data, and fit the winner on it all."""
+"""Training from start to finish: cross-validate the candidates, then fit the winner on all data."""
 
 from dataclasses import dataclass, replace
 
@@ -9,20 +9,21 @@ from collarkit_codegen.spec.model import Model, Training
 
 from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording
-from .fit import Fitted, for_the_board
+from .fit import Fitted, with_needed_features
 from .held_out import Answers, held_out_answers
 from .leaderboard import Leaderboard, Progress, can_judge_posture, posture_note, run_leaderboard
 from .options import Options
 from .prepare import Prepared, prepare
 from .scores import macro_f1, score
 from .splits import random_split
+from .trials import AS_RECORDED, SPLICED, TURNED
 
 __all__ = ["Options", "Study", "study", "train"]
 
 
 @dataclass(frozen=True)
 class Study:
-    """A model, and all that was learned on the way to it."""
+    """A trained model, with the intermediate results that its report needs."""
 
     model: Model
     notes: list[str]  # on whatever was left out or assumed
@@ -35,7 +36,7 @@ class Study:
 def train(
     recordings: list[Recording], classes: ClassMap | None, options: Options
 ) -> tuple[Model, list[str]]:
-    """Returns the model, and the notes."""
+    """Trains an activity model. Also returns notes on whatever was left out or assumed."""
     result = study(recordings, classes, options)
     return result.model, result.notes
 
@@ -46,6 +47,7 @@ def study(
     options: Options,
     progress: Progress = lambda *_: None,
 ) -> Study:
+    """Like `train`, but keeps the intermediate results."""
     notes: list[str] = []
     prepared = prepare(recordings, classes, options, notes)
     dataset = prepared.dataset
@@ -53,19 +55,19 @@ def study(
         dataset, prepared.recipes, options.kind, options.smoothing, progress
     )
     candidate, smoothing = leaderboard.winner.trial.candidate, leaderboard.winner.smoothing
-    notes += [f"Not all were tried. {reason}" for reason in leaderboard.dropped]
+    notes += [f"Some candidates were skipped. {reason}" for reason in leaderboard.dropped]
     notes += [] if can_judge_posture(dataset) else posture_note(leaderboard)
     fitted = dataset.fit(candidate)
     if options.random_split:
         dataset = replace(dataset, split=random_split(dataset.examples, dataset.examples.classes))
-        fits = [(dataset.fit(candidate, 0), 0)]  # lone windows cannot be smoothed
+        fits = [(dataset.fit(candidate, 0), 0)]  # scattered windows cannot be smoothed
     else:
         chosen = enumerate(leaderboard.for_folds)
         fits = [(choice.trial.fits[fold], choice.smoothing) for fold, choice in chosen]
     answers = held_out_answers(dataset, fits)
 
-    # A copy of very little data may lack a class, and its score would then mean nothing.
-    whole = answers.counts.sum(axis=2).all(axis=1) & (not options.random_split)
+    # With very little data an augmented copy may lack a class. Its score would then mean nothing.
+    meaningful = answers.counts.sum(axis=2).all(axis=1) & (not options.random_split)
     scores = macro_f1(answers.counts).round(4).tolist()
     training = Training(
         labels=prepared.classes,
@@ -74,9 +76,9 @@ def study(
         simulated=options.simulated,
         held_out=dataset.split.held_out,
         optimistic=dataset.split.optimistic,
-        score=score(answers.counts[0], list(prepared.classes)),
-        turned_f1=scores[1] if whole[1] else None,
-        spliced_f1=scores[2] if whole[2] else None,
+        score=score(answers.counts[AS_RECORDED], list(prepared.classes)),
+        turned_f1=scores[TURNED] if meaningful[TURNED] else None,
+        spliced_f1=scores[SPLICED] if meaningful[SPLICED] else None,
         agreement=round(fitted.agreement, 5),
     )
     model = assemble(prepared, candidate.kind, fitted, smoothing, training)
@@ -87,9 +89,11 @@ def study(
 def assemble(
     prepared: Prepared, kind: Kind, fitted: Fitted, smoothing: int, training: Training | None = None
 ) -> Model:
-    body, features = for_the_board(fitted.body, fitted.features)
+    """Makes a complete model from one fit."""
+    body, features = with_needed_features(fitted.body, fitted.features)
     names = [list(prepared.classes)[label] for label in fitted.classes]
-    whole = len(names) == len(prepared.classes)  # a fold's may lack a class that a rule names
+    # A model that was fitted without one fold may lack a class that a rule names.
+    complete = len(names) == len(prepared.classes)
     return Model(
         kind=kind,
         classes=names,
@@ -98,8 +102,8 @@ def assemble(
         ),
         features=[feature.name for feature in features],
         smoothing=smoothing,
-        rules=prepared.rules if whole else [],
-        events=prepared.events if whole else [],
+        rules=prepared.rules if complete else [],
+        events=prepared.events if complete else [],
         training=training,
         confidence=fitted.confidence,
         body=body,

@@ -1,4 +1,4 @@
-"""Trying one way of training on every fold, and scoring it as recorded, turned and spliced."""
+"""Training a candidate without one fold, and scoring it on that fold."""
 
 from dataclasses import dataclass, field
 
@@ -19,11 +19,15 @@ from .memory_budget import MemoryBudget
 from .scores import confusion
 from .splits import Split
 
-WAYS = ("as recorded", "turned", "spliced")
+# A fold is scored on the recordings themselves, and on each augmented copy. See copies.py.
+CONDITIONS = ("as recorded", "turned", "spliced")
+AS_RECORDED, TURNED, SPLICED = range(len(CONDITIONS))
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The features to train on, with the names of the sets that they come from."""
+
     sets: tuple[str, ...]
     features: tuple[Feature, ...] = field(repr=False)
     turns: bool = False  # whether it also learns from the turned copy
@@ -34,6 +38,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Candidate:
+    """One entry in the leaderboard: a kind of model, its size and its features."""
+
     kind: Kind
     shape: Shape | None
     recipe: Recipe
@@ -48,16 +54,18 @@ class Dataset:
     turned: Copy
     spliced: Copy
     split: Split
-    classes: int
+    class_count: int
     budget: MemoryBudget
     balance: Balance
 
     def fit(self, candidate: Candidate, fold: int | None = None) -> Fitted:
-        """On all but one fold, or on all."""
+        """Trains with `fold` held out, or on all the data if that is None."""
         copies = [self.spliced, self.turned] if candidate.recipe.turns else [self.spliced]
-        learn = self.examples.in_bounds & (True if fold is None else self.split.training_mask(fold))
-        parts = [(self.examples.features, self.examples.classes, learn)]
-        # Windows drawn at random leave no stretch whole for a copy to be made from.
+        trained_on = self.examples.in_bounds & (
+            True if fold is None else self.split.training_mask(fold)
+        )
+        parts = [(self.examples.features, self.examples.classes, trained_on)]
+        # A random split holds out windows from all over, so every copy contains held-out samples.
         if fold is None or self.split.held_out != "random windows":
             parts += [(copy.features, copy.classes, copy.fold != fold) for copy in copies]
         features = list(candidate.recipe.features)
@@ -72,6 +80,7 @@ class Dataset:
     def _balanced(
         self, parts: list[tuple[Ints, Ints, Mask]], features: list[Feature]
     ) -> tuple[Ints, Ints]:
+        """Each part is a table, its classes and a mask of the rows that may be used."""
         classes = np.concatenate([own[mask] for _, own, mask in parts])
         sizes = [int(mask.sum()) for *_, mask in parts]
         source = np.repeat(np.arange(len(parts)), sizes)
@@ -93,9 +102,13 @@ class Dataset:
         places = {feature.name: index for index, feature in enumerate(self.features)}
         return table[rows][:, [places[feature.name] for feature in features]]
 
-    def held(self, way: int, fold: int) -> tuple[Ints, Ints, Ints, Mask]:
-        """The rows of a fold in one of WAYS, their table, their truth, and where they restart."""
-        source: Examples | Copy = (self.examples, self.turned, self.spliced)[way]
+    def held_out(self, condition: int, fold: int) -> tuple[Ints, Ints, Ints, Mask]:
+        """A fold's windows in one of CONDITIONS.
+
+        Returns their row numbers, the whole table that those refer to, their true classes, and a
+        mask of the windows at which smoothing must restart.
+        """
+        source: Examples | Copy = (self.examples, self.turned, self.spliced)[condition]
         if isinstance(source, Examples):
             rows, truth = np.flatnonzero(self.split.fold == fold), source.classes
         else:
@@ -104,24 +117,37 @@ class Dataset:
             rows,
             source.features,
             truth[rows],
-            source.fresh[rows] | (np.diff(rows, prepend=-2) > 1),
+            source.after_gap[rows] | (np.diff(rows, prepend=-2) > 1),
         )
 
-    def scores(self, fitted: Fitted, way: int, fold: int) -> Ints:
-        """Before smoothing, with a column for each of the fit's own classes."""
-        rows, table, _, _ = self.held(way, fold)
+    def scores(self, fitted: Fitted, condition: int, fold: int) -> Ints:
+        """A fold's class scores before smoothing, with a column for each of `fitted.classes`."""
+        rows, table, _, _ = self.held_out(condition, fold)
         return class_scores(fitted.body, self._columns(table, rows, fitted.features))
 
     def confusions(
-        self, fitted: Fitted, fold: int, smoothings: tuple[int, ...] = (0,), *, every: bool = False
+        self,
+        fitted: Fitted,
+        fold: int,
+        smoothings: tuple[int, ...] = (0,),
+        *,
+        out_of_bounds: bool = False,
     ) -> Ints:
-        """By smoothing, way, truth and answer. `every` also scores windows out of bounds."""
-        counts = np.zeros((len(smoothings), len(WAYS), self.classes, self.classes), np.int64)
-        for way in range(len(WAYS)):
-            rows, _, truth, fresh = self.held(way, fold)
-            scores = self.scores(fitted, way, fold)
-            fair = self.examples.in_bounds[rows] if way == 0 and not every else slice(None)
+        """A fold's confusion counts, by smoothing, condition, true class and predicted class.
+
+        With `out_of_bounds`, windows that received too few or too many samples are scored too.
+        """
+        counts = np.zeros(
+            (len(smoothings), len(CONDITIONS), self.class_count, self.class_count), np.int64
+        )
+        for condition in range(len(CONDITIONS)):
+            rows, _, truth, after_gap = self.held_out(condition, fold)
+            scores = self.scores(fitted, condition, fold)
+            only_in_bounds = condition == AS_RECORDED and not out_of_bounds
+            scored = self.examples.in_bounds[rows] if only_in_bounds else slice(None)
             for index, shift in enumerate(smoothings):
-                said = fitted.classes[smooth(scores, fresh, shift).argmax(axis=1)]
-                counts[index, way] = confusion(truth[fair], said[fair], self.classes)
+                predicted = fitted.classes[smooth(scores, after_gap, shift).argmax(axis=1)]
+                counts[index, condition] = confusion(
+                    truth[scored], predicted[scored], self.class_count
+                )
         return counts

@@ -1,4 +1,4 @@
-"""Calibrating an event model for one fitting of the collar.
+"""Tuning an event model to the way that one collar is worn.
 
 A loose collar rattles and a padded one muffles, so the same bark can be twice or half as sharp. The
 model's thresholds on the size of movement are all scaled by one gain, which a few labelled events
@@ -24,13 +24,16 @@ _GAINS = 2 ** np.linspace(-2, 2, 33)
 
 
 @dataclass(frozen=True)
-class Fitting:
+class Tuning:
+    """The tuned model, its gain, and the scores before and after."""
+
     model: Model
     gain: float
     scores: dict[str, EventScore]
 
 
 def _scaled(feature: Feature, threshold: int, gain: float) -> int:
+    """Only thresholds on the size of acceleration or jerk change."""
     statistic = feature.statistic
     if (statistic in ("std", "range", "iqr", "jolt") and feature.unit == G) or feature.unit == JERK:
         threshold = round(threshold * gain)
@@ -40,6 +43,7 @@ def _scaled(feature: Feature, threshold: int, gain: float) -> int:
 
 
 def with_gain(model: Model, gain: float) -> Model:
+    """The model adjusted for movement that is `gain` times as strong."""
     assert isinstance(model.body, Trees)
     inputs = model.inputs
     trees = [
@@ -54,22 +58,22 @@ def with_gain(model: Model, gain: float) -> Model:
     return model.model_copy(update={"body": body, "gate_mg": gate_mg})
 
 
-def fit_to_collar(model: Model, recordings: list[Recording], classes: ClassMap | None) -> Fitting:
-    # The lowest gate leaves the features there for every gain to read.
-    line, labels = model_timeline(with_gain(model, _GAINS[0]), recordings, classes)
-    if len(line.events) < MIN_EVENTS:
+def tune_to_collar(model: Model, recordings: list[Recording], classes: ClassMap | None) -> Tuning:
+    """Finds the gain with the best F1. The model is unchanged if no gain beats a gain of 1."""
+    # Features are not computed below the gate, so use the lowest gate that any gain will have.
+    timeline, labels = model_timeline(with_gain(model, _GAINS[0]), recordings, classes)
+    if len(timeline.events) < MIN_EVENTS:
         raise CollarError(
-            f"The recording holds {len(line.events)} of {model.events[0]!r}, and calibrating needs "
-            f"{MIN_EVENTS}. Record and label some more, with the collar as it will be worn."
+            f"The recording holds {len(timeline.events)} of {model.events[0]!r}, and "
+            f"calibrating needs {MIN_EVENTS}. Record and label some more, with the collar as it "
+            "will be worn."
         )
-    tallies = [tally(line, answers(with_gain(model, gain), line)[1]) for gain in _GAINS]
+    tallies = [tally(timeline, answers(with_gain(model, gain), timeline)[1]) for gain in _GAINS]
     best = best_of(tallies)
     unchanged = len(_GAINS) // 2
     gain = float(_GAINS[best if tallies[best].f1 > tallies[unchanged].f1 else unchanged])
     scores = {}
     for title, own in (("before", model), ("after", with_gain(model, gain))):
-        line, _ = model_timeline(own, recordings, classes)
-        scores[title] = score_events(line, *answers(own, line))
-    return Fitting(
-        own, gain, {**scores, RULE_TITLE: score_rule(recordings, labels, model.sampling)}
-    )
+        timeline, _ = model_timeline(own, recordings, classes)
+        scores[title] = score_events(timeline, *answers(own, timeline))
+    return Tuning(own, gain, {**scores, RULE_TITLE: score_rule(recordings, labels, model.sampling)})
