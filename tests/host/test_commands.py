@@ -74,7 +74,7 @@ def test_help_loads_no_heavy_library():
         (shaking([TWO[0], ("walk", 3, 0.3)]), [], "too little of 'walk'"),
         (shaking([("a", 0.5, 0), ("b", 0.5, 1)]), [], "never runs for 2 s"),
         (shaking(TWO).drop(columns="label"), [], "No sample has a label"),
-        (shaking([("unsure", 20, 0)]), [], "No class takes the labels 'unsure'"),
+        (shaking([("unsure", 20, 0)]), [], "No class includes the labels 'unsure'"),
         (shaking(TWO).drop(columns="ay"), [], "no column ay"),
         (shaking(TWO).assign(ax=0, ay=0, az=1), [], "No feature tells the classes apart"),
         (shaking(TWO).assign(ax=0, ay=0, az=1), ["--model", "centroid"], "No feature tells"),
@@ -104,7 +104,7 @@ def test_bad_training_input(collarkit, frame, options, message):
         ("", "lists no classes"),
         ('[classes]\nrest = ["rest"]', "not a list of labels"),
         ('a = ["rest"]\nb = ["Rest"]', "under both 'a' and 'b'"),
-        ('a = ["x"]\nb = ["y"]', "No class takes the labels 'rest', 'walk'"),
+        ('a = ["x"]\nb = ["y"]', "No class includes the labels 'rest', 'walk'"),
         ('a = ["rest"]\nunknown = ["walk"]', "not observed"),
     ],
 )
