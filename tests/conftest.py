@@ -30,6 +30,7 @@ def pytest_addoption(parser):
         "--recording": "a recording to play into the sensor, for that model",
     }.items():
         group.addoption(option, type=lambda name: Path(name).resolve(), metavar="FILE", help=what)
+    parser.addoption("--home-assistant", metavar="PYTHON", help="a Python that has it installed")
 
 
 @dataclass

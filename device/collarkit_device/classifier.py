@@ -23,6 +23,7 @@ class Model:
     """The base class of a model that `collarkit export` writes, and of one taught on the board."""
 
     id: int
+    activity_id = 0  # if it has events, the id that it would have without them
     # Both are (axes, rate in Hz, range in g, range in degrees a second). `sensor` describes the
     # samples to pass in, which suit the event models too. `sampling` is for this model's windows.
     sensor: "tuple[int, int, int, int]"
@@ -40,12 +41,18 @@ class Model:
     gate: "tuple[int, int] | None" = None
     # A rule is (class, windows, label): after that many windows, the class becomes the label.
     rules: "tuple[tuple[int, int, int], ...]" = ()
+    # (windows, name). So many still windows in a row give the last label, which is `off`. The log
+    # and the protocol call it by this other name.
+    stillness: "tuple[int, str] | None" = None
     events: "tuple[str, ...]" = ()
     event_labels: "tuple[int, ...]"  # the label that each event counts, in the model that gives it
     beside: "tuple[Model, ...]" = ()  # event models, whose events come last in `events`
 
     @property
     def names(self) -> "tuple[str, ...]":
+        """Those of the labels and then the events, for the log and the protocol."""
+        if self.stillness:
+            return self.labels[:-1] + self.stillness[1:] + self.events
         return self.labels + self.events
 
     if TYPE_CHECKING:
@@ -55,6 +62,7 @@ class Model:
         def score(self, features: "array[int]", scores: "array[int]") -> None: ...
         # Returns the class, or `classes` if there is no answer, and the confidence.
         def decide(self, scores: "array[int]") -> "tuple[int, int]": ...
+        def is_still(self, window: Window) -> bool: ...
 
 
 class Classifier:
@@ -80,6 +88,7 @@ class Classifier:
         self.label = "unknown"
         self.confidence = 0  # in thousandths
         self._class = self._lasted = -1
+        self._still = 0  # windows in a row
         if self._watch:
             self._watch.restart()
 
@@ -126,5 +135,9 @@ class Classifier:
             if index == when and self._lasted >= after_windows:
                 index = becomes
                 break
+        if model.stillness:
+            self._still = self._still + 1 if model.is_still(self.window) else 0
+            if self._still >= model.stillness[0]:
+                index, self.confidence = len(model.labels) - 1, 1000
         self.index, self.label = index, self._labels[index]
         return self.label

@@ -21,8 +21,13 @@ class Today:
 
     @property
     def seconds(self) -> "list[tuple[str, int]]":
-        """Each label's name and seconds, with unknown last."""
-        return list(zip(self._model.labels + ("unknown",), self._counters))
+        """Each label's name and seconds, with unknown last. Two labels can both be `off`."""
+        names = self._model.labels + ("unknown",)
+        return [
+            (name, sum([n for other, n in zip(names, self._counters) if other == name]))
+            for at, name in enumerate(names)
+            if name not in names[:at]
+        ]
 
     @property
     def events(self) -> "list[tuple[str, int]]":

@@ -24,6 +24,7 @@ extern "C" {
 #include "pipeline/ck_gravity.h"
 #include "pipeline/ck_packed.h"
 #include "pipeline/ck_spectrum.h"
+#include "pipeline/ck_stillness.h"
 #include "pipeline/ck_tilt.h"
 
 #ifdef __cplusplus

@@ -3,16 +3,13 @@
 import numpy as np
 import pytest
 
-from collarkit.emulation.interpreter import Interpreter
-from collarkit.emulation.replay import sample_words
 from collarkit.features import measure as measuring
 from collarkit.verification.compare import difference, expected_rows
 from collarkit_codegen.spec.catalogue import FEATURES, GATE, SETS, Feature, with_sources
 from collarkit_codegen.spec.operations import ACCEL, CHANNEL_OPERATIONS, STATISTICS, Input
 from collarkit_codegen.spec.plan import make_plan
-from support import viper
 from support.models import hard_signals, sampling, tree_model
-from support.native import build_for
+from support.runtimes import RUNTIMES
 
 # The arguments that the catalogue uses with each statistic, which are therefore valid for it.
 ARGUMENTS = {
@@ -47,30 +44,6 @@ def random_features(seed):
         (arguments,) = pick(ARGUMENTS[name])
         features.append(Feature(f"{name}_{number}", name, arguments=arguments, **operands))
     return features
-
-
-def in_c(processor):
-    def run(model, runs, size, folder):
-        outcome = build_for(processor, model, folder).run(sample_words(runs), size)
-        assert outcome.failure is None
-        return outcome.words
-
-    return run
-
-
-def in_the_interpreter(model, runs, _, folder):
-    outcome = Interpreter(model, folder / "collar").replay(runs)
-    assert outcome.failure is None
-    return outcome.words
-
-
-RUNTIMES = {
-    "native": in_c("native"),
-    "avr": in_c("avr"),
-    "m0": in_c("m0"),
-    "interpreter": in_the_interpreter,
-    "32 bits": lambda model, runs, _, folder: viper.replay_in_32_bits(model, runs, folder),
-}
 
 
 @pytest.fixture

@@ -44,7 +44,7 @@ def test_a_later_export_reuses_name_key_and_calibration(collarkit, simple):
     collars.save_collar(
         tom.model_copy(update={"calibration": Calibration(offsets=(1, 2, 3, 4, 5, 6))})
     )
-    assert "'Tom'" in collarkit("export", simple, *NANO, "-o", "Second").out
+    assert "'Tom'" in collarkit("export", simple, *NANO, "-o", "Second", "--collar=tom").out
     assert identity("Second") == identity("First").replace(
         "{0, 0, 0, 0, 0, 0}", "{1, 2, 3, 4, 5, 6}"
     )

@@ -5,7 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from collarkit.diary.pets import Source
 from collarkit.diary.store import Diary, Minute
+from collarkit.diary.timing import Contact
 from collarkit.emulation.direct import START_S, DirectTransport
 from collarkit.link.follow import Follower
 from collarkit.link.transport import LinkLost
@@ -15,6 +17,7 @@ from support.collar import MOTION_HZ, bouts, by_usb, diary_totals, query, start
 
 DAY_S = 86_400
 FAST = 1.014
+COLLAR = Source("c", 1, "pet")
 
 
 @pytest.fixture
@@ -24,7 +27,7 @@ def diary(tmp_path):
 
 
 def minutes(boot, first, count):
-    return [Minute(1, first + i, boot, 60 * i, "m", {"'); --": 60}, {}) for i in range(count)]
+    return [Minute(first + i, boot, 60 * i, "m", {"'); --": 60}, {}) for i in range(count)]
 
 
 def worst_error_s(diary, boot, booted_s):
@@ -33,23 +36,23 @@ def worst_error_s(diary, boot, booted_s):
 
 
 def test_a_fast_clock_is_corrected_between_contacts_and_remembered_for_the_next_boot(diary):
-    diary.add_contact("c", 1, 0, 1000)
-    diary.add_contact("c", 1, 2 * DAY_S, 1000 + 2 * DAY_S / FAST)
-    diary.add_minutes("pet", "c", minutes(1, 0, 2880))
+    diary.add_contact(COLLAR, 1, 0, Contact(0, 1000))
+    diary.add_contact(COLLAR, 1, 0, Contact(2 * DAY_S, 1000 + 2 * DAY_S / FAST))
+    diary.add_minutes(COLLAR, minutes(1, 0, 2880))
     assert worst_error_s(diary, 1, 1000) < 0.01
-    diary.add_contact("c", 2, 2 * DAY_S, 500_000 + 2 * DAY_S / FAST)
-    diary.add_minutes("pet", "c", minutes(2, 2880, 2880))
+    diary.add_contact(COLLAR, 2, 2880, Contact(2 * DAY_S, 500_000 + 2 * DAY_S / FAST))
+    diary.add_minutes(COLLAR, minutes(2, 2880, 2880))
     assert worst_error_s(diary, 2, 500_000) < 0.01
     timings = query(diary.path, "SELECT DISTINCT boot, timing FROM minutes")
     assert timings == [(1, "between"), (2, "extended")]
 
 
 def test_minutes_from_before_the_first_contact_are_timed_again_after_the_second(diary):
-    diary.add_contact("c", 1, 2 * DAY_S, 2 * DAY_S / FAST)
-    diary.add_minutes("pet", "c", minutes(1, 0, 2880))
+    diary.add_contact(COLLAR, 1, 0, Contact(2 * DAY_S, 2 * DAY_S / FAST))
+    diary.add_minutes(COLLAR, minutes(1, 0, 2880))
     assert worst_error_s(diary, 1, 0) > 2000
     for later_s in range(300, 7200, 300):
-        diary.add_contact("c", 1, 2 * DAY_S + later_s, (2 * DAY_S + later_s) / FAST)
+        diary.add_contact(COLLAR, 1, 0, Contact(2 * DAY_S + later_s, (2 * DAY_S + later_s) / FAST))
     assert worst_error_s(diary, 1, 0) < 0.01
     assert len(query(diary.path, "SELECT * FROM contacts")) <= 4
 
@@ -59,12 +62,12 @@ def test_a_minute_counts_once_and_a_failed_batch_leaves_nothing(diary):
         yield from minutes(1, 10, 5)
         raise KeyboardInterrupt
 
-    assert diary.add_minutes("pet", "c", minutes(1, 0, 3)) == 3
-    assert diary.add_minutes("pet", "c", minutes(1, 0, 4)) == 1
+    assert diary.add_minutes(COLLAR, minutes(1, 0, 3)) == 3
+    assert diary.add_minutes(COLLAR, minutes(1, 0, 4)) == 1
     with pytest.raises(KeyboardInterrupt):
-        diary.add_minutes("pet", "c", dies_halfway())
+        diary.add_minutes(COLLAR, dies_halfway())
     assert diary_totals(diary.path) == {"'); --": 240}
-    assert (diary.next_sequence("c", 1), diary.next_sequence("other", 1)) == (4, 0)
+    assert (diary.next_sequence(COLLAR), diary.next_sequence(Source("other", 1, ""))) == (4, 0)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +108,7 @@ def test_following_a_collar_writes_minutes_and_changes_of_label(diary):
 
 
 def test_log_keeps_a_pets_spelling_and_starts_with_no_heavy_library(collarkit, diary, monkeypatch):
-    diary.add_minutes("Old Tom", "c", minutes(1, 0, 1))
+    diary.add_minutes(Source("c", 1, "Old Tom"), minutes(1, 0, 1))
     nano = start()
     nano.run(61)
     monkeypatch.setattr("collarkit.link.logger.UsbTransport", lambda _: DirectTransport(nano))
@@ -119,10 +122,10 @@ def test_log_keeps_a_pets_spelling_and_starts_with_no_heavy_library(collarkit, d
 
 
 def test_following_an_uno(diary):
-    room = Classroom.taught()
-    room.move("walking")
-    follower = Follower(by_usb(room.board), diary, lambda _: None, None)
-    follower.run(lambda: room.board.seconds < 125, once=False)
+    classroom = Classroom.taught()
+    classroom.move("walking")
+    follower = Follower(by_usb(classroom.board), diary, lambda _: None, None)
+    follower.run(lambda: classroom.board.seconds < 125, once=False)
     assert diary_totals(diary.path) == pytest.approx({"walking": 117, "unknown": 3}, abs=1)
     rows = query(diary.path, "SELECT pet, start_utc_s FROM minutes")
     assert rows == [("classroom", START_S), ("classroom", START_S + 60)]
@@ -130,12 +133,14 @@ def test_following_an_uno(diary):
 
 
 def test_an_uno_that_was_reset_is_noticed(diary):
-    room = Classroom.taught()
+    classroom = Classroom.taught()
 
     def press_reset_once():
-        if 10 < room.board.seconds < 10.6:
-            room.board.reset()
+        if 10 < classroom.board.seconds < 10.6:
+            classroom.board.reset()
         return True
 
     with pytest.raises(LinkLost, match="reset"):
-        Follower(by_usb(room.board), diary, lambda _: None, None).run(press_reset_once, once=False)
+        Follower(by_usb(classroom.board), diary, lambda _: None, None).run(
+            press_reset_once, once=False
+        )

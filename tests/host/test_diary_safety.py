@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 
 from collarkit.diary.database import VERSION
+from collarkit.diary.pets import Source
 from collarkit.diary.report import read_reports
 from collarkit.diary.store import Diary, Minute
+from collarkit.diary.timing import Contact
 from collarkit.emulation.direct import START_S
 from collarkit.link.follow import Follower
 from collarkit_codegen.errors import CollarError
@@ -20,6 +22,7 @@ from collarkit_device.link import protocol
 from support.collar import MOTION_HZ, bouts, by_usb, diary_totals, query, start
 
 SCHEMA = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
+COLLAR = Source("c", 1, "pet")
 
 
 @pytest.fixture
@@ -31,17 +34,30 @@ def old(tmp_path):
 
 def test_a_released_diary_opens_with_all_that_it_held(collarkit, old):
     tables = ("contacts", "minutes", "totals", "events", "labels")
-    before = [query(old, f"SELECT * FROM {table}") for table in tables]
+    columns = "SELECT group_concat(name) FROM pragma_table_info('{}')"
+    selects = [f"SELECT {query(old, columns.format(one))[0][0]} FROM {one}" for one in tables]
+    before = [query(old, select) for select in selects]
     said = collarkit("report", "--diary", old, "--json", "--date=2026-01-01", "--timezone=UTC").json
     assert [(day["minutes"], day["events"]) for day in said["days"]] == [
         ({"walking": 0.5, "resting": 0, "unknown": 1439.5}, {"jump": 3}),
         ({"walking": 0.5, "resting": 0.75, "off": 0.25, "unknown": 1438.5}, {"jump": 0}),
     ]
     assert said["pets"][0]["untimed_minutes"] == 1
-    assert [query(old, f"SELECT * FROM {table}") for table in tables] == before
+    assert [query(old, select) for select in selects] == before
     with Diary(Path("new")):
         assert query(old, SCHEMA) == query("new", SCHEMA)
     assert query(old, "PRAGMA user_version") == [(VERSION,)]
+
+
+def test_a_released_diary_that_cannot_be_written_is_still_reported(collarkit, old, monkeypatch):
+    connect, before = sqlite3.connect, old.read_bytes()
+
+    def read_only(path, **options):  # since the tests may run as root, who can write anything
+        return connect(f"file:{path}?mode=ro" if path == old else path, uri=True, **options)
+
+    monkeypatch.setattr(sqlite3, "connect", read_only)
+    assert collarkit("report", "--diary", old, "--json").json["pets"][0]["pet"] == "Tom"
+    assert old.read_bytes() == before
 
 
 def test_a_diary_from_before_the_first_release_is_refused_and_left_alone(collarkit, old):
@@ -68,24 +84,24 @@ def test_the_quarters_follow_the_minutes_as_they_are_added_and_timed_again(tmp_p
         for _ in range(12):
             numbers = range(done, done := done + int(rng.integers(1, 200)))
             splits = zip(numbers, rng.integers(1, 60, len(numbers)).tolist(), strict=True)
-            new = [Minute(1, n, 1, 60 * n, "m", {"a": s, "b": 60 - s}, {"e": s}) for n, s in splits]
-            diary.add_minutes("pet", "c", new)
+            new = [Minute(n, 1, 60 * n, "m", {"a": s, "b": 60 - s}, {"e": s}) for n, s in splits]
+            diary.add_minutes(COLLAR, new)
             assert_sums_agree(diary.path)
-            diary.add_contact("c", 1, 60 * done, START_S + 60 * done / 1.014 + rng.random())
+            diary.add_contact(
+                COLLAR, 1, 0, Contact(60 * done, START_S + 60 * done / 1.014 + rng.random())
+            )
             assert_sums_agree(diary.path)
 
 
 @pytest.mark.parametrize("step_s", [-86_400, 86_400 * 400])
 def test_a_computer_whose_clock_was_set_neither_stretches_minutes_nor_loses_them(tmp_path, step_s):
     with Diary(tmp_path / "d") as diary:
-        diary.add_contact("c", 1, 30, START_S + 30)
-        diary.add_contact("c", 1, 3600, START_S + 3600 + step_s)
-        diary.add_minutes(
-            "pet", "c", [Minute(1, n, 1, 60 * n, "m", {"a": 60}, {}) for n in range(60)]
-        )
+        diary.add_contact(COLLAR, 1, 0, Contact(30, START_S + 30))
+        diary.add_contact(COLLAR, 1, 0, Contact(3600, START_S + 3600 + step_s))
+        diary.add_minutes(COLLAR, [Minute(n, 1, 60 * n, "m", {"a": 60}, {}) for n in range(60)])
     assert query(diary.path, "SELECT sum(amount) FROM quarters") == [(pytest.approx(3600),)]
     assert query(diary.path, "SELECT max(start_utc_s) FROM minutes WHERE sequence") == [
-        (START_S + step_s + 3540,)
+        (START_S + max(step_s, 0) + 3540,)
     ]
 
 
@@ -93,14 +109,18 @@ def test_a_computer_whose_clock_was_set_neither_stretches_minutes_nor_loses_them
 WRITER = f"""
 import sys, time
 from pathlib import Path
+from collarkit.diary.pets import Source
 from collarkit.diary.store import Diary, Minute
+from collarkit.diary.timing import Contact
+COLLAR = Source("c", 1, "pet")
 with Diary(Path(sys.argv[1])) as diary:
     while True:
-        first = diary.next_sequence("c", 1)
-        diary.add_contact("c", 1, 60 * (first + 9), {START_S - 10**7} + 60 * (first + 9))
+        first = diary.next_sequence(COLLAR)
+        uptime_s = 60 * (first + 9)
+        diary.add_contact(COLLAR, 1, first + 9, Contact(uptime_s, {START_S - 10**7} + uptime_s))
         numbers = range(first, first + 9)
-        new = [Minute(1, n, 1, 60 * n, "m", dict(a=20, b=40), dict(e=1)) for n in numbers]
-        diary.add_minutes("pet", "c", new)
+        new = [Minute(n, 1, 60 * n, "m", dict(a=20, b=40), dict(e=1)) for n in numbers]
+        diary.add_minutes(COLLAR, new)
         print(first + 9, flush=True)
         time.sleep(0.002)  # or a reader might never get its turn
 """
@@ -123,7 +143,7 @@ def test_kills_and_a_report_at_the_same_time_lose_and_double_nothing(tmp_path):
                 log.kill()
             told = max([told, *map(int, log.stdout.read().split())])
         with Diary(path) as diary:
-            count = diary.next_sequence("c", 1)
+            count = diary.next_sequence(COLLAR)
         assert count in (told, told + 9)
         assert diary_totals(path) == {"a": 20 * count, "b": 40 * count}
     assert query(path, "PRAGMA integrity_check") == [("ok",)]

@@ -37,13 +37,13 @@ def trained_image(cat_model):
 
 
 def test_hello_classes_and_live_labels():
-    room = Classroom.taught()
-    room.move("walking")
-    connection = Connection(Direct(room.board))
+    classroom = Classroom.taught()
+    classroom.move("walking")
+    connection = Connection(Direct(classroom.board))
     hello = connection.hello()
     assert (hello.firmware, hello.health) == ("uno-lesson", "working")
     assert connection.class_names(hello) == ["resting", "walking", "playing"]
-    room.wait(3)
+    classroom.wait(3)
     connection.request("live", 1)
     while not (events := connection.events(1)):
         pass
@@ -76,10 +76,10 @@ def test_a_board_with_other_firmware_is_named():
 def test_verify_through_the_port(trained_image, cat_model, cat_recordings, damage):
     (run,) = resample(cat_recordings[2], cat_model.sampling)
     runs = [(Path("r"), Run(run.samples[at : at + 300], run.t_ms[:300])) for at in (0, 3000)]
-    room = Classroom(trained_image)
-    verdict = verify_on_board(cat_model, runs, UNO, Connection(Direct(room.board, damage)))
+    classroom = Classroom(trained_image)
+    verdict = verify_on_board(cat_model, runs, UNO, Connection(Direct(classroom.board, damage)))
     assert (verdict.windows, verdict.mismatches) == (40, 0)
-    assert "Now: " in room.wait(5)
+    assert "Now: " in classroom.wait(5)
 
 
 def test_verify_notices_a_board_that_answers_otherwise(trained_image, cat_model, cat_recordings):
@@ -99,41 +99,43 @@ def test_verify_notices_a_board_that_answers_otherwise(trained_image, cat_model,
 
 
 def test_a_board_left_recording_goes_back_to_classifying():
-    room = Classroom.taught()
-    Connection(Direct(room.board)).set_mode(Mode.RECORDING)
-    assert "Now: " not in room.wait(9)
-    assert "Now: " in room.wait(4)
+    classroom = Classroom.taught()
+    Connection(Direct(classroom.board)).set_mode(Mode.RECORDING)
+    assert "Now: " not in classroom.wait(9)
+    assert "Now: " in classroom.wait(4)
 
 
 class Pupil:
     """Does what the prompts say, and whatever else is set for a certain time."""
 
-    def __init__(self, room, **at_seconds):
-        self.room, self.heard = room, []
+    def __init__(self, classroom, **at_seconds):
+        self.classroom, self.heard = classroom, []
         self.actions = {float(key[1:]): action for key, action in at_seconds.items()}
 
     def say(self, text):
         self.heard.append(text)
         if text.startswith("Go: "):
-            self.room.move(text.split()[1].rstrip(","))
+            self.classroom.move(text.split()[1].rstrip(","))
 
     def show(self, capture, block, now_s):
         for at_s in [at_s for at_s in self.actions if now_s - START_S > at_s]:
             self.actions.pop(at_s)()
 
 
-def record(room, path, plan, pupil=None, transport=None, reopen=None):
+def record(classroom, path, plan, pupil=None, transport=None, reopen=None):
     capture = Capture(path, UNO.recording_rate_hz)
-    transport = transport or Direct(room.board)
-    Recorder(reopen, capture, plan, pupil or Pupil(room)).run(Connection(transport))
+    transport = transport or Direct(classroom.board)
+    Recorder(reopen, capture, plan, pupil or Pupil(classroom)).run(Connection(transport))
     return capture
 
 
 def test_a_recording_has_the_right_units_and_times(tmp_path):
-    room = Classroom(sensor=Sensor(clock_error=0.02))
-    start_s = START_S + room.board.seconds
-    room.move(np.hstack([shake(9, 1), np.tile([1500, -20, 0], (2000, 1))]))
-    capture = record(room, tmp_path / "r.csv", Plan(10), transport=Direct(room.board, 0.0002))
+    classroom = Classroom(sensor=Sensor(clock_error=0.02))
+    start_s = START_S + classroom.board.seconds
+    classroom.move(np.hstack([shake(9, 1), np.tile([1500, -20, 0], (2000, 1))]))
+    capture = record(
+        classroom, tmp_path / "r.csv", Plan(10), transport=Direct(classroom.board, 0.0002)
+    )
     frame = pd.read_csv(tmp_path / "r.csv")
     assert (len(frame), capture.gaps) == (capture.samples, 0)
     assert 0 < capture.lost == pytest.approx(1020 - capture.samples, abs=12)
@@ -145,9 +147,11 @@ def test_a_recording_has_the_right_units_and_times(tmp_path):
 
 
 def test_a_guided_recording_trains_a_model(collarkit, tmp_path):
-    room = Classroom()
-    pupil = Pupil(room)
-    record(room, tmp_path / "r.csv", Plan(8, ("resting", "playing"), rounds=2, pause_s=1), pupil)
+    classroom = Classroom()
+    pupil = Pupil(classroom)
+    record(
+        classroom, tmp_path / "r.csv", Plan(8, ("resting", "playing"), rounds=2, pause_s=1), pupil
+    )
     assert pupil.heard[:2] == ["Get ready for resting, in 1 s.", "Go: resting, for 8 s."]
     frame = pd.read_csv(tmp_path / "r.csv")
     assert frame.groupby("label")["az"].std().to_dict() == pytest.approx(
@@ -159,16 +163,16 @@ def test_a_guided_recording_trains_a_model(collarkit, tmp_path):
 
 
 def test_what_has_arrived_is_in_the_file_before_it_ends(tmp_path):
-    room, seen = Classroom(), []
-    pupil = Pupil(room, s5=lambda: seen.append(read_recording(tmp_path / "r.csv")))
-    record(room, tmp_path / "r.csv", Plan(5), pupil)
+    classroom, seen = Classroom(), []
+    pupil = Pupil(classroom, s5=lambda: seen.append(read_recording(tmp_path / "r.csv")))
+    record(classroom, tmp_path / "r.csv", Plan(5), pupil)
     assert seen[0].seconds == pytest.approx(3.6, abs=0.2)
     assert seen[0].clock.rate_hz == pytest.approx(100, rel=0.02)
 
 
 def test_recording_goes_on_after_a_reset_and_a_pulled_cable(tmp_path):
-    room = Classroom()
-    transport = Direct(room.board)
+    classroom = Classroom()
+    transport = Direct(classroom.board)
 
     def pull():
         def gone(_):
@@ -177,18 +181,18 @@ def test_recording_goes_on_after_a_reset_and_a_pulled_cable(tmp_path):
         transport.read = gone
 
     def reopen():
-        room.restart(power=True)
-        return Connection(Direct(room.board))
+        classroom.restart(power=True)
+        return Connection(Direct(classroom.board))
 
-    pupil = Pupil(room, s3=room.board.reset, s9=pull)
-    assert record(room, tmp_path / "r.csv", Plan(14), pupil, transport, reopen).gaps == 2
+    pupil = Pupil(classroom, s3=classroom.board.reset, s9=pull)
+    assert record(classroom, tmp_path / "r.csv", Plan(14), pupil, transport, reopen).gaps == 2
     assert len(read_recording(tmp_path / "r.csv").clock.runs) == 3
 
 
 def test_with_no_sensor_it_says_so_and_keeps_the_old_file(tmp_path):
-    room = Classroom()
-    room.board.set_fault(Fault.UNPOWERED)
+    classroom = Classroom()
+    classroom.board.set_fault(Fault.UNPOWERED)
     (tmp_path / "r.csv").write_text("old")
     with pytest.raises(CollarError, match="sensor is missing"):
-        record(room, tmp_path / "r.csv", Plan(5))
+        record(classroom, tmp_path / "r.csv", Plan(5))
     assert (tmp_path / "r.csv").read_text() == "old"

@@ -37,10 +37,10 @@ def noted(path, count):
 
 
 def test_the_lesson_tells_what_it_was_taught():
-    room = Classroom()
-    connection = by_usb(room.board)
+    classroom = Classroom()
+    connection = by_usb(classroom.board)
     assert ask_map(connection, list(MOTIONS)).centroids == {}
-    recorded = re.findall(r"strength (\S+) g, rhythm (\S+) /s", room.teach("walking"))
+    recorded = re.findall(r"strength (\S+) g, rhythm (\S+) /s", classroom.teach("walking"))
     found = ask_map(connection, list(MOTIONS))
     axes = [(axis.name, axis.unit, axis.steps) for axis in found.axes]
     assert axes == [("strength", "g", 1000), ("rhythm", "/s", 100)]
@@ -51,7 +51,7 @@ def test_the_lesson_tells_what_it_was_taught():
         with pytest.raises(Refused):
             connection.request(*request)
     static_bytes = lesson()[1]
-    assert 2048 - static_bytes - room.board.stack_bytes(static_bytes) >= 700
+    assert 2048 - static_bytes - classroom.board.stack_bytes(static_bytes) >= 700
 
 
 def test_a_model_files_map_agrees_with_its_answers():
@@ -87,16 +87,16 @@ def test_the_micropython_lesson_is_taught_under_live(tmp_path):
 
 
 def test_a_lesson_goes_on_under_live_and_a_sensor_fault_is_flagged(tmp_path):
-    room, typed, path = Classroom.taught(), SimpleQueue(), tmp_path / "d"
+    classroom, typed, path = Classroom.taught(), SimpleQueue(), tmp_path / "d"
     view = View(path, Terminal(), typed=typed)
-    follow(room.board, view, path, 3)
+    follow(classroom.board, view, path, 3)
     assert (view.state["label"], len(view.state["plot"]["centroids"])) == ("resting", 3)
     typed.put("\x03X\r\n")
-    follow(room.board, view, path, 3)
+    follow(classroom.board, view, path, 3)
     assert "Forgotten. Type u to undo that." in view.state["lines"]
     assert (view.state["plot"]["centroids"], view.state["flag"]) == ([], "teach it two activities")
-    room.board.set_fault(Fault.UNPOWERED)
-    follow(room.board, view, path, 3)
+    classroom.board.set_fault(Fault.UNPOWERED)
+    follow(classroom.board, view, path, 3)
     assert (view.state["label"], view.state["flag"]) == ("unknown", "the sensor is missing")
 
 

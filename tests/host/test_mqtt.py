@@ -9,13 +9,14 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from datetime import date, datetime
 from pathlib import Path
 
 import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from collarkit.diary.home_assistant import slug
+from collarkit.diary.home_assistant import _ACTIVITY, slug
 from collarkit.emulation.direct import START_S, DirectTransport
 from collarkit.link.mqtt import Publisher, read_broker
 from collarkit.link.watcher import Label
@@ -107,9 +108,10 @@ def sensors(seen):
             assert re.fullmatch(r"homeassistant/sensor/[a-zA-Z0-9_-]+/config", topic)
             assert config["unique_id"] == topic.split("/")[2]
             assert config["device"]["identifiers"]
-            assert not any("template" in key for key in config)
+            assert config["value_template"].startswith("{{ value_json.value ")
             available = seen.get(config.get("availability_topic"), "online") == "online"
-            value = seen.get(config["state_topic"]) if available else "unavailable"
+            state = json.loads(seen.get(config["state_topic"], "{}"))
+            value = str(state.get("value")) if available else "unavailable"
             found[config["device"]["name"], config["name"]] = value
     return found
 
@@ -123,7 +125,8 @@ def test_once_over_tls_with_a_password(broker, log):
         wait_for(lambda: sensors(seen).get(("tom", "walking today")) in ("2.9", "3.0"))
         config = json.loads(seen["homeassistant/sensor/collarkit-tom-minutes-walking/config"])
     kind = [config[key] for key in ("device_class", "unit_of_measurement", "state_class")]
-    assert kind == ["duration", "min", "total_increasing"]
+    assert kind == ["duration", "min", "total"]
+    assert seen["collarkit/tom/activity"] == "walking"
 
 
 def test_a_broker_that_is_down_or_refuses_or_is_not_trusted_costs_no_minutes(broker, log):
@@ -159,8 +162,65 @@ def test_it_catches_up_when_the_broker_or_home_assistant_starts(broker, tmp_path
             seen.clear()
             client.publish("homeassistant/status", "online")
             shows(seen, "unknown", "0.0", "0.0", "0")
+            wait_for(lambda: sensors(seen).get((ODD_PET, f"{ODD_CLASS} yesterday")) == "2.0")
     with broker.home_assistant() as (_, seen):
         shows(seen, *["unavailable"] * 4)
+
+
+@pytest.fixture
+def home_assistant(request, broker, tmp_path):
+    """A function that gives the real Home Assistant's states and statistics."""
+    if not (python := request.config.getoption("--home-assistant")):
+        pytest.skip("Give --home-assistant.")
+    broker.start()
+    script = Path(__file__).parents[1] / "support" / "home_assistant.py"
+    words = [python, "-I", script, tmp_path, str(broker.port), "owner", PASSWORD]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as real:
+
+        def look():
+            print(file=real.stdin, flush=True)
+            return json.loads(real.stdout.readline())
+
+        look()
+        yield look
+
+
+def test_the_real_home_assistant_adds_up_daily_collections(
+    broker, home_assistant, tmp_path, monkeypatch
+):
+    path, real_time = tmp_path / "d", time.time
+    today_s = round(datetime.combine(date.today(), datetime.min.time()).timestamp())
+    monkeypatch.setitem(_ACTIVITY, "expire_after", 8)
+
+    def publish():
+        with Publisher(
+            read_broker(broker.url, None, "homeassistant"), path, [], print, once=True
+        ) as p:
+            p.logged("Tom")
+
+    def shows(name, value):
+        wait_for(lambda: home_assistant()["states"].get(f"sensor.tom_{name}") == value)
+
+    # `log --once` runs at 21:00, and so misses each day's last 20 minutes of play.
+    for back, minutes in ((5, 0), (4, 100), (3, 95), (2, 120)):
+        day_s = today_s - back * 86_400
+        write(path, day_s - 7200, ("playing", 20))
+        write(path, day_s + 15 * 3600, ("playing", minutes), ("resting", 360 - minutes))
+        monkeypatch.setattr(time, "time", lambda day_s=day_s: day_s + 21 * 3600)
+        publish()
+        shows("playing_today", f"{minutes}.0")
+    shows("playing_yesterday", "115.0")
+    shows("activity", "unknown")  # since that was days ago
+    found = home_assistant()
+    assert found["sums"]["sensor.tom_playing_today"] == 100 + 95 + 120
+    assert found["sums"]["sensor.tom_playing_yesterday"] == 20 + 120 + 115
+    assert found["faults"] == []
+
+    monkeypatch.setattr(time, "time", real_time)
+    write(path, round(time.time()) - 60, ("eating", 1))
+    publish()
+    shows("activity", "eating")
+    shows("activity", "unavailable")
 
 
 def test_names_never_share_a_topic():

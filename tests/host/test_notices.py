@@ -4,8 +4,9 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from collarkit.diary.changes import find_changes
+from collarkit.diary.changes import examine
 from collarkit.diary.notices import find_notices
+from collarkit.diary.store import ModelNames
 from collarkit.simulation.months import (
     CAT,
     Habit,
@@ -18,6 +19,11 @@ from collarkit.simulation.months import (
 
 THURSDAY = date(2026, 12, 31)
 PLAYING = [habit.name for habit in CAT].index("playing")
+EATING = [habit.name for habit in CAT].index("eating")
+
+
+def find_changes(days):
+    return examine(days).changes
 
 
 class Pet:
@@ -88,21 +94,96 @@ def test_a_collar_that_is_always_off_at_night_still_gives_notices():
     assert [text[:12] for text in pet.texts] == ["Less playing"]
 
 
-def test_a_new_model_is_not_a_change_in_the_animal():
-    pet = Pet(60)
+def retrained(days, row, names=None):
+    """`names` are the new model's classes, if the diary knows them."""
+    models = [["old"]] * row + [["new"]] * (len(days.dates) - row)
+    return replace(days, models=models, listed={"new": ModelNames("new", names)} if names else {})
+
+
+def test_the_baseline_carries_over_to_a_new_model_and_a_notice_says_so():
+    pet = Pet(43)
+    assert find_notices(retrained(pet.days, 40)).summary.startswith("Nothing stands out")
     pet.amounts[40:, PLAYING] /= 3
-    assert pet.texts
-    days = replace(pet.days, models=[["old"]] * 40 + [["new"]] * 20)
-    assert find_changes(days) == []
-    days = replace(pet.days, models=[["old"]] * 57 + [["new"]] * 3)
-    notices = find_notices(days)
+    (notice,) = find_notices(retrained(pet.days, 40)).current
+    assert notice.text.startswith("Less playing")
+    assert notice.text.endswith("The model changed on 29 Dec, and may count it differently.")
+    (notice,) = find_notices(retrained(pet.days, 20)).current
+    assert "model" not in notice.text
+
+
+def test_a_new_models_own_days_become_the_baseline():
+    pet = Pet(70)
+    pet.amounts[:40, PLAYING] *= 0.6
+    pet.amounts[-3:, PLAYING] *= 0.5
+    (notice,) = find_notices(retrained(pet.days, 40)).current
+    assert notice.text.startswith("Less playing")
+
+
+@pytest.mark.parametrize("names", [None, ["resting", *(habit.name for habit in CAT)]])
+def test_a_fast_that_begins_with_a_new_model_is_noticed_for_as_long_as_it_lasts(names):
+    for lasted in (1, 12, 30):
+        pet = Pet(14 + lasted)
+        pet.amounts[14:, EATING] = 0
+        notices = find_notices(retrained(pet.days, 14, names)).current
+        (notice,) = (one for one in notices if one.series.name == "eating")
+        assert notice.text.startswith("Less eating than usual: 0 minutes")
+        assert (notice.dates, notice.ongoing) == (pet.dates[14:], True)
+
+
+def test_a_class_that_the_new_model_lacks_is_named_as_not_judged():
+    pet = Pet(26)
+    pet.amounts[14:, EATING] = pet.amounts[14:, -1] = 0
+    notices = find_notices(retrained(pet.days, 14, ["resting", "grooming", "walking", "playing"]))
     assert notices.current == []
-    assert "Too few days to tell what is usual since the model changed" in notices.summary
+    assert "Nothing stands out" not in notices.summary
+    assert "Not judged: eating, jump events (the model no longer has it)." in notices.summary
+
+
+def test_models_that_differ_only_in_their_events_are_one_model():
+    pet = Pet(43)
+    pet.amounts[40:, PLAYING] /= 3
+    names = ModelNames("old", [one.name for one in pet.days.series], ["jump"])
+    days = replace(retrained(pet.days, 40), listed={"new": names})
+    assert days.model_changes == {}
+    assert [one.text for one in find_notices(days).current] == pet.texts
+
+
+@pytest.mark.parametrize("last_days", [[0], [1, 0], [6, 0]])
+def test_a_class_that_vanishes_is_noticed_after_three_days(last_days):
+    pet = Pet(3 + len(last_days))
+    pet.amounts[3:, EATING] = last_days
+    assert [text[:11] for text in pet.texts] == ["Less eating"]
+    assert "Too few days" in find_notices(pet.days).summary
+
+
+@pytest.mark.parametrize("fast", [0, 5])
+def test_a_notice_keeps_the_days_that_were_odd_and_stays_at_the_top_for_a_week(fast):
+    kept = 0
+    for seed in range(20):
+        for later in (0, 4, 5):
+            pet = Pet(44 + later, seed=seed)
+            pet.amounts[40:44, EATING] = 32, fast, 27, 34
+            notices = find_notices(pet.days)
+            told = notices.current if later < 5 else notices.earlier
+            eating = [one for one in told if one.series.name == "eating"]
+            kept += [one.dates for one in eating if pet.dates[41] in one.dates] == [[pet.dates[41]]]
+    assert kept >= (60 if fast == 0 else 57)
+
+
+def test_nothing_stands_out_only_if_all_was_judged():
+    pet = Pet()
+    pet.wear[-1, 6:] = 0
+    assert "The days after 30 Dec have too little to judge" in find_notices(pet.days).summary
+    pet = Pet()
+    pet.wear[-1, 5:10] = pet.wear[-1, 16:21] = 0
+    summary = find_notices(pet.days).summary
+    assert "eating" in summary.partition("Not judged")[2]
+    assert "Nothing stands out" not in summary
 
 
 def test_it_says_when_it_cannot_tell():
     pet = Pet(10)
-    pet.amounts[-3:] /= 10
+    pet.amounts[-3:] /= 2
     assert find_notices(pet.days).summary.endswith("12 hours or more, and there are 10.")
     assert pet.texts == []
     pet = Pet()
@@ -110,7 +191,7 @@ def test_it_says_when_it_cannot_tell():
     pet.wear[-4:, 6:] = 0
     notices = find_notices(pet.days)
     assert "Too few recent days to tell" in notices.summary
-    assert (len(notices.current), notices.earlier[0].last) == (0, date(2026, 12, 27))
+    assert [one.dates[-1] for one in notices.current] == [date(2026, 12, 27)]
 
 
 def test_a_spell_is_told_while_it_lasts_and_a_lasting_one_becomes_usual():
@@ -119,7 +200,7 @@ def test_a_spell_is_told_while_it_lasts_and_a_lasting_one_becomes_usual():
         pet.amounts[40 : 40 + lasted, PLAYING] /= 3
         (change,) = (one for one in find_changes(pet.days) if one.series.name == "playing")
         assert (change.first, change.ended) == (40, not current)
-        assert change.days == pytest.approx(min(lasted, 21), abs=1)
+        assert len(change.rows) == pytest.approx(min(lasted, 21), abs=1)
 
 
 def test_one_day_without_eating_is_enough_and_so_are_hours_more_rest():

@@ -6,8 +6,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from collarkit.diary.pets import Source
 from collarkit.diary.report import read_reports
 from collarkit.diary.store import Diary, Minute
+from collarkit.diary.timing import Contact
 from collarkit.diary.trends import month_of, periods, week_of
 from collarkit.home import home
 from support.diaries import ODD_CLASS, ODD_PET, at_s, write
@@ -80,10 +82,10 @@ def test_days_are_local_days(collarkit, path, monkeypatch, zone, day, minutes):
 def test_a_fast_collars_minutes_are_shorter_so_its_day_still_has_24_hours(collarkit, path):
     start_s = at_s("2026-12-07 23:00")
     with Diary(path) as diary:
-        diary.add_contact("c", 1, 0, start_s)
-        diary.add_contact("c", 1, 96_000, start_s + 96_000 / 1.014)
-        minutes = (Minute(1, n, 1, 60 * n, "m", {"a": 15, "b": 45}, {}) for n in range(1600))
-        diary.add_minutes("Tom", "c", minutes)
+        diary.add_contact(Source("c", 1, "Tom"), 1, 0, Contact(0, start_s))
+        diary.add_contact(Source("c", 1, "Tom"), 1, 0, Contact(96_000, start_s + 96_000 / 1.014))
+        minutes = (Minute(n, 1, 60 * n, "m", {"a": 15, "b": 45}, {}) for n in range(1600))
+        diary.add_minutes(Source("c", 1, "Tom"), minutes)
     assert days(collarkit)["2026-12-08"]["minutes"] == {"a": 360, "b": 1080}
 
 
@@ -110,17 +112,18 @@ def test_what_cannot_be_placed_is_told(collarkit, path):
     write(path, 0, ("resting", 2))
     write(path, at_s("2031-01-01"), ("resting", 3))
     with Diary(path) as diary:
-        diary.add_minutes("Tom", "c", [Minute(1, 0, 1, 0, "m", {"resting": 60}, {})])
+        diary.add_minutes(Source("c", 1, "Tom"), [Minute(0, 1, 0, "m", {"resting": 60}, {})])
     said = collarkit("report", "--timezone", "UTC").out
     assert "Nothing has been logged since Tuesday 1 December 2026." in said
-    assert "1 minute with no time" in said
+    assert "Nothing has been collected for this day." in said
+    assert "Undated: 1 minute from sometime in the past: resting 1." in said
     assert "5 minutes dated after today or over ten years ago" in said
 
 
 def test_a_pet_with_no_timed_or_worn_minute_still_has_a_report(collarkit, path):
     write(path, at_s("2026-12-08"), ("off", 5))
     with Diary(path) as diary:
-        diary.add_minutes("Rex", "c", [Minute(1, 0, 1, 0, "m", {"resting": 60}, {})])
+        diary.add_minutes(Source("c", 1, "Rex"), [Minute(0, 1, 0, "m", {"resting": 60}, {})])
     assert collarkit("report").out.count("Too few days") == 2
 
 

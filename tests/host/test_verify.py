@@ -50,8 +50,18 @@ def test_it_reports_no_mismatch_and_the_real_sizes(collarkit, cat_model_file, ca
     [
         ("pipeline/ck_statistics.c", "- 300)", "- 299)", "_kurtosis is"),
         ("pipeline/ck_decide.c", "22007", "21007", "the confidence is"),
-        ("pipeline/ck_window.c", "window->length - window->step)", "window->length - 20)", "on the board"),
-        ("pipeline/ck_decide.c", "  int32_t total = 0;", "  int32_t total = 0; while (classes) {}", "hung"),
+        (
+            "pipeline/ck_window.c",
+            "window->length - window->step)",
+            "window->length - 20)",
+            "on the board",
+        ),
+        (
+            "pipeline/ck_decide.c",
+            "  int32_t total = 0;",
+            "  int32_t total = 0; while (classes) {}",
+            "hung",
+        ),
     ],
 )
 def test_it_fails_when_the_c_is_wrong(

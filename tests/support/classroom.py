@@ -44,11 +44,11 @@ def lesson():
 @cache
 def taught_eeprom():
     """After a round of each activity, with the totals cleared."""
-    room = Classroom()
+    classroom = Classroom()
     for activity in MOTIONS:
-        room.teach(activity)
-    room.type("c")
-    return room.board.eeprom.copy()
+        classroom.teach(activity)
+    classroom.type("c")
+    return classroom.board.eeprom.copy()
 
 
 class Classroom:

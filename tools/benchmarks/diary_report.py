@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
+from collarkit.diary.pets import Source
 from collarkit.diary.store import Diary
 from collarkit.simulation.months import CAT, Habit, as_minutes, daily_amounts, dates_to, patchy_wear
 from diary_notices import many_habits
@@ -29,11 +30,10 @@ def write_year(path: Path, habits: Sequence[Habit]) -> None:
     rng, dates = np.random.default_rng(0), dates_to(date.today(), 366)
     with Diary(path) as diary:
         for pet in ("one", "two", "three"):
-            diary.mark_simulated(pet)
             for model, own in (("0000000a", dates[:200]), ("0000000b", dates[200:])):
                 amounts, wear = daily_amounts(habits, own, rng), patchy_wear(len(own), rng, 0.02)
                 minutes = as_minutes(habits, own, amounts, wear, rng, model, time.time())
-                diary.add_minutes(pet, pet, minutes, in_utc=True)
+                diary.add_minutes(Source(pet, 0, pet, simulated=True), minutes, in_utc=True)
 
 
 def seconds(command: list[str], runs: int, says: str) -> float:

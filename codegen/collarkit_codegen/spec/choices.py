@@ -17,6 +17,7 @@ GYRO_RANGES_DPS = (250, 500, 1000, 2000)
 MIN_WINDOW = 4
 MAX_WINDOW = 256  # keeps every sum within 32 bits
 MAX_CLASSES = 32
+MAX_LABELS = MAX_CLASSES + 1  # with the `off` that a long stillness gives
 MAX_NAME_BYTES = 48
 MAX_EVENTS = 6
 MAX_OUTPUTS = 255
@@ -28,6 +29,10 @@ MAX_DEPTH = 32
 RESTING = "resting"
 OFF = "off"  # the collar is not being worn
 UNKNOWN = "unknown"  # time that was not observed, so never the name of a class
+
+STILL_MINUTES = 60  # after which a collar is taken to be off
+# The protocol's name for that `off`, which tells the diary how much earlier it began.
+STILL_NAME = "off after {} min"
 
 RULE_JERK = 6.5  # g/s: the threshold of the simple rule that event models are compared with
 

@@ -13,6 +13,7 @@ def class_leds(classes: list[str]) -> list[str]:
 
     Classes named as in the lesson keep the lesson's colours. Beyond twelve, patterns repeat.
     """
-    own = [_LESSON.get(name.casefold()) for name in classes]
-    spare = cycle([pattern for pattern in _PATTERNS if pattern not in own])
-    return [leds or next(spare) for leds in own]
+    own = {name: _LESSON.get(name.casefold()) for name in classes}
+    spare = cycle([pattern for pattern in _PATTERNS if pattern not in own.values()])
+    patterns = {name: leds or next(spare) for name, leds in own.items()}
+    return [patterns[name] for name in classes]

@@ -1,6 +1,7 @@
 """What a model holds. Whatever passes these checks runs in every runtime without overflow."""
 
 import hashlib
+import math
 import unicodedata
 from os import PathLike
 from pathlib import Path
@@ -147,6 +148,18 @@ class Rule(_Part):
     after_windows: int = Field(ge=0, le=65535)
 
 
+class Stillness(_Part):
+    """A collar that lies this still for this long is not being worn, and is reported as `off`."""
+
+    # The defaults are those by which GGIR finds that a person's sensor is not worn.
+    minutes: int = Field(default=choices.STILL_MINUTES, ge=1, le=1440)
+    limit_mg: int = Field(default=13, ge=1, le=20)  # on each axis's standard deviation in a window
+
+    @property
+    def name(self) -> str:
+        return choices.STILL_NAME.format(self.minutes)
+
+
 class ClassScore(_Part):
     windows: Index
     precision: Share
@@ -190,6 +203,7 @@ class Model(_Part):
     # The scores are a running average, in which the newest window has a weight of 1 / 2^smoothing.
     smoothing: int = Field(default=0, ge=0, le=choices.MAX_SMOOTHING)
     rules: list[Rule] = Field(default=[], max_length=8)
+    stillness: Stillness | None = None
     events: list[str] = Field(default=[], max_length=choices.MAX_EVENTS)  # classes to count
     training: Training | None = None
     confidence: Confidence
@@ -224,7 +238,7 @@ class Model(_Part):
             self.labels
         ):
             raise ValueError("a rule or an event names a class that it does not have")
-        if len(self.labels) > choices.MAX_CLASSES:
+        if len(self.labels) - bool(self.stillness) > choices.MAX_CLASSES:
             raise ValueError(f"its rules bring it to more than {choices.MAX_CLASSES} classes")
         return self
 
@@ -243,7 +257,7 @@ class Model(_Part):
 
     def __repr__(self) -> str:
         """Short, since a notebook shows it, and the trees would fill pages."""
-        return f"<Model {self.id}: {self.kind} of {', '.join(self.labels)}>"
+        return f"<Model {self.id}: {self.kind} of {', '.join(dict.fromkeys(self.labels))}>"
 
     __str__ = __repr__
 
@@ -294,8 +308,21 @@ class Model(_Part):
 
     @property
     def labels(self) -> list[str]:
-        """All that a board can report: the classes, then whatever the rules add."""
-        return list(dict.fromkeys([*self.classes, *(rule.becomes for rule in self.rules)]))
+        """All that a board can report: the classes, whatever the rules add, and stillness.
+
+        Stillness has an `off` of its own, even if there is another, because the diary must count
+        that one from an earlier start.
+        """
+        named = dict.fromkeys([*self.classes, *(rule.becomes for rule in self.rules)])
+        return [*named, *[choices.OFF] * bool(self.stillness)]
+
+    @property
+    def still_windows(self) -> int:
+        """How many still windows in a row cover the minutes of `stillness`."""
+        assert self.stillness
+        sampling = self.sampling
+        beyond_first = 60 * self.stillness.minutes * sampling.rate_hz - sampling.window_samples
+        return 1 + max(math.ceil(beyond_first / sampling.step_samples), 0)
 
     @property
     def inputs(self) -> list[Feature]:
@@ -319,3 +346,8 @@ class Model(_Part):
         own = self.model_dump_json(exclude={"training", "beside"}, exclude_defaults=True)
         text = own + "".join(other.id for other in self.beside)
         return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+    @property
+    def activity_id(self) -> str:
+        """The id without the events, so that the diary can tell that adding one changes nothing."""
+        return self.model_copy(update={"events": [], "beside": []}).id

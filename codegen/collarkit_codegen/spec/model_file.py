@@ -10,7 +10,8 @@ from ..output import new_file
 from .model import Model
 
 FORMAT = "collarkit-model"
-VERSION = 1
+VERSION = 2
+_READABLE = (1, 2)  # version 2 only adds fields
 MAX_BYTES = 20_000_000
 
 
@@ -55,7 +56,7 @@ def load_model(path: Path) -> Model:
             f"{path} is a newer model file (format {version}) than this collarkit reads "
             f"({VERSION}). Upgrade collarkit."
         )
-    if version != VERSION:
+    if version not in _READABLE:
         raise _damaged(path, "it has no valid format version")
     try:
         return Model.model_validate(fields)

@@ -13,18 +13,26 @@ from .plan import make_plan, work_words
 # The code for spectra and for events is large, so each counts as several of `Costs.routine`.
 _SPECTRUM_ROUTINES = 6
 _EVENT_ROUTINES = 8
+_STILLNESS_ROUTINES = 2
 _EVENT_RAM_BYTES = 150
 _TREE_CYCLES = 130
 
 
 def pipeline_flash_bytes(
-    board: Board, features: list[Feature], classes: list[str], rules: int, events: int = 0
+    board: Board,
+    features: list[Feature],
+    classes: list[str],
+    rules: int,
+    events: int = 0,
+    *,
+    stillness: bool = False,
 ) -> int:
     """The flash that a model needs, apart from its trees or centroids."""
     channels = {name for feature in features for name in feature.channels}
     statistics = {feature.statistic for feature in features}
     routines = len(statistics | (channels - set(AXES))) + _EVENT_ROUTINES * bool(events)
     routines += _SPECTRUM_ROUTINES * any(Input.SPECTRUM in f.operation.inputs for f in features)
+    routines += _STILLNESS_ROUTINES * stillness
     names = sum(len(name.encode()) + 1 for name in classes)
     costs = board.costs
     calls = len(features) + len(channels) + len(classes) + 4 * rules + 3 * events
@@ -51,7 +59,8 @@ def flash_bytes(model: Model, board: Board, compiler: str = AUTO) -> int:
     features = [feature for one in every for feature in one.inputs]
     names = [*model.event_names, *(name for one in every for name in one.labels)]
     rules = sum(len(one.rules) for one in every) + 2 * len(model.beside)
-    pipeline = pipeline_flash_bytes(board, features, names, rules, len(model.event_names))
+    events, stillness = len(model.event_names), any(one.stillness for one in every)
+    pipeline = pipeline_flash_bytes(board, features, names, rules, events, stillness=stillness)
     return pipeline + sum(_body_bytes(one, board, compiler) for one in every)
 
 
@@ -123,8 +132,8 @@ def check_ram(board: Board, sampling: Sampling, needed_bytes: int) -> None:
         raise CollarError(
             f"A window of {sampling.window_samples} samples on {sampling.axes} axes needs about "
             f"{needed_bytes:,} B of RAM, and the {board.title} has {board.model_ram_bytes:,} B for "
-            f"a model. Train with --board {board.name}, and a lower --model-rate or shorter "
-            "--window if you give them."
+            f"a model. Train it for this board (--board {board.name}), with a lower "
+            "--model-rate or a shorter --window."
         )
 
 

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
@@ -32,8 +33,11 @@ class Target(Protocol):
     def main_file(self, given: Path) -> Path | None:
         """An export's main file, given the export's folder or the file itself. Otherwise None."""
 
-    def check_can_flash(self, board: Board, model_path: Path | None) -> None:
-        """Raises if a tool for flashing is missing, and says how to get it."""
+    def check_can_flash(self, board: Board, export_words: Sequence[str] = ()) -> None:
+        """Raises if a tool for flashing is missing, and says how to get it.
+
+        `export_words` are the arguments for `collarkit export` to write the same firmware.
+        """
 
 
 def target_of(board: Board) -> Target:

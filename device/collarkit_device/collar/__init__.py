@@ -182,7 +182,10 @@ class Collar:
             passed_ms = minute.elapsed_ms + since(self.board.now_ms(), minute.counted_ms)
             failed = int(bool(self._schedule and self._schedule.failed))
             clock = (self._boot, self._uptime, passed_ms)
-            link.send(name, log.id, log.next_sequence, *(clock + (failed, self.name.encode())))
+            ids = (model.activity_id or model.id,) if model else ()
+            link.send(
+                name, log.id, log.next_sequence, *(clock + (failed, self.name.encode()) + ids)
+            )
         elif name == "minutes":
             found = self.log.read(sequence := number(words, 1))
             link.send(name, sequence, *(found[0] if found else ()))

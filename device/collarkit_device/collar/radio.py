@@ -22,6 +22,7 @@ CONNECTED = const(1)
 # over the last one's authenticated session.
 DROPPED = const(2)
 
+_WATCHDOG_RESET = const(4)
 _REST_FACTOR = const(59)
 _ADVERTISE_MS = const(4000)
 _USUAL_REST_MS = const(290000)
@@ -41,7 +42,8 @@ class Schedule:
         self._gesture = Gesture()
         self._called = self._for_owner = False
         self._woke_ms = self._untrusted_ms = 0
-        self._hold(0)
+        # After a watchdog reset the radio stays off for a while, since it may be what hung.
+        self._hold(3 * _USUAL_REST_MS if collar.board.reset_cause == _WATCHDOG_RESET else 0)
 
     def watch(self, sample: "list[int]", rate_hz: int) -> None:
         """Looks for the wake gesture in each sample."""

@@ -26,7 +26,7 @@ static void tell_totals(ck_classroom_t *classroom) {
 }
 
 CK_NOINLINE static void send_minute(ck_classroom_t *classroom) {
-  uint8_t seconds[CK_MAX_CLASSES + 1];
+  uint8_t seconds[CK_MAX_LABELS + 1];
   ck_minute_seconds(&classroom->minute, seconds);
   ck_send_begin(&classroom->link, CK_TEXT("passed"));
   ck_send_number(&classroom->link, classroom->clock_minute);

@@ -42,7 +42,8 @@ static int16_t samples[3 * CK_LESSON_WINDOW], values[CK_MAX_FEATURES];
 static ck_window_t window = {{3, CK_LESSON_RATE_HZ, 16, 250}, CK_LESSON_WINDOW, CK_LESSON_WINDOW,
                              samples, 0, false};
 
-static ck_model_t model = {0, 0, 0, &window, values, measure, classify, name, NULL, 0, NULL};
+static ck_model_t model = {
+    .window = &window, .features = values, .measure = measure, .classify = classify, .name = name};
 
 // Call after the examples change. Discards them if they were taught with other features or other
 // activities, though adding an activity at the end is fine. Then updates the model's id and

@@ -113,7 +113,7 @@ void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identi
 static void count_time(void) {
   uint32_t now_ms = self->board->now_ms();
   while (ck_minute_count(&self->minute, self->tracker.answer.label, now_ms)) {
-    uint8_t counters[CK_MAX_CLASSES + 1 + CK_MAX_EVENTS];
+    uint8_t counters[CK_MAX_LABELS + 1 + CK_MAX_EVENTS];
     ck_minute_seconds(&self->minute, counters);
     memcpy(counters + self->minute.labels, self->event_counts, CK_MAX_EVENTS);
     if (self->tracker.model) ck_log_add(&self->log, self->boot_id, self->uptime, counters);

@@ -17,6 +17,7 @@ static void status(ck_link_t *link) {
   ck_send_number(link, minute->elapsed_ms + (self->board->now_ms() - minute->counted_ms));
   ck_send_number(link, self->radio.failed);
   ck_send_bytes(link, self->identity->name, (uint16_t)strlen(self->identity->name));
+  if (self->tracker.model) ck_send_number(link, self->tracker.model->activity_id);
   ck_send_end(link);
 }
 

@@ -50,7 +50,7 @@ typedef struct {
   bool gesture_seen;
   ck_log_t log;
   ck_minute_t minute;
-  uint16_t label_ms[CK_MAX_CLASSES + 1];
+  uint16_t label_ms[CK_MAX_LABELS + 1];
   uint8_t event_counts[CK_MAX_EVENTS];
   uint32_t boot_id, uptime;  // an id that changes when the clock restarts, and minutes since then
   uint32_t random_count;

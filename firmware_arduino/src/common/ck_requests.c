@@ -39,7 +39,8 @@ CK_NOINLINE static bool class_name(const ck_tracker_t *tracker, ck_link_t *link)
   uint32_t label = ck_request_number(link);
   const ck_model_t *model = tracker->model;
   if (link->malformed || !model || label >= (uint8_t)(model->classes + model->events)) return false;
-  const char *text = model->name((uint8_t)label);
+  const char *text = (uint8_t)(label + 1) == model->classes ? model->still_name : NULL;
+  if (!text) text = model->name((uint8_t)label);
   uint8_t name[CK_MAX_NAME_BYTES], length = 0;
   while (length < sizeof name && (name[length] = CK_FLASH_BYTE(text + length))) length++;
   ck_send_begin(link, CK_TEXT("class"));

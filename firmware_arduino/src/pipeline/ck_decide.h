@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define CK_MAX_CLASSES 32
+#define CK_MAX_LABELS 33  // 32 classes, and the `off` that a long stillness gives
 
 typedef struct {
   uint8_t label;

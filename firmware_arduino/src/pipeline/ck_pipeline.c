@@ -5,6 +5,6 @@
 CK_NOINLINE ck_answer_t ck_model_answer(const ck_model_t *model) {
   model->measure(model->window, model->features);
   ck_answer_t answer = model->classify(model->features);
-  if (model->rules) answer.label = model->rules(model->window, answer.label);
+  if (model->rules) model->rules(model->window, &answer);
   return answer;
 }

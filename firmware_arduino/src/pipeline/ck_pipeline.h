@@ -23,8 +23,11 @@ typedef struct {
   // The label equals `classes` if there is no answer.
   ck_answer_t (*classify)(const int16_t *features);
   const char *(*name)(uint8_t label);  // UTF-8, in flash; the events' names follow the classes'
-  // The rest is optional. `rules` may replace each window's label after it has been classified.
-  uint8_t (*rules)(const ck_window_t *window, uint8_t label);
+  // The rest is optional. `rules` may change each window's answer after it has been classified.
+  void (*rules)(const ck_window_t *window, ck_answer_t *answer);
+  // If the last label is the `off` of a long stillness: the protocol's name for it, in flash.
+  const char *still_name;
+  uint32_t activity_id;  // the id that the model would have without its events
   uint8_t events;     // how many kinds of event are counted
   ck_watch_t *watch;  // NULL if there are none
 } ck_model_t;

@@ -65,7 +65,7 @@ def options_for(request: TrainingRequest) -> Options:
         balance=Balance(request.balance, request.class_target),
         fold_rare=request.fold_rare,
         random_split=request.split == "random",
-        rules=RuleSettings(request.rest_after, request.off, request.count),
+        rules=RuleSettings(request.rest_after, request.off, request.count, request.off_after),
     )
 
 

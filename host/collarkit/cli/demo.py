@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 import time
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,8 +18,8 @@ from ..options import shared
 from ..recordings.options import Reading
 from . import common
 from .demo_barks import BARK_PAGE, run_bark_demo
-from .diary import print_report
 from .reading import read_all
+from .report import print_report
 from .scores import print_score, print_training
 
 if TYPE_CHECKING:
@@ -134,7 +135,7 @@ def _wear_collar(model: Model, cat: Recording, diary: Diary) -> dict[str, float]
             return super().now_s() + shift_s
 
     with Connection(EndingNow(collar)) as connection:
-        collect(connection, connection.hello(), diary)
+        collect(connection, replace(connection.hello(), simulated=True), diary)
     days = read_reports(diary, time.time())[0].days
     return {one.name: total for one, total in zip(days.series, days.totals.sum(0), strict=True)}
 

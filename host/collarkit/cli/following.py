@@ -13,20 +13,30 @@ from collarkit_codegen.errors import CollarError
 
 from ..options import shared
 from . import common
-from .collars import radio_option
+from .capture import radio_option
 
 if TYPE_CHECKING:
     from collarkit_codegen.spec.collar import Collar
 
     from ..link.logger import Logger
 
+
+def _pet_name(_: click.Context, __: click.Parameter, typed: str | None) -> str | None:
+    from ..diary.pets import typed_name
+
+    return None if typed is None else typed_name(typed)
+
+
 pet_option = click.option(
-    "--pet", metavar="NAME", help="Whose minutes they are.  [default: the collar's name]"
+    "--pet",
+    metavar="NAME",
+    callback=_pet_name,
+    help="Who wears this collar from now on. It is remembered.  [default: the collar's name]",
 )
 
 
 def _boards(ports: tuple[str, ...], names: tuple[str, ...]) -> tuple[list[str], list[Collar]]:
-    """Those on USB, and those to reach by radio."""
+    """The USB ports to open, and the collars to reach by radio."""
     from ..link.usb import board_ports
 
     usb = list(dict.fromkeys(ports)) if ports or names else board_ports()
@@ -40,25 +50,11 @@ def _boards(ports: tuple[str, ...], names: tuple[str, ...]) -> tuple[list[str], 
     return usb, radio
 
 
-def _pet(typed: str | None, path: Path) -> str | None:
-    """As the diary spells it, so that "tom" does not start a second history beside Tom's."""
-    from ..diary.store import Diary
-    from ..recordings.label_names import label_key
-
-    if typed is None:
-        return None
-    name = " ".join(typed.split())
-    if not name or not name.replace("\u200d", "").isprintable():  # which joins emoji
-        raise CollarError(f"--pet cannot be {typed!r}. Give a name in plain text.")
-    with Diary(path) as diary:
-        return next((pet for pet in diary.pets() if label_key(pet) == label_key(name)), name)
-
-
-def _run(logger: Logger, usb: list[str], radio: list[Collar]) -> None:
-    """A service manager's stop is as good as Ctrl-C."""
+def _run(logger: Logger, usb: list[str], radio: list[Collar], *, extra: bool = False) -> None:
+    """SIGTERM, as from a service manager, ends it as cleanly as Ctrl-C does."""
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        logger.run(usb, radio)
+        logger.run(usb, radio, radio_is_extra=extra)
     finally:
         signal.signal(signal.SIGTERM, before)
 
@@ -81,7 +77,7 @@ def _run(logger: Logger, usb: list[str], radio: list[Collar]) -> None:
     metavar="TOPIC",
     default="homeassistant",
     show_default=True,
-    help="Of discovery.",
+    help="Home Assistant's discovery prefix.",
 )
 def log(
     ports: tuple[str, ...],
@@ -95,8 +91,8 @@ def log(
 ) -> None:
     """Collect labels and minute totals into the diary.
 
-    With no --port or --collar, it uses the boards on USB; if there are none, it listens for every
-    collar that this computer has set up.
+    With no --port or --collar, it uses the boards on USB, and listens for every other collar that
+    this computer has set up.
     """
     from ..link.logger import Logger
     from ..link.watcher import Watcher
@@ -104,6 +100,10 @@ def log(
     usb, radio = _boards(ports, names)
     if pet and len(usb) + len(radio) > 1:
         raise CollarError("--pet names one animal. Give it with one --port or --collar.")
+    if extra := bool(usb) and not (ports or names or pet):
+        from ..link.collars import known_collars
+
+        radio = known_collars()
     path, publisher = common.diary_path(diary), None
     if mqtt is not None:
         from ..link.mqtt import Publisher, read_broker
@@ -112,9 +112,8 @@ def log(
         publisher = Publisher(broker, path, boards, click.echo, once=once)
     elif mqtt_ca:
         raise CollarError("--mqtt-ca needs a broker. Give --mqtt mqtts://HOST too.")
-    pet = _pet(pet, path)
     with publisher or nullcontext(Watcher()) as watcher:
-        _run(Logger(path, once, click.echo, pet, watcher), usb, radio)
+        _run(Logger(path, once, click.echo, pet, watcher), usb, radio, extra=extra)
     click.echo(f"The diary is {path}.")
 
 
@@ -134,7 +133,11 @@ def log(
 )
 @click.option("--on-event", multiple=True, metavar="COMMAND", help="Run this at every event.")
 @click.option(
-    "--page-port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any]"
+    "--page-port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The page's TCP port.  [default: any free one]",
 )
 def live(
     model_path: Path | None,
@@ -167,9 +170,9 @@ def live(
         raise CollarError(f"live watches one board. Give --port or --collar for one of {choices}.")
     actions = tuple(read_action(*pair) for pair in (*named, *((None, c) for c in on_event)))
     if (model := common.load_optional(model_path)) and model.body.type != "centroids":
-        common.note(["This model is of trees, so there are no centroids to plot."])
+        common.note(["This is a tree model, so there are no centroids to plot."])
     path, terminal = common.diary_path(diary), Terminal()
-    pet, view = _pet(pet, path), View(path, terminal, model, actions, typed_lines())
+    view = View(path, terminal, model, actions, typed_lines())
     with serving(live_app(view), page_port) as address:
         click.echo(f"Open {address} in a browser. Ctrl-C ends it.")
         if radio:

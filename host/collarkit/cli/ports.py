@@ -10,6 +10,7 @@ import click
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import Board, is_classroom
+from collarkit_codegen.spec.choices import AUTO
 from collarkit_codegen.targets import target_of
 
 from ..options import shared
@@ -41,7 +42,6 @@ def flash(
     With no model, the classroom gets the lesson, and a collar can record. A collar's log is
     collected into the diary first, because an upload to the Nano 33 IoT wipes it.
     """
-
     from ..link.flash import Flashing
     from ..link.flash_arduino import flash_arduino
     from ..link.flash_micropython import flash_micropython
@@ -50,7 +50,10 @@ def flash(
     classroom = is_classroom(board, classroom, collar)
     if model := common.load_optional(model_path):
         common.note(target_of(board).check_model(model, board, compiler))
-    target_of(board).check_can_flash(board, model_path)
+    export_words = [str(model_path)] * bool(model_path) + ["--board", board.name]
+    export_words += ["--collar", collar] if collar else []
+    export_words += ["--compiler", compiler] * (compiler != AUTO)
+    target_of(board).check_can_flash(board, export_words)
     port, diary_path = port or find_port(board), partial(common.diary_path, diary)
     flashing = Flashing(model, board, port, compiler, collar, classroom, diary_path, click.echo)
     {"arduino": flash_arduino, "micropython": flash_micropython}[board.target](flashing)
@@ -62,9 +65,14 @@ def flash(
 @click.option("--play", type=shared.FILE, help="Move the sensor as this recording does, in a loop.")
 @click.option("--sketch", type=shared.PATH, help="Run this exported folder, with your changes.")
 @click.option(
-    "--speed", type=shared.Number(1, 100_000), default=1, help="Times real time, at most."
+    "--speed",
+    type=shared.Number(1, 100_000),
+    default=1,
+    help="Run up to this many times faster than real time.",
 )
-@click.option("--collar", metavar="NAME", help="Be this known collar.  [default: a new one]")
+@click.option(
+    "--collar", metavar="NAME", help="Use this known collar's identity.  [default: a new one]"
+)
 @shared.classroom_option
 @shared.compiler_option
 @reading_options

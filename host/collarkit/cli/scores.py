@@ -40,6 +40,10 @@ def print_model(model: Model, board: Board, compiler: str = AUTO) -> None:
     for rule in model.rules:
         delay = f" after {rule.after_windows * step_s:.0f} s" if rule.after_windows else ""
         click.echo(f"Rule: {rule.when} is reported as {rule.becomes}{delay}.")
+    if model.stillness:
+        click.echo(
+            f"Rule: perfect stillness is reported as off after {model.stillness.minutes} min."
+        )
 
 
 def print_training(model: Model, board: Board, compiler: str = AUTO) -> None:

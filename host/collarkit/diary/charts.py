@@ -1,7 +1,7 @@
 """The geometry of the report's charts.
 
-Each is an SVG that stretches to any width, a unit to a column and 100 units high. Its words are
-HTML around it, so they stay readable on a phone.
+Each is an SVG that stretches to any width. A column is one unit wide, and the chart is 100 units
+high. Its text is HTML around the SVG, so that it does not stretch, and stays readable on a phone.
 """
 
 import math
@@ -10,21 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from collarkit_codegen.spec.choices import OFF, UNKNOWN
-
 from ..arrays import Floats
-
-COLOURS = (
-    *("#c3d9ee", "#1b9e77", "#e69f00", "#c2366f", "#2b62b5", "#8a5a2b"),
-    *("#8e6bd0", "#a6c636", "#e4572e", "#27b7cf", "#f2a2c0", "#14574b"),
-)
-_NOT_WORN = {OFF: "#6b7280", UNKNOWN: "#dedbd3"}
-
-
-def colours(names: Sequence[str]) -> dict[str, str]:
-    """The first is pale, for the activity that fills most of the day."""
-    more = (f"hsl({n * 137.5 % 360:.0f} 55% {35 + n % 3 * 15}%)" for n in range(len(names)))
-    return dict(zip(dict.fromkeys(names), (*COLOURS, *more), strict=False)) | _NOT_WORN
 
 
 @dataclass(frozen=True)
@@ -42,8 +28,9 @@ class Chart:
     ticks: list[tuple[float, str]] = field(default_factory=list)  # all places are in columns
     tips: list[tuple[float, float, str]] = field(default_factory=list)  # place, width, words
     faded: list[int] = field(default_factory=list)  # little wear
-    noticed: list[tuple[int, int]] = field(default_factory=list)  # place, width
+    noticed: list[int] = field(default_factory=list)
     rules: list[float] = field(default_factory=list)  # changes of model
+    usual: float | None = None  # the usual amount, as a share of the chart's height
 
 
 def round_up(amount: float) -> float:
@@ -52,7 +39,7 @@ def round_up(amount: float) -> float:
 
 
 def bars(places: Floats, widths: Floats, lows: Floats, highs: Floats) -> str:
-    """Heights are shares of the chart's."""
+    """An SVG path of rectangles. `lows` and `highs` are shares of the chart's height."""
     return "".join(
         f"M{x:g} {100 * (1 - low):.1f}V{100 * (1 - high):.1f}h{width:g}V{100 * (1 - low):.1f}z"
         for x, width, low, high in zip(places, widths, lows, highs, strict=True)
@@ -71,7 +58,7 @@ def stack(shares: Floats, layer_colours: Sequence[str], gap: float = 0.14) -> li
 
 
 def spaced(labels: Sequence[tuple[float, str]], columns: float) -> list[tuple[float, str]]:
-    """Far enough apart for a phone, and always the last."""
+    """Thins an axis's labels so that they do not touch on a phone. The last is always kept."""
     kept: list[tuple[float, str]] = []
     for place, words in reversed(labels):
         if not kept or kept[-1][0] - place >= columns * (0.1 + 0.03 * len(words)):

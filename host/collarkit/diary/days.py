@@ -1,10 +1,9 @@
 """One pet's diary as local days. Every minute of a day is an activity, collar off, or unknown."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from functools import cached_property
-from itertools import compress
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +11,13 @@ import numpy as np
 from collarkit_codegen.spec.choices import OFF, UNKNOWN
 
 from ..arrays import Floats, Ints, Mask
-from .database import QUARTER_S
-from .store import Diary, Quarter
+from .quarters import QUARTER_S, Quarter
+from .store import Diary, ModelNames
 
 ENOUGH_WEAR_MINUTES = 12 * 60
 LONGEST_DAYS = 3660
+_BLURRED_S = 3600  # of uncertainty, from which a day's hours cannot be told apart
+_NEARLY_ALL_DAY_MINUTES = 22 * 60
 _QUARTER_MINUTES = QUARTER_S / 60
 
 
@@ -25,6 +26,12 @@ class Series(NamedTuple):
 
     is_event: bool
     name: str
+
+
+def change_rows(models: list[list[str]]) -> list[int]:
+    """The rows in which a model follows a different one."""
+    worn = [(row, model) for row, own in enumerate(models) for model in own]
+    return sorted({row for (_, old), (row, new) in pairwise(worn) if old != new})
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,9 @@ class Days:
     unknown: Floats
     models: list[list[str]]  # those worn on each date, in order
     today_is_over: bool = False
+    listed: dict[str, ModelNames] = field(default_factory=dict)  # the models whose names are known
+    # For the rows that have minutes with estimated times: how many, and the uncertainty in seconds.
+    estimated: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     @cached_property
     def activities(self) -> int:
@@ -65,43 +75,64 @@ class Days:
         return self.over & (self.worn.round() < ENOUGH_WEAR_MINUTES)
 
     @cached_property
-    def comparable(self) -> dict[str, Ints]:
-        """For each model, the finished days that were well worn with it alone."""
-        rows: dict[str, list[int]] = {}
-        for row in np.flatnonzero(self.over & ~self.little_wear):
-            if len(self.models[row]) == 1:
-                rows.setdefault(self.models[row][0], []).append(int(row))
-        return {model: np.array(own) for model, own in rows.items()}
+    def well_worn(self) -> Ints:
+        """The rows of the finished days that can be compared with others.
+
+        Comparisons allow for which hours a day lacks, so a partly worn day needs exact times.
+        """
+        usable = self.over & ~self.little_wear
+        for row, (_, uncertainty_s) in self.estimated.items():
+            usable[row] &= uncertainty_s < _BLURRED_S or self.worn[row] >= _NEARLY_ALL_DAY_MINUTES
+        return np.flatnonzero(usable)
+
+    @cached_property
+    def activity_models(self) -> list[list[str]]:
+        """Like `models`, but those that differ only in their events count as one."""
+        ids = {model: names.activity_id for model, names in self.listed.items()}
+        return [list(dict.fromkeys(ids.get(one, one) for one in own)) for own in self.models]
+
+    def models_of(self, series: Series) -> list[list[str]]:
+        return self.models if series.is_event else self.activity_models
 
     @cached_property
     def model_changes(self) -> dict[int, str]:
-        """The rows of the dates on which another model took over, and its id."""
-        changes, last = {}, None
-        for row, models in enumerate(self.models):
-            for model in models:
-                if last not in (None, model):
-                    changes[row] = model
-                last = model
-        return changes
+        """The rows of the dates on which another activity model took over, and its id."""
+        return {row: self.models[row][-1] for row in change_rows(self.activity_models)}
 
     @cached_property
-    def given_by(self) -> defaultdict[str, Mask]:
-        """The series that each model is known to give."""
-        given: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(len(self.series), bool))
+    def given_by(self) -> dict[str, Mask]:
+        """The series that each model is known to give: by its names, or because it has."""
+        given = {one: np.zeros(len(self.series), bool) for own in self.models for one in own}
         for models, totals in zip(self.models, self.totals, strict=True):
             if len(models) == 1:
                 given[models[0]] |= totals > 0
+        for model in given.keys() & self.listed.keys():
+            names = self.listed[model].classes, self.listed[model].events
+            given[model] |= np.array([one.name in names[one.is_event] for one in self.series], bool)
         return given
 
-    def measured(self, row: int, models: list[str] | None = None) -> set[Series]:
-        """A zero is a measurement only if the day's model can give that series at all."""
-        given = [self.given_by[model] for model in models or self.models[row]]
-        return set(compress(self.series, np.any([self.totals[row] > 0, *given], axis=0).tolist()))
+    @cached_property
+    def can_show(self) -> Mask:
+        """For each date and series, whether all of that day's models could have given it.
 
-    @property
-    def model(self) -> str:
-        """The one that was worn last."""
-        return next((models[-1] for models in reversed(self.models) if models), "")
+        A model whose names are not known is taken to have the activities that were seen before
+        it. Otherwise a pet that stopped eating would pass for a model that lacks eating.
+        """
+        is_activity = np.arange(len(self.series)) < self.activities
+        seen_before = np.logical_or.accumulate(self.totals > 0) & is_activity
+        shown = np.zeros(self.totals.shape, bool)
+        for row, models in enumerate(self.models):
+            if models:
+                each = [
+                    self.given_by[m] | seen_before[row] & (m not in self.listed) for m in models
+                ]
+                shown[row] = np.all(each, axis=0)
+        return shown
+
+    def measured(self, row: int) -> set[Series]:
+        """A zero is a measurement only if the collar was worn, and its model has the series."""
+        given = [self.given_by[model] for model in self.models[row]]
+        return set(compress(self.series, np.any([self.totals[row] > 0, *given], axis=0).tolist()))
 
     def minutes(self, row: int) -> dict[str, float]:
         """They add up to the day's length, or for today to the time so far."""
@@ -132,13 +163,6 @@ def _first_quarter(day: date, zone: tzinfo | None) -> int:
     return int(midnight_s(day, zone) // QUARTER_S)
 
 
-def read_quarters(
-    diary: Diary, pet: str, first: date, today: date, zone: tzinfo | None
-) -> list[Quarter]:
-    tomorrow = today + timedelta(1)
-    return diary.quarters(pet, _first_quarter(first, zone), _first_quarter(tomorrow, zone) - 1)
-
-
 def _by_quarter(rows: list[Quarter], first: int, count: int) -> tuple[list[Series], Floats, Floats]:
     """The series, their amounts, and the minutes off."""
     seen: dict[tuple[int, str], int] = {(False, OFF): 0, (False, UNKNOWN): 1}
@@ -160,7 +184,7 @@ def _models(rows: list[Quarter], first: int, day_of: list[int]) -> list[list[str
     return models
 
 
-def local_days(
+def _local_days(
     pet: str, rows: list[Quarter], today: date, now_s: float, zone: tzinfo | None
 ) -> tuple[Days, Timeline]:
     """From the first date that `rows` has anything for, to `today`."""
@@ -198,8 +222,25 @@ def local_days(
     return days, Timeline(clock[since:], minutes[since:])
 
 
+def read_days(
+    diary: Diary, pet: str, first: date, today: date, now_s: float, zone: tzinfo | None
+) -> tuple[Days, Timeline]:
+    """From the first date since `first` that has any minutes, to `today`."""
+    start, end = _first_quarter(first, zone), _first_quarter(today + timedelta(1), zone)
+    with diary.snapshot():
+        rows, listed = diary.quarters(pet, start, end - 1), diary.models()
+        loose = diary.estimated(pet, start * QUARTER_S, end * QUARTER_S)
+    days, timeline = _local_days(pet, rows, today, now_s, zone)
+    estimated: dict[int, tuple[float, float]] = {}
+    for quarter, length_s, uncertainty_s in loose:
+        row = (datetime.fromtimestamp(quarter * QUARTER_S, zone).date() - days.dates[0]).days
+        minutes, worst_s = estimated.get(row, (0, 0))
+        if row >= 0:  # or else it was all left out
+            estimated[row] = minutes + length_s / 60, max(worst_s, uncertainty_s)
+    return replace(days, listed=listed, estimated=estimated), timeline
+
+
 def recent_days(diary: Diary, pet: str, now_s: float) -> Days:
     """The last week in this computer's zone, so that an activity not yet seen today is a zero."""
     today = date.fromtimestamp(now_s)
-    rows = read_quarters(diary, pet, today - timedelta(7), today, None)
-    return local_days(pet, rows, today, now_s, None)[0]
+    return read_days(diary, pet, today - timedelta(7), today, now_s, None)[0]

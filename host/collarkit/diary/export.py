@@ -18,6 +18,7 @@ def _days(reports: list[PetReport]) -> Iterator[dict[str, Any]]:
                 {name: n for name, n in amounts.items() if n or (is_event, name) in measured}
                 for is_event, amounts in ((False, days.minutes(row)), (True, days.events(row)))
             )
+            estimated, uncertainty_s = days.estimated.get(row, (0, 0))
             yield {
                 "pet": days.pet,
                 "date": day.isoformat(),
@@ -28,6 +29,8 @@ def _days(reports: list[PetReport]) -> Iterator[dict[str, Any]]:
                 "little_wear": bool(days.little_wear[row]),
                 "models": days.models[row],
                 "simulated": report.simulated,
+                "estimated_minutes": round(estimated, 2),
+                "uncertainty_minutes": round(uncertainty_s / 60),
             }
 
 
@@ -41,14 +44,25 @@ def _pet(report: PetReport) -> dict[str, Any]:
             {
                 "text": notice.text,
                 "name": notice.series and notice.series.name,
-                "first": notice.first.isoformat(),
-                "last": notice.last.isoformat(),
+                "first": notice.dates[0].isoformat(),
+                "last": notice.dates[-1].isoformat(),
                 "current": notice in notices.current,
+                "ongoing": notice.ongoing,
             }
             for notice in notices.current + notices.earlier
         ],
         "untimed_minutes": report.untimed,
         "misdated_minutes": report.misdated,
+        "undated": [
+            {
+                "number": stretch.number,
+                "earliest_utc_s": stretch.earliest_utc_s,
+                "latest_utc_s": stretch.latest_utc_s,
+                "minutes": minutes,
+                "events": events,
+            }
+            for stretch, minutes, events in report.undated
+        ],
     }
 
 
@@ -62,16 +76,16 @@ def write_totals(reports: list[PetReport], path: Path) -> None:
 
     from ..recordings.write import spreadsheet_text, write_csv
 
-    flags = ["finished", "little_wear", "simulated"]
+    others = ["finished", "little_wear", "simulated", "estimated_minutes", "uncertainty_minutes"]
     rows = [
         (
             *map(spreadsheet_text, (day["pet"], day["date"], name)),
             *(amount, unit, day["worn_minutes"], spreadsheet_text("/".join(day["models"]))),
-            *(day[flag] for flag in flags),
+            *(day[name] for name in others),
         )
         for day in _days(reports)
         for unit in ("minutes", "events")
         for name, amount in day[unit].items()
     ]
-    columns = ["pet", "date", "name", "amount", "unit", "worn_minutes", "models", *flags]
+    columns = ["pet", "date", "name", "amount", "unit", "worn_minutes", "models", *others]
     write_csv(pd.DataFrame(rows, columns=columns), path)

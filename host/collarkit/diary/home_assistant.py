@@ -1,54 +1,96 @@
 """A pet as Home Assistant's MQTT discovery describes one: a device with a sensor for each figure.
 
-Each sensor has a topic of its own and a bare value, so no name ever lands in a template.
+Each figure has two topics. One has the bare value, for any program. The other, which Home
+Assistant reads, is JSON that also says when the value holds. Names are only ever data in those,
+never part of a template.
 """
 
 import hashlib
 import json
 import re
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
-from collarkit_codegen.spec.choices import OFF, UNKNOWN
+from collarkit_codegen.spec.choices import UNKNOWN
 
 from .days import Days
 
 ROOT = "collarkit"
+ACTIVITY_LASTS_S = 900  # three of a collar's wakings
+_RENEW_S = 60
+
+# A total that is tied to its day's midnight can fall, as when stillness turns out to be `off`, and
+# a new day can start above the last one's end. `total_increasing` gets both wrong.
+_TOTAL = {
+    "state_class": "total",
+    "value_template": "{{ value_json.value }}",
+    "last_reset_value_template": "{{ value_json.last_reset }}",
+}
+_MINUTES = _TOTAL | {"device_class": "duration", "unit_of_measurement": "min"}
+# `expire_after` alone would let a retained activity come back whenever Home Assistant restarts.
+_ACTIVITY = {
+    "icon": "mdi:paw",
+    "expire_after": ACTIVITY_LASTS_S,
+    "value_template": (
+        "{{ value_json.value if now().timestamp() < value_json.until else '" + UNKNOWN + "' }}"
+    ),
+}
+
+
+class _Sensor(NamedTuple):
+    path: str
+    title: str
+    value: object
+    when: dict[str, object]
+    settings: Mapping[str, object]
 
 
 def slug(name: str) -> str:
-    """For topics and ids. Two names never share one."""
+    """A form of the name for topics and ids. Two names never share one."""
     if re.fullmatch("[a-z0-9]+", name):
         return name
     letters = re.sub("[^a-z0-9]+", "_", name.lower()).strip("_")
     return f"{letters}_{hashlib.sha256(name.encode()).hexdigest()[:6]}".lstrip("_")
 
 
-def messages(days: Days, activity: str, prefix: str, status_topic: str | None) -> dict[str, str]:
-    """Each topic's payload, with every description before its value."""
-    rising = {"state_class": "total_increasing"}
-    duration = {"device_class": "duration", "unit_of_measurement": "min"}
-    sensors: list[tuple[str, str, object, dict[str, str]]] = [
-        ("activity", "Activity", activity, {"icon": "mdi:paw"})
-    ]
-    for name, minutes in days.minutes(-1).items():
-        # These two fall as late minutes come in, which a rising total would take for a new day.
-        kind = duration if name in (OFF, UNKNOWN) else duration | rising
-        sensors.append((f"minutes/{slug(name)}", f"{name} today", round(minutes, 1), kind))
-    for name, count in days.events(-1).items():
-        sensors.append((f"events/{slug(name)}", f"{name} count today", count, rising))
+def _totals(days: Days, day: date, word: str, folder: str) -> Iterator[_Sensor]:
+    if day not in days.dates:
+        return
+    row = days.dates.index(day)
+    when: dict[str, object] = {"last_reset": datetime.combine(day, time()).astimezone().isoformat()}
+    for name, minutes in days.minutes(row).items():
+        path = f"{folder}minutes/{slug(name)}"
+        yield _Sensor(path, f"{name} {word}", round(minutes, 1), when, _MINUTES)
+    for name, count in days.events(row).items():
+        yield _Sensor(f"{folder}events/{slug(name)}", f"{name} count {word}", count, when, _TOTAL)
 
+
+def messages(
+    days: Days, title: str, activity: str, now_s: float, prefix: str, status_topic: str | None
+) -> dict[str, str]:
+    """Each topic's payload. A sensor's description comes before its value."""
+    today, until_s = days.dates[-1], int(now_s // _RENEW_S * _RENEW_S) + ACTIVITY_LASTS_S
+    sensors = [
+        _Sensor("activity", "Activity", activity, {"until": until_s}, _ACTIVITY),
+        *_totals(days, today, "today", ""),
+        # Minutes that are collected after midnight reach only these.
+        *_totals(days, today - timedelta(1), "yesterday", "yesterday/"),
+    ]
     pet, found = f"{ROOT}/{slug(days.pet)}", {}
-    for path, title, value, kind in sensors:
-        topic = f"{pet}/{path}"
+    for sensor in sensors:
+        topic = f"{pet}/{sensor.path}"
         unique_id = topic.replace("/", "-")
         found[f"{prefix}/sensor/{unique_id}/config"] = json.dumps(
             {
-                "name": title,
+                "name": sensor.title,
                 "unique_id": unique_id,
-                "state_topic": topic,
-                "device": {"identifiers": [pet.replace("/", "-")], "name": days.pet},
-                **kind,
+                "state_topic": f"{topic}/state",
+                "device": {"identifiers": [pet.replace("/", "-")], "name": title},
+                **sensor.settings,
                 **({"availability_topic": status_topic} if status_topic else {}),
             }
         )
-        found[topic] = str(value)
+        found[f"{topic}/state"] = json.dumps({"value": sensor.value, **sensor.when})
+        found[topic] = str(sensor.value)
     return found

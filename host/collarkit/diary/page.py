@@ -1,7 +1,7 @@
 """The report as one page."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
@@ -10,15 +10,16 @@ import numpy as np
 from collarkit_codegen.spec.choices import OFF, UNKNOWN
 
 from ..arrays import Floats
+from ..web.colours import colours
 from ..web.pages import render
-from .charts import COLOURS, Chart, Layer, bars, colours, round_up, spaced, stack
+from .charts import Chart, Layer, bars, round_up, spaced, stack
 from .days import ENOUGH_WEAR_MINUTES, Series
-from .notices import figure, long_date, short_date
-from .report import PetReport
+from .report import SHOWN_DAYS, PetReport
 from .trends import month_of, periods, week_of
+from .words import figure, long_date, short_date
 
 MARK = '<meta name="generator" content="collarkit report">'
-_SHOWN_DAYS = 35
+_DAYS_WITHOUT_YEAR = 180
 _TREND_DAYS = 731
 
 
@@ -27,6 +28,7 @@ class Row:
     title: str
     cells: list[str]
     remark: str = ""
+    noticed: dict[int, bool] = field(default_factory=dict)  # for those cells, whether it was more
 
 
 def _heading(series: Series) -> str:
@@ -34,12 +36,14 @@ def _heading(series: Series) -> str:
 
 
 class PetPage:
+    """One pet's charts and tables, for the template to lay out."""
+
     def __init__(self, report: PetReport, colour_of: dict[str, str]) -> None:
         self.report, self.days, self.colour_of = report, report.days, colour_of
         self.activities = [one.name for one in self.days.series if not one.is_event]
         self.events = [one.name for one in self.days.series if one.is_event]
         self.names = [*self.activities, OFF, UNKNOWN]
-        self._shown = range(len(self.days.dates))[-_SHOWN_DAYS:]
+        self._shown = range(len(self.days.dates))[-SHOWN_DAYS:]
 
     def _stacked(self, title: str, amounts: Floats, top: float, unit: str, gap: float) -> Chart:
         """The longest activity goes above the others, so that they stand on the axis."""
@@ -70,7 +74,7 @@ class PetPage:
         if (rates := self.report.usual_rates) is None:
             return None
         minutes = 60 * rates[:, : len(self.activities)]
-        chart = self._stacked("The usual day, by hour", minutes, 60, "60 min", 0.08)
+        chart = self._stacked("The usual day, by hour", minutes, 60, "1 h", 0.08)
         chart.tips = self._tips([f"{hour:02}:00" for hour in range(24)], minutes)
         chart.ticks = [(hour, f"{hour:02}:00") for hour in range(0, 24, 6)]
         return chart
@@ -94,21 +98,20 @@ class PetPage:
         return self._by_date(chart)
 
     def each_by_day(self) -> Iterator[Chart]:
-        days, notices = self.days, self.report.notices
+        days, usual = self.days, self.report.usual_totals
         dates = [days.dates[row] for row in self._shown]
         for series, amounts in zip(days.series, days.totals[self._shown].T, strict=True):
             if not amounts.any():
                 continue
-            top = round_up(amounts.max())
+            top = round_up(max(amounts.max(), usual.get(series, 0)))
             layers = stack(amounts[:, None] / top, [self.colour_of[series.name]])
             chart = self._by_date(Chart(_heading(series), len(dates), figure(top), layers))
             chart.tips = [
                 (n, 1, f"{short_date(day)}: {figure(amounts[n])}") for n, day in enumerate(dates)
             ]
-            for notice in notices.current + notices.earlier:
-                if notice.series == series and notice.last >= dates[0]:
-                    first = max(notice.first, dates[0])
-                    chart.noticed.append(((first - dates[0]).days, (notice.last - first).days + 1))
+            chart.usual = usual[series] / top if series in usual else None
+            noticed = self.report.noticed
+            chart.noticed = [n for n, row in enumerate(self._shown) if (row, series) in noticed]
             yield chart
 
     def each_by_week(self) -> Iterator[Chart]:
@@ -140,27 +143,40 @@ class PetPage:
             ]
             yield chart
 
+    def _cells(self, amounts: dict[Series, float], not_worn: list[str]) -> list[str]:
+        """The activities, then off and unknown, then the events."""
+        cells = [figure(amounts[one]) if one in amounts else "" for one in self.days.series]
+        return cells[: self.days.activities] + not_worn + cells[self.days.activities :]
+
+    @property
+    def usual_row(self) -> Row | None:
+        usual = self.report.usual_totals
+        return Row("Usual", self._cells(usual, ["", ""])) if usual else None
+
     @cached_property
     def day_rows(self) -> list[Row]:
         """The latest first."""
-        days, rows = self.days, []
+        days, noticed, rows = self.days, self.report.noticed, []
         for row, day in enumerate(days.dates):
-            measured = days.measured(row)
-            cells = [
-                figure(total) if one in measured else ""
-                for one, total in zip(days.series, days.totals[row], strict=True)
-            ]
-            cells[days.activities : days.activities] = map(
-                figure, (days.off[row], days.unknown[row])
-            )
+            totals = dict(zip(days.series, days.totals[row], strict=True))
+            measured = {one: totals[one] for one in days.measured(row)}
+            cells = self._cells(measured, [figure(days.off[row]), figure(days.unknown[row])])
+            is_empty = not days.worn[row] and not days.off[row]
             remarks = {
-                "so far": not days.over[row],
-                "little wear": days.little_wear[row],
+                "no data" if days.over[row] else "not collected": is_empty,
+                "so far": not days.over[row] and not is_empty,
+                "little wear": days.little_wear[row] and not is_empty,
+                "estimated": row in days.estimated,
                 "new model": row in days.model_changes,
             }
-            year = f" {day.year}" * (day.year != days.dates[-1].year)
+            marks = {
+                k + 2 * one.is_event: noticed[row, one]
+                for k, one in enumerate(days.series)
+                if (row, one) in noticed
+            }
+            year = f" {day.year}" * ((days.dates[-1] - day).days > _DAYS_WITHOUT_YEAR)
             remark = ", ".join(words for words, holds in remarks.items() if holds)
-            rows.append(Row(f"{day:%a} {short_date(day)}{year}", cells, remark))
+            rows.append(Row(f"{day:%a} {short_date(day)}{year}", cells, remark, marks))
         return rows[::-1]
 
     @cached_property
@@ -176,13 +192,11 @@ class PetPage:
 
 def render_report(reports: list[PetReport], made: datetime) -> str:
     """`made` is in the zone of the report's days."""
-    names = [[one.name for one in report.days.series] for report in reports]
-    every = list(dict.fromkeys(name for own in names for name in own))
-    # Pets share their colours, while there are enough good ones.
-    palettes = [colours(every if len(every) <= len(COLOURS) else own) for own in names]
+    shown = sorted(one.name for report in reports for one in report.days.series)
+    colour_of = colours([*reports[0].known_names, *shown])
     return render(
         "diary/templates/diary.html",
-        pets=list(map(PetPage, reports, palettes)),
+        pets=[PetPage(report, colour_of) for report in reports],
         day=long_date(reports[0].days.dates[-1]),
         made=made,
         wear_hours=ENOUGH_WEAR_MINUTES // 60,

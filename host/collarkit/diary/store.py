@@ -1,151 +1,261 @@
 """What goes into the diary and comes out. Each change is one transaction, so a kill is harmless."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from itertools import groupby
 
-from .database import QUARTER_S, Database
-from .timing import BootClock, Contact, measured_pace
+from collarkit_codegen.spec.choices import OFF
 
-_CONTACTS_EVERY_S = 3600
-_CLOSE_ENOUGH_S = 1  # so that days of minutes are not written again at every contact
-
-Quarter = tuple[int, str, int, str, float]  # quarter, model, is_event, name, amount
+from . import pets
+from .database import Database
+from .pets import Source
+from .quarters import QUARTER_S, Quarter, sum_again
+from .retime import note_boot, note_contact, retime_log
+from .timing import Contact, lag_s
+from .words import moment
 
 
 @dataclass(frozen=True)
 class Minute:
-    log: int
     sequence: int
     boot: int
     uptime_s: int
     model: str
     seconds: dict[str, int]
     events: dict[str, int]
+    # Set if the board found in this minute that it had lain still for so many minutes.
+    still_minutes: int = 0
+
+
+@dataclass(frozen=True)
+class ModelNames:
+    """What a model can report. A class that it has, and never gives, is a true zero."""
+
+    activity_id: str  # the same for models that differ only in their events
+    classes: list[str] = field(default_factory=list)
+    events: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ClockDoubt:
+    """The latest contact disagrees with the others."""
+
+    behind_s: float  # how far the computer's clock is behind them. It is negative if ahead
+    is_trusted: bool
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A stretch that the owner has taken out of a pet's totals."""
+
+    number: int
+    pet: str
+    from_utc_s: float
+    to_utc_s: float
+    reason: str
+
+    def describe(self, zone: tzinfo | None) -> str:
+        reason = f" ({self.reason})" if self.reason else ""
+        return f"{moment(self.from_utc_s, zone)} to {moment(self.to_utc_s, zone)}{reason}"
 
 
 class Diary(Database):
-    def next_sequence(self, collar: str, log: int) -> int:
+    def _after_upgrade(self) -> None:
+        for (log_id,) in self.rows("SELECT id FROM logs ORDER BY 1"):
+            retime_log(self, log_id)
+
+    def next_sequence(self, source: Source) -> int:
         query = "SELECT coalesce(max(sequence) + 1, 0) FROM minutes WHERE collar = ? AND log = ?"
-        return self._one(query, collar, log)
+        return int(self.one(query, source.collar, source.log))
 
-    def _contacts(self, collar: str, boot: int) -> list[Contact]:
-        query = "SELECT uptime_s, utc_s FROM contacts WHERE collar = ? AND boot = ? ORDER BY 1"
-        return self._db.execute(query, (collar, boot)).fetchall()
+    def pet_of(self, source: Source) -> str:
+        with self.change():
+            return pets.register(self, source)[1]
 
-    def _clock(self, collar: str, boot: int) -> BootClock:
-        """The pace is this boot's own where that is known, and else the collar's latest."""
-        query = (
-            "SELECT boot FROM contacts WHERE collar = ? "
-            "GROUP BY 1 ORDER BY boot != ?, max(utc_s) DESC"
+    def choose_pet(self, source: Source, name: str) -> str | None:
+        """For all of this collar's minutes from now on. Returns the pet who had them till now."""
+        with self.change():
+            query = "SELECT pet FROM minutes WHERE collar = ? ORDER BY id DESC LIMIT 1"
+            pet = pets.pet_named(self, name, simulated=source.simulated)
+            pets.choose_pet(self, pets.register(self, source, pet)[0], pet)
+            before: str | None = self.one(query, source.collar)
+        return before if before != pet else None
+
+    def add_model(self, model: str, names: ModelNames) -> None:
+        with self.change():
+            # Older firmware cannot tell its activity id, so the model's own id stands in for it.
+            query = "REPLACE" if names.activity_id != model else "INSERT OR IGNORE"
+            self.rows(f"{query} INTO models VALUES (?, ?)", model, names.activity_id)
+            for is_event, own in enumerate((names.classes, names.events)):
+                for name in own:
+                    query = "INSERT OR IGNORE INTO model_names VALUES (NULL, ?, ?, ?)"
+                    self.rows(query, model, is_event, name)
+
+    def add_contact(
+        self, source: Source, boot: int, next_sequence: int, contact: Contact
+    ) -> ClockDoubt | None:
+        """Notes what both clocks say, and times again the minutes that this tells about."""
+        with self.change():
+            log_id, _ = pets.register(self, source)
+            self.rows("UPDATE logs SET name = ? WHERE id = ?", source.name, log_id)
+            note_boot(self, log_id, boot, next_sequence, contact.uptime_s, contact.uptime_s)
+            note_contact(self, source.collar, boot, contact, simulated=source.simulated)
+            before = self._other_trusted_contact(source, log_id, boot, contact)
+            retime_log(self, log_id, {boot})
+            pets.keep_apart(self, log_id)
+            return self._doubt(source.collar, boot, contact, before)
+
+    def _other_trusted_contact(
+        self, source: Source, log_id: int, boot: int, contact: Contact
+    ) -> tuple[int, Contact] | None:
+        """The log's latest before this one, with its boot."""
+        rows = self.rows(
+            "SELECT boot, uptime_s, utc_s FROM contacts JOIN boots USING (boot) "
+            "WHERE collar = ? AND log_id = ? AND trusted AND (boot, uptime_s) != (?, ?) "
+            "ORDER BY sequence DESC, id DESC, uptime_s DESC LIMIT 1",
+            *(source.collar, log_id, boot, contact.uptime_s),
         )
-        boots = self._db.execute(query, (collar, boot)).fetchall()
-        paces = (measured_pace(self._contacts(collar, other)) for (other,) in boots)
-        return BootClock(self._contacts(collar, boot), next(filter(None, paces), 1.0))
+        return next(((own, Contact(*times)) for own, *times in rows), None)
 
-    def add_contact(self, collar: str, boot: int, uptime_s: float, utc_s: float) -> None:
-        """Notes what both clocks say, and times again the minutes that this helps."""
-        with self._change():
-            earlier = self._contacts(collar, boot)[-2:]
-            if len(earlier) == 2 and uptime_s - earlier[0][0] < _CONTACTS_EVERY_S:
-                query = "DELETE FROM contacts WHERE collar = ? AND boot = ? AND uptime_s = ?"
-                self._db.execute(query, (collar, boot, earlier[1][0]))
-            self._db.execute(
-                "REPLACE INTO contacts VALUES (?, ?, ?, ?)", (collar, boot, uptime_s, utc_s)
-            )
-            self._retime(collar, boot)
-
-    def _retime(self, collar: str, boot: int) -> None:
-        clock = self._clock(collar, boot)
-        query = (
-            "SELECT id, pet, uptime_s, timing, start_utc_s FROM minutes "
-            "WHERE collar = ? AND boot = ? AND timing != 'between'"
-        )
-        moved: defaultdict[str, list[float | None]] = defaultdict(list)
-        rows = [(old, clock.place(old[2])) for old in self._rows(query, collar, boot)]
-        shifted = any(old[4] and abs(old[4] - new[1]) >= _CLOSE_ENOUGH_S for old, new in rows)
-        for (row, pet, _, old_timing, old_s), (timing, start_s, length_s) in rows:
-            if shifted or timing != old_timing:
-                self._db.execute(
-                    "UPDATE minutes SET timing = ?, start_utc_s = ?, length_s = ? WHERE id = ?",
-                    (timing, start_s, length_s, row),
-                )
-                moved[pet] += [old_s, start_s]
-        for pet, starts_s in moved.items():
-            self._sum_again(pet, starts_s)
-
-    def _sum_again(self, pet: str, starts_s: list[float | None]) -> None:
-        """The quarters in which minutes with these starts lie."""
-        quarters = {int(start_s // QUARTER_S) for start_s in starts_s if start_s is not None}
-        firsts = sorted(quarter for quarter in quarters if quarter - 1 not in quarters)
-        lasts = sorted(quarter + 1 for quarter in quarters if quarter + 1 not in quarters)
-        for first, last in zip(firsts, lasts, strict=True):
-            self._run("sum_quarters", pet=pet, first=first, last=last)
+    def _doubt(
+        self, collar: str, boot: int, contact: Contact, before: tuple[int, Contact] | None
+    ) -> ClockDoubt | None:
+        if not before:
+            return None
+        query = "SELECT trusted FROM contacts WHERE collar = ? AND boot = ? AND uptime_s = ?"
+        is_trusted = bool(self.one(query, collar, boot, contact.uptime_s))
+        if is_trusted and self.one(query, collar, before[0], before[1].uptime_s):
+            return None
+        # An earlier boot's contact came before this boot began, so that gives the least error.
+        earlier = before[1] if before[0] == boot else Contact(0, before[1].utc_s)
+        return ClockDoubt(-lag_s(earlier, contact), is_trusted)
 
     def add_minutes(
-        self, pet: str, collar: str, minutes: Iterable[Minute], *, in_utc: bool = False
+        self, source: Source, minutes: Iterable[Minute], *, in_utc: bool = False
     ) -> int:
         """Returns how many were new. With `in_utc`, their uptime is already the computer's time."""
-        starts_s: list[float | None] = []
-        clocks: dict[int, BootClock] = {}
-        with self._change():
-            for m in minutes:
-                if m.boot not in clocks:
-                    clocks[m.boot] = self._clock(collar, m.boot)
-                time = ("between", m.uptime_s, 60) if in_utc else clocks[m.boot].place(m.uptime_s)
-                cursor = self._db.execute(
-                    "INSERT OR IGNORE INTO minutes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    (pet, collar, m.log, m.sequence, m.boot, m.uptime_s, m.model, *time),
-                )
-                if not cursor.rowcount:
-                    continue
-                starts_s.append(time[1])
-                for table, counts in (("totals", m.seconds), ("events", m.events)):
-                    rows = [(cursor.lastrowid, *pair) for pair in counts.items()]
-                    self._db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?)", rows)
-            if starts_s:
-                self._db.execute("INSERT OR IGNORE INTO pets (name) VALUES (?)", (pet,))
-                self._sum_again(pet, starts_s)
-        return len(starts_s)
+        with self.change():
+            log_id, pet = pets.register(self, source)
+            new = [one for one in minutes if self._insert(source, pet, one, in_utc=in_utc)]
+            changed = [(pet, one.uptime_s) for one in new if in_utc]
+            sum_again(self, [*changed, *self._mark_not_worn(source, new)])
+            if new and not in_utc:
+                for boot, group in groupby(new, lambda one: one.boot):
+                    own = list(group)
+                    ends_s = own[0].uptime_s, own[-1].uptime_s + 60
+                    note_boot(self, log_id, boot, own[0].sequence, *ends_s)
+                retime_log(self, log_id, {one.boot for one in new})
+                pets.keep_apart(self, log_id)
+        return len(new)
 
-    def add_label(self, pet: str, utc_s: float, model: str, label: str, confidence: float) -> None:
-        with self._change():
-            values = (pet, utc_s, model, label, confidence)
-            self._db.execute("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", values)
-
-    def untimed_minutes(self, collar: str, log: int, since_sequence: int) -> int:
-        query = (
-            "SELECT count(*) FROM minutes "
-            "WHERE collar = ? AND log = ? AND sequence >= ? AND timing = 'unknown'"
+    def _insert(self, source: Source, pet: str, minute: Minute, *, in_utc: bool) -> bool:
+        time = ("between", minute.uptime_s, 60) if in_utc else ("unknown", None, None)
+        place = source.collar, source.log, minute.sequence, minute.boot, minute.uptime_s
+        cursor = self._db.execute(
+            "INSERT OR IGNORE INTO minutes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)",
+            (pet, *place, minute.model, *time),
         )
-        return self._one(query, collar, log, since_sequence)
+        if not cursor.rowcount:
+            return False
+        for table, counts in (("totals", minute.seconds), ("events", minute.events)):
+            rows = [(cursor.lastrowid, *pair) for pair in counts.items()]
+            self._db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?)", rows)
+        return True
 
-    def mark_simulated(self, pet: str) -> None:
-        with self._change():
-            self._db.execute("REPLACE INTO pets VALUES (?, 1)", (pet,))
+    def _mark_not_worn(self, source: Source, new: list[Minute]) -> list[tuple[str, float | None]]:
+        """A board can say `off` only after a long stillness, but it was off from the start.
+
+        Returns the pet and start of each minute that this changes. Their totals are kept.
+        """
+        condition = "collar = ? AND log = ? AND sequence > ? AND sequence < ? AND NOT not_worn"
+        changed, done = [], -1
+        for minute in new:
+            if minute.still_minutes:
+                after = max(minute.sequence - minute.still_minutes, done)
+                values = source.collar, source.log, after, minute.sequence
+                query = f"SELECT pet, start_utc_s FROM minutes WHERE {condition}"
+                changed += self.rows(query, *values)
+                self.rows(f"UPDATE minutes SET not_worn = 1 WHERE {condition}", *values)
+                done = minute.sequence - 1
+        return changed
+
+    def add_label(
+        self, source: Source, utc_s: float, model: str, label: str, confidence: float
+    ) -> None:
+        with self.change():
+            values = (self.pet_of(source), utc_s, model, label, confidence)
+            self.rows("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", *values)
+
+    def other_boards(self, source: Source) -> list[str]:
+        with self.change():
+            return pets.other_boards(self, pets.register(self, source)[0])
+
+    def loosely_timed(self, source: Source, since_sequence: int) -> tuple[int, int, float]:
+        """Of the log's minutes from there on: how many are undated, how many are estimated, and
+        the greatest uncertainty of those.
+        """
+        query = (
+            "SELECT count(*) - count(start_utc_s), count(uncertainty_s), "
+            "coalesce(max(uncertainty_s), 0) FROM minutes "
+            "WHERE collar = ? AND log = ? AND sequence >= ?"
+        )
+        counts: tuple[int, int, float] = self.rows(
+            query, source.collar, source.log, since_sequence
+        )[0]
+        return counts
 
     def pets(self) -> dict[str, bool]:
-        """Each name, and whether that animal is simulated."""
-        rows = self._rows("SELECT name, simulated FROM pets ORDER BY name COLLATE NOCASE")
+        """The name of each pet that has minutes, and whether that animal is simulated."""
+        rows = self.rows(
+            "SELECT name, simulated FROM pets "
+            "WHERE EXISTS (SELECT 1 FROM minutes WHERE pet = name) ORDER BY name COLLATE NOCASE"
+        )
         return {name: bool(simulated) for name, simulated in rows}
+
+    def left_out(self) -> list[LeftOut]:
+        return [LeftOut(*row) for row in self.rows("SELECT * FROM left_out ORDER BY from_utc_s")]
+
+    def models(self) -> dict[str, ModelNames]:
+        """Those that a board has told of, which a diary from version 2 lacks."""
+        found = {model: ModelNames(own) for model, own in self.rows("SELECT * FROM models")}
+        for _, model, is_event, name in self.rows("SELECT * FROM model_names ORDER BY id"):
+            (found[model].events if is_event else found[model].classes).append(name)
+        return found
+
+    def names(self) -> list[str]:
+        """All classes and events, in the order in which the diary first met them."""
+        query = "SELECT name FROM model_names WHERE name != ? GROUP BY 1 ORDER BY min(id)"
+        return [name for (name,) in self.rows(query, OFF)]
 
     def quarters(self, pet: str, first: int, last: int) -> list[Quarter]:
         query = (
             "SELECT quarter, model, is_event, name, amount FROM quarters "
             "WHERE pet = ? AND quarter BETWEEN ? AND ? ORDER BY quarter"
         )
-        return self._rows(query, pet, first, last)
+        return self.rows(query, pet, first, last)
+
+    def estimated(self, pet: str, from_s: float, to_s: float) -> list[tuple[int, float, float]]:
+        """For each quarter that has estimated minutes: its number, their length in seconds, and
+        their greatest uncertainty.
+        """
+        query = (
+            "SELECT CAST(start_utc_s / ? AS INTEGER), sum(length_s), max(uncertainty_s) "
+            "FROM minutes INDEXED BY minutes_estimated WHERE timing = 'estimated' "
+            "AND pet = ? AND start_utc_s >= ? AND start_utc_s < ? GROUP BY 1"
+        )
+        return self.rows(query, QUARTER_S, pet, from_s, to_s)
 
     def latest_minute(self, pet: str, before_s: float) -> tuple[float, str] | None:
-        """When it ended, and what most of it was."""
+        """When it ended, and the label that took most of it."""
         query = (
             "SELECT start_utc_s + length_s, label FROM minutes JOIN totals ON minute = id "
             "WHERE pet = ? AND start_utc_s < ? ORDER BY start_utc_s DESC, seconds DESC LIMIT 1"
         )
-        return next(iter(self._rows(query, pet, before_s)), None)
+        return next(iter(self.rows(query, pet, before_s)), None)
 
     def minutes_outside(self, pet: str, from_s: float, to_s: float) -> tuple[int, int]:
         """How many have no time, and how many have one outside these."""
         query = "SELECT count(*) FROM minutes WHERE pet = ? AND start_utc_s "
-        early, late = self._one(query + "< ?", pet, from_s), self._one(query + ">= ?", pet, to_s)
-        return self._one(query + "IS NULL", pet), early + late
+        early, late = self.one(query + "< ?", pet, from_s), self.one(query + ">= ?", pet, to_s)
+        return self.one(query + "IS NULL", pet), early + late

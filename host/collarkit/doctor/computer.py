@@ -48,12 +48,12 @@ def _version_of(tool: str, option: str = "--version") -> str:
 
 
 def _arduino_cli() -> str:
-    build.check_can_flash(NANO_33_IOT, None)
+    build.check_can_flash(NANO_33_IOT)
     return _version_of(build.CLI, "version")
 
 
 def _uno_tools() -> str:
-    build.check_can_flash(UNO, None)
+    build.check_can_flash(UNO)
     with tempfile.TemporaryDirectory() as scratch:
         sketch = Path(scratch, "Empty", "Empty.ino")
         sketch.parent.mkdir()

@@ -3,12 +3,16 @@
 import math
 import time
 
+from collarkit_device.link import protocol
+
+from ..link.messages import EMULATED
 from .console import Console
 from .emulated import Emulated
 from .motions import Motion
 from .pseudo_port import PseudoPort
 
 _SLICE_S = 0.005
+_HELLO = b" hello*"
 _TAP_S = 0.1
 _REAL_TIME_S = 3  # how long the board stays at real speed after a program last sent it something
 
@@ -24,6 +28,7 @@ class Server:
         self._console = Console()
         self._connected = False
         self._heard_s = -math.inf
+        self._last_heard, self._owes_mark = b"", False
         self._play(motions[0])
 
     def serve_forever(self) -> None:
@@ -64,10 +69,22 @@ class Server:
         if not self._connected:
             self._console.print_serial(said)
             return
-        self.port.write(said)
+        self.port.write(self._marked(said))
         if heard := self.port.read():
             self._heard_s = now_s
+            self._last_heard = self._last_heard[1 - len(_HELLO) :] + heard
+            self._owes_mark |= _HELLO in self._last_heard
             self._board.send(heard)
+
+    def _marked(self, said: bytes) -> bytes:
+        """The firmware cannot know that it is emulated, so each `hello` gets a line that says so.
+
+        That goes in before the next line that the board begins, which is at latest its reply.
+        """
+        if not self._owes_mark or b"@" not in said:
+            return said
+        self._owes_mark = False
+        return said.replace(b"@", protocol.encode(EMULATED) + b"@", 1)
 
     def _play(self, motion: Motion) -> None:
         self._motion = motion

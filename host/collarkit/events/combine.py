@@ -17,7 +17,8 @@ def check_is_one_event(model: Model, title: str) -> None:
 
 
 def combined(main: Model, events: list[Model], board: Board) -> Model:
-    beside = [*main.beside, *events]
+    # Only the main model's labels are logged, so the others need not look for stillness.
+    beside = [*main.beside, *(one.model_copy(update={"stillness": None}) for one in events)]
     try:
         model = Model(**{**dict(main), "beside": beside})
     except ValidationError as error:

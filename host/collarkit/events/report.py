@@ -45,7 +45,7 @@ def contender_rows(study: "EventStudy") -> Rows:
         )
         for one in study.contenders
     ]
-    return [("  model", "macro F1", "threshold", "packed flash, B", "fits"), *rows]
+    return [("  model", "macro F1", "threshold", "flash, B", "fits"), *rows]
 
 
 def shrinking_cost(study: "EventStudy", board: Board) -> str:

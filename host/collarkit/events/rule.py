@@ -6,7 +6,7 @@ from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.catalogue import GATE
 from collarkit_codegen.spec.choices import RULE_JERK, not_event
-from collarkit_codegen.spec.model import Confidence, Model, Sampling, Tree, Trees
+from collarkit_codegen.spec.model import Confidence, Model, Sampling, Stillness, Tree, Trees
 from collarkit_codegen.spec.operations import JERK
 
 from ..features.settings import WindowSettings
@@ -36,6 +36,7 @@ def rule_model(event: str, sampling: Sampling, above: float = RULE_JERK) -> Mode
         features=[GATE, "jerk_3d_max"],
         # Three axes that each change by no more than this cannot reach the threshold together.
         gate_mg=min(max(int(above * 1000 / sampling.rate_hz / math.sqrt(3)) - 1, 0), 32767),
+        stillness=Stillness(),
         events=[event],
         confidence=Confidence(method="share", scale=1),
         body=Trees(

@@ -144,7 +144,14 @@ class _Trainer:
         kept = list(range(len(self.features)))
         options, names = self.options, [self.event, not_event(self.event)]
         budget = MemoryBudget(
-            options.board, self.sampling, names, 0, 1, options.compiler, options.most_features
+            options.board,
+            self.sampling,
+            names,
+            0,
+            1,
+            options.compiler,
+            options.most_features,
+            bool(options.rules.stillness),
         )
         if shrunk:
             kept = features_that_fit(
@@ -163,6 +170,7 @@ class _Trainer:
             sampling=self.sampling.model_copy(update={"axes": axes_needed(features)}),
             features=[feature.name for feature in features],
             gate_mg=self.full_set.gate_mg,
+            stillness=self.options.rules.stillness,
             events=[self.event],
             confidence=confidence,
             body=body,

@@ -28,11 +28,23 @@ def classify(model: Model, features: Ints, after_gap: Mask) -> tuple[Ints, Ints]
     return classes, confidence
 
 
-def model_windows(model: Model, recording: Recording) -> Windows:
-    """The model's windows and features, resampled through the sensor's rate as on a board."""
+def _model_runs(model: Model, recording: Recording) -> list[Run]:
+    """Resampled through the sensor's rate, as on a board."""
     runs = resample(recording, model.sensor)
-    runs = [Run(slowed(run.samples, model.ratio), run.t_ms[:: model.ratio]) for run in runs]
+    return [Run(slowed(run.samples, model.ratio), run.t_ms[:: model.ratio]) for run in runs]
+
+
+def model_windows(model: Model, recording: Recording) -> Windows:
+    runs = _model_runs(model, recording)
     return cut_runs(recording, runs, model.sampling, model.inputs, model.gate_mg)
+
+
+def _labelled_windows(model: Model, recording: Recording) -> tuple[Windows, Ints, Ints]:
+    """The windows, with each one's label and confidence after the rules."""
+    runs = _model_runs(model, recording)
+    windows = cut_runs(recording, runs, model.sampling, model.inputs, model.gate_mg)
+    answers = classify(model, windows.features, windows.after_gap)
+    return windows, *apply_rules(model, *answers, windows.after_gap, [run.samples for run in runs])
 
 
 def check_axes(model: Model, recording: Recording) -> None:
@@ -61,11 +73,9 @@ def check_suits(model: Model, recording: Recording) -> None:
 def predict(model: Model, recording: Recording) -> pd.DataFrame:
     """A row for each window: start_ms, end_ms, label, confidence, flag."""
     check_suits(model, recording)
-    windows = model_windows(model, recording)
+    windows, labels, confidence = _labelled_windows(model, recording)
     if not len(windows):
         raise too_short(recording.path, model.sampling)
-    classes, confidence = classify(model, windows.features, windows.after_gap)
-    labels = apply_rules(model, classes, windows.after_gap)
     return pd.DataFrame(
         {
             "start_ms": windows.start_ms,
@@ -84,9 +94,7 @@ def predict_events(model: Model, recording: Recording) -> pd.DataFrame:
     check_suits(model, recording)
     rows = []
     for own in (model, *model.beside):
-        windows = model_windows(own, recording)
-        classes, confidence = classify(own, windows.features, windows.after_gap)
-        labels = apply_rules(own, classes, windows.after_gap)
+        windows, labels, confidence = _labelled_windows(own, recording)
         for name in own.events:
             counted = onsets(labels == own.labels.index(name), windows.after_gap, own.sampling)
             rows += [

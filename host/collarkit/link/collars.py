@@ -1,5 +1,6 @@
 """The collars that this computer knows: a private file for each, named by its id."""
 
+from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
@@ -50,7 +51,7 @@ def collar_with_id(collar_id: str) -> Collar | None:
     return next((collar for collar in known_collars() if collar.id == collar_id), None)
 
 
-def _named(name: str) -> Collar | None:
+def collar_named(name: str) -> Collar | None:
     return next((c for c in known_collars() if label_key(c.name) == label_key(name)), None)
 
 
@@ -59,7 +60,7 @@ def known_names() -> str:
 
 
 def find_collar(name: str) -> Collar:
-    if collar := _named(name):
+    if collar := collar_named(name):
         return collar
     raise CollarError(
         f"This computer knows no collar named {name!r} (it knows {known_names()}). Set one up "
@@ -67,12 +68,32 @@ def find_collar(name: str) -> Collar:
     )
 
 
-def collar_for_export(name: str | None) -> Collar:
-    """The known collar of that name, or a new one, which the caller saves once it is in use."""
-    if name is None:
-        known = known_collars()
-        name = known[0].name if len(known) == 1 else DEFAULT_NAME
+def _checked(name: str) -> str:
     try:
-        return _named(name) or Collar(name=check_name(name.strip()))
+        return check_name(name.strip())
     except ValueError as error:
-        raise CollarError(f"--collar cannot be {name[:60]!r}: {error}.") from error
+        raise CollarError(f"A collar cannot be named {name[:60]!r}: {error}.") from error
+
+
+def collar_for_export(name: str | None) -> Collar:
+    """The known collar of that name, or else a new one, which the caller saves once it is in use.
+
+    With no name it is always a new one, because nothing shows which board an export is meant for.
+    """
+    if name is None:
+        names = chain([DEFAULT_NAME], (f"{DEFAULT_NAME} {number}" for number in count(2)))
+        name = next(name for name in names if not collar_named(name))
+    return collar_named(name) or Collar(name=_checked(name))
+
+
+def rename_collar(collar: Collar, name: str) -> Collar:
+    if collar_named(name) not in (None, collar):
+        raise CollarError(f"There is already a collar named {name!r}. Give another name.")
+    save_collar(renamed := collar.model_copy(update={"name": _checked(name)}))
+    return renamed
+
+
+def forget_collar(collar: Collar) -> None:
+    for path in home().glob("collars/*.json"):
+        if _read(path).id == collar.id:
+            path.unlink()

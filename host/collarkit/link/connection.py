@@ -7,10 +7,10 @@ from typing import Self
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import BOARDS, Board
-from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS
+from collarkit_codegen.spec.choices import MAX_EVENTS, MAX_LABELS
 from collarkit_device.link import protocol
 
-from .messages import EVENTS, Garbled, Message
+from .messages import EMULATED, EVENTS, Garbled, Message
 from .transport import LinkLost, Transport
 
 Field = str | int | bytes
@@ -64,6 +64,8 @@ class Refused(CollarError):
 
 @dataclass(frozen=True)
 class Hello:
+    """A board's reply to `hello`: what it is, and what it runs."""
+
     firmware: str  # a board's name, with "-lesson" after it if it is taught on the board
     collar_id: str
     model_id: str
@@ -71,6 +73,7 @@ class Hello:
     events: int
     health: str
     overflows: int
+    simulated: bool = False
 
     @property
     def board(self) -> str:
@@ -87,10 +90,13 @@ class Hello:
 
 
 class Connection:
+    """Matches replies to requests, repeats requests that get none, and queues events."""
+
     def __init__(self, transport: Transport) -> None:
         self.transport = transport
         self._unfinished = b""
         self._began_s = 0.0
+        self._is_emulated = False
         self._replies: deque[Message] = deque(maxlen=100)
         self._events: deque[Message] = deque()
 
@@ -127,7 +133,7 @@ class Connection:
         )
 
     def events(self, timeout_s: float) -> list[Message]:
-        """Those that have come, waiting only if there are none."""
+        """Returns the events that have arrived. It waits only if there are none yet."""
         if not self._events:
             self._receive(timeout_s)
         events = list(self._events)
@@ -140,7 +146,7 @@ class Connection:
         classes, events = reply.number("classes"), reply.number("events")
         if (
             health >= len(HEALTH)
-            or classes + events > MAX_CLASSES + MAX_EVENTS
+            or classes + events > MAX_LABELS + MAX_EVENTS
             or firmware.partition("-")[0] not in BOARDS
         ):
             raise Garbled("hello")
@@ -152,6 +158,7 @@ class Connection:
             events,
             HEALTH[health],
             reply.number("overflows"),
+            self._is_emulated,
         )
 
     def settled_hello(self) -> Hello:
@@ -162,7 +169,7 @@ class Connection:
         return hello
 
     def class_names(self, hello: Hello) -> list[str]:
-        """The classes', then the events'."""
+        """The names of the model's classes, followed by those of its events."""
         replies = (
             self.request("class", label, echoes=1) for label in range(hello.classes + hello.events)
         )
@@ -177,7 +184,7 @@ class Connection:
         heard = self._unfinished + data
         if b"%s@%d " % (_REQUEST_MARK, protocol.VERSION) in heard:
             self._unfinished = b""
-            self.transport.write(b"\r")  # before 1.28, only this ends the prompt's line
+            self.transport.write(b"\r")  # before MicroPython 1.28, "\n" ends no line
             raise Stopped(self.transport.name)
         *lines, rest = heard.split(b"\n")
         # A line is timed by its first byte, which leaves out the time that it takes to send.
@@ -193,5 +200,6 @@ class Connection:
                     f"The board speaks version {version[:8]} of the protocol, and this collarkit "
                     f"speaks {protocol.VERSION}. Upgrade collarkit, or flash the board again."
                 )
+            self._is_emulated |= name == EMULATED
             queue = self._events if name in EVENTS else self._replies
             queue.append(Message(name, fields, now_s if index else began_s))

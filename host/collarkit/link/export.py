@@ -8,7 +8,7 @@ from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.targets import target_of
 
-from .collars import collar_for_export, save_collar
+from .collars import collar_for_export, known_collars, known_names, save_collar
 
 
 @dataclass(frozen=True)
@@ -31,5 +31,10 @@ def export_firmware(
     notes = target.check_model(model, board, compiler) if model else []
     main = target.export(model, board, folder, compiler, identity)
     if identity:
+        if collar is None and known_collars():
+            notes.append(
+                f"This is a new collar, named {identity.name!r}, with a key and a pet of its own. "
+                f"To update an existing one instead, give --collar one of {known_names()}."
+            )
         save_collar(identity)
     return Exported(main, identity, notes)

@@ -12,8 +12,8 @@ from collarkit_codegen.spec.model import Model
 
 from ..diary.store import Diary
 from . import collars
-from .connection import Connection
-from .minutes import ask_status, collect
+from .connection import Connection, Hello
+from .minutes import ask_status, collect, record_contact
 from .usb import UsbTransport
 
 _COMING_BACK_S = 15
@@ -54,7 +54,7 @@ class Flashing:
     compiler: str
     collar_name: str | None
     classroom: bool
-    diary_path: Callable[[], Path]  # asked for only if there is a log to collect
+    diary_path: Callable[[], Path]  # called only for a board that keeps a log
     say: Callable[[str], None]
 
     def collar_for(self, present_id: str | None) -> Collar | None:
@@ -64,7 +64,17 @@ class Flashing:
     def collect_log(self) -> None:
         path = self.diary_path()
         with Connection(UsbTransport(self.port)) as connection, Diary(path) as diary:
-            self.say(str(collect(connection, connection.hello(), diary)))
+            collected = collect(connection, connection.hello(), diary)
+        for line in (str(collected), *collected.warnings):
+            self.say(line)
+
+    def _record_contact(self, connection: Connection, hello: Hello) -> None:
+        """The new firmware's first minutes are dated from this, even if its battery runs flat."""
+        try:
+            with Diary(self.diary_path()) as diary:
+                record_contact(ask_status(connection), hello, diary)
+        except CollarError as error:
+            self.say(f"The collar's clock could not be noted, so run `collarkit log` soon. {error}")
 
     def confirm(self, port: str, collar: Collar | None) -> None:
         """Checks that the board on this port now runs what it was given."""
@@ -73,10 +83,12 @@ class Flashing:
             hello = connection.settled_hello()
             hello.check(board, model.id if model else None)
             radio_failed = collar is not None and ask_status(connection).radio_failed
-        if collar and hello.collar_id != collar.id:
-            raise CollarError(
-                f"The board on {port} is not {collar.name} after the upload. Try again."
-            )
+            if collar and hello.collar_id != collar.id:
+                raise CollarError(
+                    f"The board on {port} is not {collar.name} after the upload. Try again."
+                )
+            if board.has_log:
+                self._record_contact(connection, hello)
         running = f"model {model.id}" if model else "no model yet" if collar else "the lesson"
         running += f", as {collar.name}" if collar else ""
         self.say(f"The {board.title} on {port} now runs {running}. Its sensor is {hello.health}.")

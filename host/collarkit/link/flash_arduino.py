@@ -37,7 +37,7 @@ def flash_arduino(job: Flashing) -> None:
         sketch = export_sketch(job.model, board, Path(scratch) / "Collar", job.compiler, collar)
         job.say("Building the firmware. The first time, its downloads may take several minutes.")
         program = build.build_sketch(sketch, board, Path(scratch) / "build", show=True)
-        # After the build, which is slow, so that as little as possible comes in after it.
+        # The upload wipes the log. Collecting it after the slow build loses the fewest minutes.
         if present:
             job.collect_log()
         if collar:

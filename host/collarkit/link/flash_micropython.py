@@ -25,7 +25,7 @@ def _present_micropython(port: str) -> Hello | None:
 
 def flash_micropython(job: Flashing) -> None:
     port, say = job.port, job.say
-    # Its log is kept. But its clock is about to stop, and only a meeting gives its minutes a time.
+    # The log survives, but the board's clock is about to restart. A contact now dates its minutes.
     if present := _present_micropython(port):
         present.check(job.board, None)
         job.collect_log()
@@ -54,7 +54,7 @@ def flash_micropython(job: Flashing) -> None:
 
 
 def _start_main(port: str) -> None:
-    """From the REPL. Waits until it answers, or is back at the prompt with an error."""
+    """Restarts the board, and waits until main.py answers or stops with an error."""
     with Connection(transport := UsbTransport(port)) as connection:
         transport.write(_SOFT_RESET)
         said, deadline_s = b"", transport.now_s() + _STARTING_S

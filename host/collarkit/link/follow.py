@@ -1,62 +1,95 @@
-"""Staying with a board, and writing to the diary as it goes."""
+"""Staying connected to a board, and writing to the diary as it goes."""
 
 import struct
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from collarkit_codegen.spec.boards import BOARDS
 from collarkit_codegen.spec.choices import UNKNOWN
 
 from ..diary.backlog import Backlog
-from ..diary.store import Diary, Minute
-from .connection import Connection
+from ..diary.pets import Source
+from ..diary.store import Diary, ModelNames
+from .connection import Connection, Hello
 from .messages import Garbled, Message
-from .minutes import ask_status, collect, named_counts
+from .minutes import Legend, ask_status, collect
 from .transport import LinkLost
 from .watcher import Label, Watcher
 
 _COLLECT_EVERY_S = 30
+_RETRY_DIARY_S = 2
 _WORST_DRIFT_S = 3
 _LONGEST_MINUTE_S = 70
 
 
 @dataclass
 class Follower:
+    """Follows one board for as long as one connection lasts."""
+
     connection: Connection
     diary: Diary
     say: Callable[[str], None]
-    pet: str | None  # else the collar's own name, or `unnamed`
-    unnamed: str = "classroom"
+    pet: str | None  # the owner's choice, which the diary remembers
+    uno_name: str = "classroom"  # an UNO has no name of its own
     watcher: Watcher = field(default_factory=Watcher)
-    backlog: Backlog | None = None  # one that outlasts this connection
+    # These two can outlast the connection.
+    backlog: Backlog | None = None
+    warned: set[str] = field(default_factory=set)
 
-    def run(self, keep_going: Callable[[], bool], *, once: bool) -> None:
-        """With `once`, it returns after one collection, or an UNO's next minute."""
+    def run(
+        self, keep_going: Callable[[], bool], *, once: bool, hello: Hello | None = None
+    ) -> None:
+        """With `once`, it returns after one collection, or after an UNO's next minute."""
         self._backlog = self.backlog or Backlog(self.say)
         self._now_s = self.connection.transport.now_s
-        self._hello, self._names = self.connection.hello(), list[str]()
-        self._last_label = ""
-        if BOARDS[self._hello.board].has_log:
-            self._pet = self.pet or ask_status(self.connection).name
-            self._follow_collar(keep_going, once)
-        else:
-            self._pet = self.pet or self.unnamed
-            self._follow_uno(keep_going, once)
-        self._backlog.flush()
+        self._hello = hello = hello or self.connection.hello()
+        self._legend, self._last_label = Legend([], [], 0), ""
+        self._has_collected = False
+        if has_log := BOARDS[hello.board].has_log:
+            self._source = ask_status(self.connection).source(hello)
+        else:  # an UNO has no id either, so it is known by its port
+            port = self.connection.transport.name
+            self._source = Source(f"uno:{port}", 0, self.uno_name, hello.simulated)
+        self._pet = self.pet or self._source.name  # until the diary can be asked
+        self._backlog.add(self._find_pet)
+        (self._follow_collar if has_log else self._follow_uno)(keep_going, once)
+        if once:
+            self._backlog.flush()
+
+    def _find_pet(self) -> None:
+        before = self.diary.choose_pet(self._source, self.pet) if self.pet else None
+        self._pet = self.diary.pet_of(self._source)
+        if before:
+            self.say(
+                f"This board's minutes go to {self._pet!r} from now on. Its earlier ones stay with "
+                f"{before!r}: if that is the same animal, see `collarkit diary merge --help`."
+            )
+        if self._source.simulated:
+            self._warn("This board is emulated, so its minutes are marked as simulated.")
+
+    def _warn(self, text: str) -> None:
+        if text not in self.warned:
+            self.warned.add(text)
+            self.say(text)
 
     def _check(self) -> None:
-        """Teaching changes a board's model, and a reset ends its labels."""
+        """Asks again what the board runs, since teaching changes its model. This also renews
+        `live`, which lapses after a minute or a reset.
+        """
         before, self._hello = self._hello, self.connection.hello()
-        if not self._names or self._hello.model_id != before.model_id:
-            self._names = self.connection.class_names(self._hello)
+        if not self._legend.classes or self._hello.model_id != before.model_id:
+            self._legend = Legend.of(self.connection.class_names(self._hello), self._hello.classes)
+            names = ModelNames(self._hello.model_id, self._legend.classes, self._legend.events)
+            self._backlog.add(partial(self.diary.add_model, self._hello.model_id, names))
         self.connection.request("live", 1)
-        self.watcher.checked(self._pet, self.connection, self._hello, self._names)
+        listed = self._legend.classes + self._legend.events
+        self.watcher.checked(self._pet, self.connection, self._hello, listed)
         self._check_due_s = self._now_s() + self.watcher.check_every_s
 
     def _listen(self) -> list[Message]:
-        """For a moment. Returns the minutes that an UNO told."""
+        """Handles a moment's events. Returns those in which an UNO reports a minute."""
         if self._now_s() >= self._check_due_s:
             self._check()
         events = self.connection.events(0.25)
@@ -67,24 +100,30 @@ class Follower:
                 self._note_event(event)
         return [event for event in events if event.name == "passed"]
 
-    def _collect(self, *, quietly: bool) -> None:
-        collected = collect(self.connection, self._hello, self.diary, self._pet)
+    def _collect(self) -> None:
+        collected = collect(self.connection, self._hello, self.diary)
+        self._pet = collected.pet
         self.watcher.logged(self._pet)
-        if collected.minutes or not quietly:
+        if collected.minutes or not self._has_collected:
             self.say(str(collected))
+        self._has_collected = True
+        for warning in collected.warnings:
+            self._warn(warning)
 
     def _follow_collar(self, keep_going: Callable[[], bool], once: bool) -> None:
         if once:
-            self._collect(quietly=False)
+            self._backlog.flush()
+            self._collect()
         else:
             self._check()
-            self._backlog.catch_up(partial(self._collect, quietly=False))
-            due_s = self._now_s() + _COLLECT_EVERY_S
+            tried_s = self._now_s()
+            self._backlog.catch_up(self._collect)
             while keep_going():
                 self._listen()
-                if self._now_s() >= due_s:
-                    self._backlog.catch_up(partial(self._collect, quietly=True))
-                    due_s = self._now_s() + _COLLECT_EVERY_S
+                every_s = _RETRY_DIARY_S if self._backlog.is_stuck else _COLLECT_EVERY_S
+                if self._now_s() >= tried_s + every_s:
+                    self._backlog.catch_up(self._collect)
+                    tried_s = self._now_s()
         self.connection.send("bye")
 
     def _give_time(self) -> None:
@@ -92,11 +131,11 @@ class Follower:
         self.connection.request("time", now_s, now_s + time.localtime(now_s).tm_gmtoff)
 
     def _follow_uno(self, keep_going: Callable[[], bool], once: bool) -> None:
-        """An UNO has no log: it tells each minute as it ends, by the time that we gave it."""
+        """An UNO has no log. It reports each minute as it ends, by the time that we gave it."""
         self._give_time()
         self._check()
         self.say(f"{self._pet}: an UNO keeps no log, so its minutes are taken as they end.")
-        heard_s = self._now_s()
+        heard_s = tried_s = self._now_s()
         while keep_going():
             for event in self._listen():
                 self._note_minute(event)
@@ -105,38 +144,45 @@ class Follower:
                 if abs(event.arrived_s - 60 * (event.number("minute") + 1)) > _WORST_DRIFT_S:
                     self._give_time()
                 heard_s = self._now_s()
+            if self._backlog.is_stuck and self._now_s() >= tried_s + _RETRY_DIARY_S:
+                self._backlog.catch_up()
+                tried_s = self._now_s()
             if self._now_s() > heard_s + _LONGEST_MINUTE_S:
                 raise LinkLost(
-                    f"{self._pet} has stopped telling its minutes, as it does after a reset."
+                    f"{self._pet} has stopped reporting its minutes, as it does after a reset."
                 )
 
     def _note_minute(self, event: Message) -> None:
-        pet, number, classes = self._pet, event.number("minute"), self._hello.classes
-        seconds, _ = named_counts(event.data("seconds"), self._names[:classes], classes)
-        minute = Minute(0, number, 0, 60 * number, f"{event.number('model_id'):08x}", seconds, {})
-        self._backlog.add(partial(self.diary.add_minutes, pet, f"uno:{pet}", [minute], in_utc=True))
-        self._backlog.catch_up()
-        self.watcher.logged(pet)
-        self.say(f"{pet}: " + ", ".join(f"{name} {s} s" for name, s in seconds.items()))
+        number, model = event.number("minute"), f"{event.number('model_id'):08x}"
+        legend = replace(self._legend, events=[])  # an UNO does not report them
+        minute = legend.minute(number, 0, 60 * number, model, event.data("seconds"))
+
+        def write() -> None:
+            self.diary.add_minutes(self._source, [minute], in_utc=True)
+            self._pet = self.diary.pet_of(self._source)
+            self.watcher.logged(self._pet)
+
+        self._backlog.add(write)
+        parts = ", ".join(f"{name} {seconds} s" for name, seconds in minute.seconds.items())
+        self.say(f"{self._pet}: {parts}")
 
     def _note_label(self, event: Message) -> None:
-        """Only a change is written."""
+        """The watcher hears every label, but the diary keeps only the changes."""
         if event.number("label") > self._hello.classes:
             raise Garbled("label")
-        name = [*self._names[: self._hello.classes], UNKNOWN][event.number("label")]
+        name = [*self._legend.classes, UNKNOWN][event.number("label")]
         data = event.data("features", multiple_of=2) if event.has("features") else b""
-        label = Label(
-            name, event.number("confidence") / 1000, struct.unpack(f"<{len(data) // 2}h", data)
-        )
+        features = struct.unpack(f"<{len(data) // 2}h", data)
+        label = Label(name, event.number("confidence") / 1000, features)
         self.watcher.label(self._pet, label)
         if name != self._last_label:
             self._last_label = name
-            values = (self._pet, event.arrived_s, self._hello.model_id, name, label.confidence)
-            self._backlog.add(partial(self.diary.add_label, *values))
             self.say(f"{self._pet}: {name} ({label.confidence:.0%})")
+            values = (event.arrived_s, self._hello.model_id, name, label.confidence)
+            self._backlog.add(partial(self.diary.add_label, self._source, *values))
 
     def _note_event(self, event: Message) -> None:
         if event.number("event") >= self._hello.events:
             raise Garbled("event")
-        name = self._names[self._hello.classes + event.number("event")]
+        name = self._legend.events[event.number("event")]
         self.watcher.event(self._pet, name, event.number("confidence") / 1000)

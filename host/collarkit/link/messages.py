@@ -10,6 +10,8 @@ from .transport import LinkLost
 
 _ANSWER = ("label", "confidence", "features")
 
+# Not the firmware's. `collarkit emulate` sends it before the board's reply to `hello`.
+EMULATED = "emulated"
 EVENTS = {
     "label": _ANSWER,
     "event": ("event", "confidence"),
@@ -22,7 +24,10 @@ REPLIES = {
     "feed": ("block", *_ANSWER),
     "feature": ("index", "name", "unit", "steps", "spread"),
     "centroid": ("index", "examples", "means"),
-    "status": ("log", "next_sequence", "boot", "minutes", "milliseconds", "radio_failed", "name"),
+    "status": (
+        *("log", "next_sequence", "boot", "minutes", "milliseconds"),
+        *("radio_failed", "name", "activity_id"),
+    ),
     "minutes": ("asked", "log", "first", "boot", "uptime", "model_id", "minutes"),
     "legend": ("sequence", "index", "classes", "events", "name"),
     "check": ("reset", "chip_id", "flash_works", "radio"),
@@ -73,7 +78,7 @@ class Message:
         return data
 
     def text(self, field: str) -> str:
-        """A name, which must not be able to steer the terminal."""
+        """A name, without the control characters that a terminal would obey."""
         text = self.data(field).decode(errors="replace")
         return "".join(letter for letter in text if unicodedata.category(letter) != "Cc")
 

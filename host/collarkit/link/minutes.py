@@ -1,25 +1,38 @@
 """Fetching the minutes that the diary lacks from a collar's log."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
-from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS, UNKNOWN
+from collarkit_codegen.spec.choices import MAX_EVENTS, MAX_LABELS, OFF, STILL_NAME, UNKNOWN
 
-from ..diary.store import Diary, Minute
+from ..diary.pets import Source
+from ..diary.store import ClockDoubt, Diary, Minute, ModelNames
+from ..diary.timing import Contact
+from ..diary.words import duration
 from .connection import Connection, Hello
-from .messages import Garbled, Message
+from .messages import Garbled
+
+_BATCH_MINUTES = 5000  # in one transaction
 
 
 @dataclass(frozen=True)
 class Status:
+    """A collar's reply to `status`, and the computer's time when it arrived."""
+
     log: int
     next_sequence: int
     boot: int
     uptime_s: float
     radio_failed: bool
     name: str
+    activity_id: str | None  # which the first firmware does not send
     utc_s: float
+
+    def source(self, hello: Hello) -> Source:
+        return Source(hello.collar_id, self.log, self.name, hello.simulated)
 
 
 def ask_status(connection: Connection) -> Status:
@@ -31,21 +44,40 @@ def ask_status(connection: Connection) -> Status:
         60 * reply.number("minutes") + reply.number("milliseconds") / 1000,
         bool(reply.number("radio_failed")),
         reply.text("name"),
+        f"{reply.number('activity_id'):08x}" if reply.has("activity_id") else None,
         reply.arrived_s,
     )
 
 
-def named_counts(
-    counters: Sequence[int], names: list[str], classes: int
-) -> tuple[dict[str, int], dict[str, int]]:
-    """The counters are each class's seconds, the unknown seconds, then each event's count."""
-    if len(counters) != len(names) + 1 or sum(counters[: classes + 1]) != 60:
-        raise Garbled("minutes")
-    seconds: Counter[str] = Counter()
-    for name, count in zip([*names[:classes], UNKNOWN], counters, strict=False):
-        seconds[name] += count
-    events = zip(names[classes:], counters[classes + 1 :], strict=True)
-    return dict(+seconds), {name: count for name, count in events if count}
+@dataclass(frozen=True)
+class Legend:
+    """The names of the counters in one model's minutes."""
+
+    classes: list[str]
+    events: list[str]
+    still_minutes: int  # If not 0, the last class is the `off` that so long a stillness gives.
+
+    @classmethod
+    def of(cls, names: list[str], classes: int) -> Self:
+        still = classes and re.fullmatch(STILL_NAME.format(r"(\d{1,4})"), names[classes - 1])
+        if still:
+            return cls([*names[: classes - 1], OFF], names[classes:], int(still[1]))
+        return cls(names[:classes], names[classes:], 0)
+
+    def minute(
+        self, sequence: int, boot: int, uptime_s: int, model: str, counters: Sequence[int]
+    ) -> Minute:
+        """The counters are each class's seconds, the unknown seconds, then each event's count."""
+        labels = [*self.classes, UNKNOWN]
+        if len(counters) != len(labels) + len(self.events) or sum(counters[: len(labels)]) != 60:
+            raise Garbled("minutes")
+        seconds: Counter[str] = Counter()
+        for name, count in zip(labels, counters, strict=False):
+            seconds[name] += count
+        pairs = zip(self.events, counters[len(labels) :], strict=True)
+        events = {name: count for name, count in pairs if count}
+        still_minutes = self.still_minutes if counters[len(self.classes) - 1] else 0
+        return Minute(sequence, boot, uptime_s, model, dict(+seconds), events, still_minutes)
 
 
 def _unpack(data: bytes, counters: int) -> Iterator[list[int]]:
@@ -61,48 +93,51 @@ def _unpack(data: bytes, counters: int) -> Iterator[list[int]]:
         yield [next(values) if mask >> i & 1 else 0 for i in range(counters)]
 
 
-class _Legends:
-    """The names in each model's minutes. A MicroPython collar's log outlives its model."""
-
-    def __init__(self, connection: Connection, hello: Hello) -> None:
-        self._connection, self._hello = connection, hello
-        self._known: dict[str, tuple[list[str], int]] = {}
-
-    def of(self, model: str, sequence: int) -> tuple[list[str], int]:
-        """The names, and how many of them are classes."""
-        if model not in self._known:
-            present = model == self._hello.model_id
-            self._known[model] = self._present() if present else self._past(sequence)
-        return self._known[model]
-
-    def _present(self) -> tuple[list[str], int]:
-        return self._connection.class_names(self._hello), self._hello.classes
-
-    def _past(self, sequence: int) -> tuple[list[str], int]:
-        first = self._connection.request("legend", sequence, 0, echoes=2)
-        classes, events = first.number("classes"), first.number("events")
-        if classes > MAX_CLASSES or events > MAX_EVENTS:
-            raise Garbled("legend")
-        rest = (
-            self._connection.request("legend", sequence, index, echoes=2)
-            for index in range(1, classes + events)
-        )
-        return [reply.text("name") for reply in (first, *rest)], classes
-
-
-def _read_minutes(reply: Message, legends: _Legends) -> list[Minute]:
-    log, first, boot, uptime = map(reply.number, ("log", "first", "boot", "uptime"))
-    if first < reply.number("asked"):
-        raise Garbled("minutes")
-    model = f"{reply.number('model_id'):08x}"
-    names, classes = legends.of(model, first)
-    counted = (
-        named_counts(c, names, classes) for c in _unpack(reply.data("minutes"), len(names) + 1)
+def _past_legend(connection: Connection, sequence: int) -> Legend:
+    first = connection.request("legend", sequence, 0, echoes=2)
+    classes, events = first.number("classes"), first.number("events")
+    if classes > MAX_LABELS or events > MAX_EVENTS:
+        raise Garbled("legend")
+    rest = (
+        connection.request("legend", sequence, index, echoes=2)
+        for index in range(1, classes + events)
     )
-    return [
-        Minute(log, first + i, boot, 60 * (uptime + i), model, seconds, events)
-        for i, (seconds, events) in enumerate(counted)
-    ]
+    return Legend.of([reply.text("name") for reply in (first, *rest)], classes)
+
+
+class _Fetcher:
+    """Reads blocks of minutes. A MicroPython collar's log may hold those of earlier models."""
+
+    def __init__(self, connection: Connection, hello: Hello, status: Status, diary: Diary) -> None:
+        self._connection, self._hello, self._status, self._diary = connection, hello, status, diary
+        self._legends: dict[str, Legend] = {}
+
+    def _legend(self, model: str, sequence: int) -> Legend:
+        if model not in self._legends:
+            if model == self._hello.model_id:
+                legend = Legend.of(self._connection.class_names(self._hello), self._hello.classes)
+                activity_id = self._status.activity_id or model
+            else:
+                legend, activity_id = _past_legend(self._connection, sequence), model
+            self._diary.add_model(model, ModelNames(activity_id, legend.classes, legend.events))
+            self._legends[model] = legend
+        return self._legends[model]
+
+    def block(self, wanted: int) -> list[Minute]:
+        """The next minutes from this sequence number on, or none at the log's end."""
+        reply = self._connection.request("minutes", wanted, echoes=1)
+        if not reply.has("log") or reply.number("log") != self._status.log:
+            return []
+        first, boot, uptime = map(reply.number, ("first", "boot", "uptime"))
+        if first < wanted:
+            raise Garbled("minutes")
+        model = f"{reply.number('model_id'):08x}"
+        legend = self._legend(model, first)
+        rows = _unpack(reply.data("minutes"), len(legend.classes) + 1 + len(legend.events))
+        return [
+            legend.minute(first + i, boot, 60 * (uptime + i), model, counters)
+            for i, counters in enumerate(rows)
+        ]
 
 
 @dataclass(frozen=True)
@@ -111,34 +146,61 @@ class Collected:
     minutes: int
     overwritten: int  # before they could be fetched
     untimed: int
+    estimated: int
+    uncertainty_s: float
+    warnings: list[str]
 
     def __str__(self) -> str:
         text = f"{self.pet}: {self.minutes:,} new minute{'s' * (self.minutes != 1)}."
+        if self.estimated:
+            text += (
+                f" The times of {self.estimated:,} are estimated, to within "
+                f"{duration(self.uncertainty_s)}."
+            )
         if self.untimed:
-            text += f" {self.untimed:,} have no time, as no computer met it between two power cuts."
+            text += f" {self.untimed:,} have no time. `collarkit diary` shows how to date them."
         if self.overwritten:
             text += f" {self.overwritten:,} older ones were no longer in its log."
         return text
 
 
-def collect(
-    connection: Connection, hello: Hello, diary: Diary, pet: str | None = None
-) -> Collected:
+def _clock_warning(doubt: ClockDoubt, name: str) -> str:
+    way = "behind" if doubt.behind_s > 0 else "ahead of"
+    done = (
+        "Its minutes now follow this clock. If that is wrong, set it, and later contacts will "
+        "correct them."
+        if doubt.is_trusted
+        else "This reading of it is not trusted. Check the computer's date and time."
+    )
+    return (
+        f"This computer's clock is about {duration(abs(doubt.behind_s))} {way} what its earlier "
+        f"contacts with {name} show. {done}"
+    )
+
+
+def record_contact(status: Status, hello: Hello, diary: Diary) -> list[str]:
+    """Notes both clocks in the diary. Returns a warning if the computer's seems to be wrong."""
+    contact = Contact(status.uptime_s, status.utc_s)
+    doubt = diary.add_contact(status.source(hello), status.boot, status.next_sequence, contact)
+    return [_clock_warning(doubt, status.name)] if doubt else []
+
+
+def collect(connection: Connection, hello: Hello, diary: Diary) -> Collected:
     """The collar keeps no note of what was fetched, so either side may die at any moment."""
     status = ask_status(connection)
-    pet = pet or status.name
-    diary.add_contact(hello.collar_id, status.boot, status.uptime_s, status.utc_s)
-    wanted = start = diary.next_sequence(hello.collar_id, status.log)
-    legends = _Legends(connection, hello)
+    source, warnings = status.source(hello), record_contact(status, hello, diary)
+    wanted = start = diary.next_sequence(source)
+    fetcher, batch = _Fetcher(connection, hello, status, diary), list[Minute]()
     added = overwritten = 0
-    while wanted < status.next_sequence:
-        reply = connection.request("minutes", wanted, echoes=1)
-        minutes = _read_minutes(reply, legends) if reply.has("log") else []
-        if not minutes or minutes[0].log != status.log:
-            break
-        added += diary.add_minutes(pet, hello.collar_id, minutes)
-        overwritten += minutes[0].sequence - wanted
-        wanted = minutes[-1].sequence + 1
-    return Collected(
-        pet, added, overwritten, diary.untimed_minutes(hello.collar_id, status.log, start)
-    )
+    try:
+        while wanted < status.next_sequence and (block := fetcher.block(wanted)):
+            overwritten += block[0].sequence - wanted
+            wanted = block[-1].sequence + 1
+            if len(batch := batch + block) >= _BATCH_MINUTES:
+                full, batch = batch, []
+                added += diary.add_minutes(source, full)
+    finally:  # so that a weak radio link still makes progress
+        added += diary.add_minutes(source, batch)
+    loose = diary.loosely_timed(source, start)
+    warnings += diary.other_boards(source)
+    return Collected(diary.pet_of(source), added, overwritten, *loose, warnings)

@@ -25,6 +25,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.choices import UNKNOWN
 
+from ..diary.pets import same_name, title_of
 from ..diary.store import Diary
 from .watcher import Label, Watcher
 
@@ -33,7 +34,7 @@ _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _EVERY_S = 30
 _FRESH_LABEL_S = 30
 _FRESH_MINUTE_S = 900  # three of a collar's wakings
-_LAST_WORD_S = 10
+_CLOSING_S = 10
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,10 @@ def read_broker(url: str, authority: Path | None, prefix: str) -> Broker:
 
 
 class Publisher(Watcher):
-    """With `once`, the sensors have no availability, or they would always be unavailable."""
+    """Sends each pet's state as it changes.
+
+    With `once`, the sensors get no availability topic, as they would nearly always be unavailable.
+    """
 
     def __init__(
         self,
@@ -87,7 +91,7 @@ class Publisher(Watcher):
     ) -> None:
         self._broker, self._diary_path, self._say = broker, diary_path, say
         self._name = f"the MQTT broker at {broker.host}:{broker.port}"
-        # The same from run to run, and apart from any other `log` that shares the broker.
+        # This id is the same from run to run, but differs between two `log`s that share a broker.
         log_id = hashlib.sha256(repr((platform.node(), sorted(boards))).encode()).hexdigest()[:8]
         self._own_topic = f"collarkit/log-{log_id}/status"
         self._status = None if once else self._own_topic
@@ -95,11 +99,11 @@ class Publisher(Watcher):
         self._sent: dict[str, str] = {}
         self._told = ""
         self._changed, self._ending, self._answered = (threading.Event() for _ in range(3))
-        self._thread = threading.Thread(target=self._keep_up, daemon=True)
+        self._thread = threading.Thread(target=self._publish_changes, daemon=True)
 
         self._client = client = Client(CallbackAPIVersion.VERSION2)
         client.on_connect, client.on_connect_fail = self._connected, self._failed
-        client.on_disconnect, client.on_message = self._dropped, self._heard
+        client.on_disconnect, client.on_message = self._dropped, self._received
         client.reconnect_delay_set(1, 30)
         if broker.user:
             client.username_pw_set(broker.user, broker.password)
@@ -115,11 +119,11 @@ class Publisher(Watcher):
         return self
 
     def __exit__(self, *_: object) -> None:
-        if not self._status and self._labels and not self._answered.wait(_LAST_WORD_S):
+        if not self._status and self._labels and not self._answered.wait(_CLOSING_S):
             self._trouble("it does not answer")
         self._ending.set()
         self._changed.set()
-        self._thread.join(2 * _LAST_WORD_S)
+        self._thread.join(2 * _CLOSING_S)
         self._client.disconnect()
 
     def logged(self, pet: str) -> None:
@@ -163,7 +167,7 @@ class Publisher(Watcher):
         if not self._ending.is_set() and not self._told.startswith("Cannot"):
             self._trouble("it closed the connection")
 
-    def _heard(self, _: Client, __: object, message: MQTTMessage) -> None:
+    def _received(self, _: Client, __: object, message: MQTTMessage) -> None:
         if message.payload == b"online":  # Home Assistant has started
             self._sent = {}
             self._changed.set()
@@ -183,14 +187,17 @@ class Publisher(Watcher):
         state = {self._status: "online"} if self._status else {}
         with Diary(self._diary_path) as diary:
             for pet in list(self._labels):
+                if not (found := same_name(diary, pet)):  # it has been renamed meanwhile
+                    continue
                 days, activity = recent_days(diary, pet, now_s), self._activity(diary, pet, now_s)
-                state |= messages(days, activity, self._broker.prefix, self._status)
+                title, prefix = title_of(*found), self._broker.prefix
+                state |= messages(days, title, activity, now_s, prefix, self._status)
         for topic, payload in state.items():
             if sent.get(topic) != payload:
                 self._client.publish(topic, payload, retain=True)
                 sent[topic] = payload
 
-    def _keep_up(self) -> None:
+    def _publish_changes(self) -> None:
         ending = False
         while not ending:
             self._changed.wait(_EVERY_S)
@@ -201,11 +208,11 @@ class Publisher(Watcher):
                     self._publish()
             except CollarError as error:
                 self._tell(str(error))
-        self._last_word()
+        self._sign_off()
 
-    def _last_word(self) -> None:
-        """Acknowledged, so that all before it has arrived too."""
+    def _sign_off(self) -> None:
+        """Says `offline`, and waits for the acknowledgement, which covers all earlier messages."""
         if self._client.is_connected():
             sent = self._client.publish(self._own_topic, "offline", qos=1, retain=True)
             if not sent.rc:
-                sent.wait_for_publish(_LAST_WORD_S)
+                sent.wait_for_publish(_CLOSING_S)

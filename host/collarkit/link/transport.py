@@ -13,7 +13,7 @@ class Transport(Protocol):
     name: str
 
     def read(self, timeout_s: float) -> bytes:
-        """Whatever has arrived, waiting only if that is nothing."""
+        """Returns the bytes that have arrived. It waits only if there are none yet."""
 
     def write(self, data: bytes) -> None: ...
 

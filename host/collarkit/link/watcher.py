@@ -1,4 +1,4 @@
-"""What can listen in while a board is followed. Each method is called on that board's thread."""
+"""Callbacks for what happens while a board is followed. They run on that board's thread."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ class Label:
 
 
 class Watcher:
-    """This one does nothing."""
+    """The base class, whose callbacks do nothing. `live` and MQTT each override some."""
 
     check_every_s: float = 30
 
@@ -22,13 +22,13 @@ class Watcher:
         return transport
 
     def checked(self, pet: str, connection: Connection, hello: Hello, names: list[str]) -> None:
-        """On meeting a board, and at each check. The names are the classes', then the events'."""
+        """Called on connecting, and every `check_every_s`. `names` has classes, then events."""
 
     def label(self, pet: str, label: Label) -> None:
-        """For each window."""
+        """Called for each window."""
 
     def event(self, pet: str, name: str, confidence: float) -> None:
-        """Each time that the board counts one."""
+        """Called each time that the board counts an event."""
 
     def logged(self, pet: str) -> None:
         """The diary may have new minutes."""

@@ -14,12 +14,14 @@ _MOST_RUNNING = 4
 
 @dataclass
 class Action:
+    """A command from --on or --on-event."""
+
     name: str | None  # an event or an activity; None for every event
     words: list[str]
     _running: list[subprocess.Popen[bytes]] = field(default_factory=list)
 
     def run(self, pet: str, label: str, confidence: float, say: Callable[[str], None]) -> None:
-        """It is never waited for."""
+        """Starts the command, and does not wait for it."""
         self._running = [process for process in self._running if process.poll() is None]
         if len(self._running) >= _MOST_RUNNING:
             say(f"Skipped {self.words[0]} for {label}: it is still running {_MOST_RUNNING} times.")

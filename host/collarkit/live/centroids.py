@@ -1,4 +1,4 @@
-"""A nearest-centroid model as a map, in each feature's own unit."""
+"""The centroids of a nearest-centroid model, in each feature's own unit, for plotting."""
 
 import struct
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Map:
     centroids: dict[str, list[float]]  # of the classes that have been taught
 
     def place(self, features: tuple[int, ...]) -> list[float] | None:
-        """A trained model may send working values of its own after its features."""
+        """A window's position. Any values after the features, such as event counts, are ignored."""
         if len(features) < len(self.axes):
             return None
         return [value / axis.steps for value, axis in zip(features, self.axes, strict=False)]
@@ -48,7 +48,7 @@ class Map:
 
 
 def ask_map(connection: Connection, classes: list[str]) -> Map | None:
-    """From a board that is taught by hand. None if it cannot tell."""
+    """Asks the lesson for its features and centroids. Returns None if the board has none."""
     axes = []
     for k in range(_MOST_FEATURES):
         try:

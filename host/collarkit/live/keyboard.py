@@ -28,14 +28,14 @@ def typed_lines() -> SimpleQueue[str]:
 
 
 class Monitor:
-    """A transport that also sends what is typed, and tells the board's plain sentences."""
+    """A transport that also sends what is typed, and passes on the board's plain text."""
 
     def __init__(
         self, transport: Transport, typed: SimpleQueue[str], tell: Callable[[str], None]
     ) -> None:
         self._transport, self._typed, self._tell = transport, typed, tell
         self.name = transport.name
-        self._unfinished = b"@"  # so the first line, which may be only an end, is not told
+        self._unfinished = b"@"  # drops the first line, whose start may have been missed
 
     def read(self, timeout_s: float) -> bytes:
         while not self._typed.empty():

@@ -1,4 +1,4 @@
-"""Lines that scroll by, and below them one that is kept up to date."""
+"""What `live` prints: ordinary lines, and below them a status line that is redrawn in place."""
 
 import shutil
 import sys

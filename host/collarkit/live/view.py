@@ -1,4 +1,4 @@
-"""What `live` knows. The board's thread keeps it, and the page reads its latest copy."""
+"""The state that `live` shows. The board's thread updates it, and the page reads the latest."""
 
 import time
 from collections import deque
@@ -13,24 +13,25 @@ from collarkit_codegen.spec.boards import BOARDS
 from collarkit_codegen.spec.choices import UNKNOWN
 from collarkit_codegen.spec.model import Model
 
-from ..diary.charts import colours
-from ..diary.database import DiaryUnavailable
+from ..diary.database import SHORT_WAIT_S, DiaryUnavailable
 from ..diary.days import recent_days
-from ..diary.notices import figure
 from ..diary.store import Diary
+from ..diary.words import figure
 from ..link.connection import Connection, Hello
 from ..link.transport import Transport
 from ..link.watcher import Label, Watcher
 from ..recordings.label_names import label_key
+from ..web.colours import colours
 from .actions import Action
 from .centroids import Map, ask_map, model_map
 from .keyboard import Monitor
 from .terminal import Terminal
 
-_SURE = 0.6
-_TRAIL = 30
-_SHAKEN_S = 10  # after the sensor lost samples
-_STALE_S = 25  # longer than any window
+_LEAST_CONFIDENCE = 0.6  # without a flag
+_TRAIL_WINDOWS = 30
+_FLAG_LOSS_S = 10  # for how long labels are flagged after the sensor lost samples
+# A label goes stale after three of the gaps between labels, within these bounds.
+_LEAST_STALE_S, _MOST_STALE_S = 6, 25
 _FLAG = "possibly inaccurate"
 
 
@@ -55,11 +56,18 @@ class View(Watcher):
         self._map: Map | None = None
         self._label: Label | None = None
         self._label_s = self._overflow_s = 0.0
-        self._trail: deque[Label] = deque(maxlen=_TRAIL)
+        self._lasts_s, self._stale_at_s = float(_MOST_STALE_S), 0.0
+        self._known_names: list[str] = []
+        self._trail: deque[Label] = deque(maxlen=_TRAIL_WINDOWS)
         self._today: list[dict[str, Any]] = []
         self._lines: deque[str] = deque(maxlen=4)
         self.state: dict[str, Any] = {}
         self._update()
+
+    @property
+    def fresh_for_s(self) -> float:
+        """How much longer the label holds. It runs down even if the board's thread is held up."""
+        return self._stale_at_s - time.monotonic()
 
     def wrap(self, transport: Transport) -> Transport:
         return Monitor(transport, self._typed, self._tell)
@@ -105,8 +113,11 @@ class View(Watcher):
 
     def label(self, pet: str, label: Label) -> None:
         begins = not self._label or self._label.name != label.name
-        if begins and label.name not in self._events:  # that one has its own `event`
+        if begins and label.name not in self._events:  # a counted class acts in `event` instead
             self._act(label.name, label.confidence, is_event=False)
+        gap_s = self._now_s() - self._label_s if self._label else _MOST_STALE_S
+        self._lasts_s = min(max(3 * gap_s, _LEAST_STALE_S), _MOST_STALE_S)
+        self._stale_at_s = time.monotonic() + self._lasts_s
         self._label, self._label_s = label, self._now_s()
         self._trail.append(label)
         self._update()
@@ -117,10 +128,10 @@ class View(Watcher):
 
     def logged(self, pet: str) -> None:
         try:
-            with Diary(self._diary_path) as diary:
-                days = recent_days(diary, pet, self._now_s())
+            with Diary(self._diary_path, SHORT_WAIT_S) as diary:
+                days, self._known_names = recent_days(diary, pet, self._now_s()), diary.names()
         except DiaryUnavailable:
-            return  # the logging says so
+            return  # the follower reports that, and calls again once it can write
         minutes = dict.fromkeys(self._classes, 0.0) | days.minutes(-1)
         events = dict.fromkeys(self._events, 0) | days.events(-1)
         self._today = [
@@ -136,18 +147,21 @@ class View(Watcher):
         self._update()
 
     def _reading(self) -> tuple[Label | None, str]:
-        """The label, unless it no longer holds; and its flag."""
+        """Returns the label, or None if it no longer holds, and any warning to show beside it."""
         if self._lost or not self._hello:
             return None, self._lost
         if self._hello.health != "working":
             return None, f"the sensor is {self._hello.health}"
-        if not self._label or self._now_s() - self._label_s > _STALE_S:
+        if not self._label or self._now_s() - self._label_s > self._lasts_s:
             return None, "waiting for a window"
         if self._label.name == UNKNOWN:
             return None, "teach it two activities" if self._map else ""
-        if self._now_s() - self._overflow_s < _SHAKEN_S:
+        if self._now_s() - self._overflow_s < _FLAG_LOSS_S:
             return self._label, f"{_FLAG}: samples were lost"
-        return self._label, f"{_FLAG}: low confidence" if self._label.confidence < _SURE else ""
+        return (
+            self._label,
+            f"{_FLAG}: low confidence" if self._label.confidence < _LEAST_CONFIDENCE else "",
+        )
 
     def _plot(self) -> dict[str, Any] | None:
         if not self._map:
@@ -162,8 +176,7 @@ class View(Watcher):
 
     def _update(self) -> None:
         label, flag = self._reading()
-        # The first colour is too pale for a dot.
-        palette = colours(["", *self._classes, *self._events])
+        palette = colours([*self._known_names, *self._classes, *self._events])
         self.state = {
             "pet": self._pet,
             "label": label.name if label else UNKNOWN,

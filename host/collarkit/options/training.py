@@ -12,7 +12,7 @@ import click
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.catalogue import SETS
-from collarkit_codegen.spec.choices import AUTO, KINDS, MAX_SMOOTHING, Kind
+from collarkit_codegen.spec.choices import AUTO, KINDS, MAX_SMOOTHING, STILL_MINUTES, Kind
 
 from . import shared
 from .keywords import decorated
@@ -109,6 +109,14 @@ _OPTIONS = (
         help="The class that means the collar is not worn. It is reported as `off`.",
     ),
     click.option(
+        "--off-after",
+        type=click.IntRange(0, 1440),
+        default=STILL_MINUTES,
+        metavar="MINUTES",
+        help="Report `off` once the collar has lain perfectly still for this long; 0 for never.  "
+        f"[default: {STILL_MINUTES}]",
+    ),
+    click.option(
         "--count", metavar="CLASS", multiple=True, help="Also count how often this class begins."
     ),
     click.option(
@@ -129,6 +137,7 @@ _ONLY_FOR_ACTIVITIES = (
     "smoothing",
     "fold_rare",
     "split",
+    "rest_after",
     "off",
     "count",
 )
@@ -154,6 +163,7 @@ class TrainingRequest:
     split: str
     rest_after: float
     off: str | None
+    off_after: int
     count: tuple[str, ...]
     event: str | None
     false_alarms: float | None

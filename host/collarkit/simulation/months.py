@@ -10,6 +10,7 @@ from collarkit_codegen.spec.choices import OFF, RESTING
 
 from ..arrays import Floats
 from ..diary.days import Days, Series, midnight_s
+from ..diary.pets import Source
 from ..diary.store import Diary, Minute
 
 NOISE = 0.2
@@ -64,14 +65,14 @@ def patchy_wear(count: int, rng: np.random.Generator, missing: float = 0.1) -> F
 
 
 def _by_hour(habits: Sequence[Habit], amounts: Floats) -> Floats:
-    """Date, hour and series, with rest first."""
+    """The amounts by date, hour and series. Rest is the first series, and fills each hour."""
     hourly = amounts[:, None, :] * np.column_stack([habit.by_hour for habit in habits])
     busy = hourly[:, :, [not habit.is_event for habit in habits]].sum(axis=2, keepdims=True)
     return np.concatenate([(60 - busy).clip(0), hourly / np.maximum(busy / 60, 1)], axis=2)
 
 
 def as_days(habits: Sequence[Habit], dates: list[date], amounts: Floats, wear: Floats) -> Days:
-    """Finished days, much as a diary of `as_minutes` would give them, but at once."""
+    """Finished days like those in a diary of `as_minutes`, but far quicker to make."""
     series = [Series(False, RESTING), *(Series(habit.is_event, habit.name) for habit in habits)]
     hourly = _by_hour(habits, amounts) * wear[:, :, None]
     models = [["model"] if hours.any() else [] for hours in wear]
@@ -117,7 +118,7 @@ def as_minutes(
                 counted = {name: c for name, c in zip(events, counts[n], strict=True) if c}
                 if not wear[row, hour]:
                     spent, counted = {OFF: 60}, {}
-                yield Minute(0, at_s // 60, 0, at_s, model, spent, counted)
+                yield Minute(at_s // 60, 0, at_s, model, spent, counted)
 
 
 def quiet_month(dates: list[date], rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -130,6 +131,5 @@ def quiet_month(dates: list[date], rng: np.random.Generator) -> tuple[Floats, Fl
 
 def write_quiet_month(diary: Diary, pet: str, model: str, until_s: float) -> None:
     rng, dates = np.random.default_rng(0), dates_to(date.fromtimestamp(until_s), 31)
-    diary.mark_simulated(pet)
     minutes = as_minutes(CAT, dates, *quiet_month(dates, rng), rng, model, until_s)
-    diary.add_minutes(pet, "simulated", minutes, in_utc=True)
+    diary.add_minutes(Source(pet, 0, pet, simulated=True), minutes, in_utc=True)

@@ -22,12 +22,18 @@ class MemoryBudget:
     events: int = 0
     compiler: str = AUTO
     most_features: int | None = None
+    stillness: bool = False
 
     def body_bytes(self, features: list[Feature]) -> int:
         """The flash that these features leave for trees or centroids."""
         board = self.board
         used = sizing.pipeline_flash_bytes(
-            board, with_sources(features), self.labels, self.rules, self.events
+            board,
+            with_sources(features),
+            self.labels,
+            self.rules,
+            self.events,
+            stillness=self.stillness,
         )
         return board.model_flash_bytes - used - (board.costs.packed or 0)
 

@@ -7,7 +7,7 @@ import numpy as np
 from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.catalogue import Feature, axes_needed, feature_set
 from collarkit_codegen.spec.choices import RATES_HZ
-from collarkit_codegen.spec.model import Rule, Sampling
+from collarkit_codegen.spec.model import Rule, Sampling, Stillness
 
 from ..labels.class_map import ClassMap, check_names, one_class_each, without_non_behaviours
 from ..recordings.recording import Recording
@@ -37,6 +37,7 @@ class Prepared:
     recordings: list[Recording]
     classes: ClassMap
     rules: list[Rule]
+    stillness: Stillness | None
     events: list[str]
     recipes: list[Recipe]
     dataset: Dataset
@@ -77,10 +78,11 @@ def prepare(
         len(events),
         options.compiler,
         options.most_features,
+        bool(stillness := options.rules.stillness),
     )
     copies = make_copies(examples, split.fold, sampling, features)
     dataset = Dataset(features, examples, *copies, split, len(names), budget, options.balance)
-    return Prepared(recordings, classes, rules, events, recipes, dataset)
+    return Prepared(recordings, classes, rules, stillness, events, recipes, dataset)
 
 
 def usable(recordings: list[Recording], notes: list[str]) -> list[Recording]:

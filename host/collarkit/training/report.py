@@ -9,6 +9,7 @@ from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.model import Model, Trees
 
 from ..recordings.recording import Recording
+from ..web.colours import colours
 from ..web.pages import render
 from . import findings
 from .options import Options
@@ -107,6 +108,7 @@ def render_report(study: Study, options: Options) -> str:
         },
         leaderboard=leaderboard_rows(study, options),
         importances=sorted(importances, key=lambda pair: -pair[1])[:_MOST_IMPORTANCES],
+        colour_of=colours(study.model.classes),
         timelines=timelines,
         more_timelines=len(np.unique(source)) - len(timelines),
         suspects=findings.suspect_labels(answers, examples),

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS, OFF, RESTING
-from collarkit_codegen.spec.model import Rule, Sampling
+from collarkit_codegen.spec.choices import MAX_CLASSES, MAX_EVENTS, OFF, RESTING, STILL_MINUTES
+from collarkit_codegen.spec.model import Rule, Sampling, Stillness
 
 from ..recordings.label_names import label_key
 from .examples import listed
@@ -18,6 +18,11 @@ class RuleSettings:
     rest_after_s: float = 60  # when `still` becomes `resting`; 0 for never
     off_class: str | None = None  # the class to report as `off`
     counted: tuple[str, ...] = ()  # the classes to count as events each time that they begin
+    off_after_minutes: int = STILL_MINUTES  # of stillness; 0 for never
+
+    @property
+    def stillness(self) -> Stillness | None:
+        return Stillness(minutes=self.off_after_minutes) if self.off_after_minutes else None
 
 
 def _find(name: str, names: list[str], option: str) -> str:

@@ -103,6 +103,7 @@ def assemble(
         features=[feature.name for feature in features],
         smoothing=smoothing,
         rules=prepared.rules if complete else [],
+        stillness=prepared.stillness,
         events=prepared.events if complete else [],
         training=training,
         confidence=fitted.confidence,

@@ -27,9 +27,9 @@ def _own_rows(model: Model, samples: Ints) -> Ints:
     if len(samples) < model.sampling.window_samples:
         return np.empty((0, len(model.features) + 2), np.int64)
     features = measure(samples, model.sampling, model.inputs, model.gate_mg)
-    fresh = np.arange(len(features)) == 0
-    classes, confidence = classify(model, features, fresh)
-    return np.column_stack([features, apply_rules(model, classes, fresh), confidence])
+    after_gap = np.arange(len(features)) == 0
+    before_rules = classify(model, features, after_gap)
+    return np.column_stack([features, *apply_rules(model, *before_rules, after_gap, [samples])])
 
 
 def _counts(model: Model, rows: Ints, event: str) -> Ints:

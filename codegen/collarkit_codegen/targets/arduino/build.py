@@ -3,7 +3,9 @@
 `arduino-cli` does both where it is installed. For the UNO, Debian's own tools can stand in.
 """
 
+import shlex
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -50,17 +52,17 @@ def _uses_cli(board: Board) -> bool:
     return bool(shutil.which(CLI)) or not arduino_of(board).avrdude_part
 
 
-def check_can_flash(board: Board, model_path: Path | None) -> None:
+def check_can_flash(board: Board, export_words: Sequence[str] = ()) -> None:
     tools = [CLI] if _uses_cli(board) else ["arduino-builder", "avr-gcc", "avrdude"]
     if all(map(shutil.which, tools)):
         return
     arduino = arduino_of(board)
-    model = f"{model_path} " if model_path else ""
+    words = shlex.join(export_words or ["--board", board.name])
     packages = f" {install_hint(_DEBIAN_PACKAGES)}" if arduino.avrdude_part else ""
     parts = f"install {arduino.ide_packages}, " if arduino.ide_packages else ""
     raise CollarError(
         f"Flashing needs {CLI}, from arduino.cc.{packages} Or use the Arduino IDE: {parts}run "
-        f"`collarkit export {model}--board {board.name} -o Collar`, open Collar/Collar.ino, choose "
+        f"`collarkit export {words} -o Collar`, open Collar/Collar.ino, choose "
         f"the {board.title} under Tools > Board, and press Upload."
     )
 

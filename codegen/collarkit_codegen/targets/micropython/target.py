@@ -1,5 +1,6 @@
 """The MicroPython boards as a `Target`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ...errors import CollarError
@@ -39,5 +40,5 @@ def main_file(given: Path) -> Path | None:
     return main if main.name == _MAIN and main.is_file() else None
 
 
-def check_can_flash(board: Board, model_path: Path | None) -> None:
+def check_can_flash(board: Board, export_words: Sequence[str] = ()) -> None:
     """mpremote and mpy-cross are installed with collarkit, so nothing can be missing."""

@@ -2,6 +2,7 @@
 import { distance, drawPlot } from "./plot.js";
 
 const EVERY_MS = 250;
+const ANSWER_MS = 3000;
 const $ = (id) => document.getElementById(id);
 const choosers = [$("across"), $("up")];
 
@@ -61,12 +62,33 @@ function show(state) {
   if (state.plot) showWhy(state.plot, colours);
 }
 
+// The page judges for itself how old the label is, since the command may be suspended or held up.
+let state = null;
 let shown = "";
-for (const chooser of choosers) chooser.addEventListener("change", () => (shown = ""));
-for (;;) {
-  const text = await fetch("state").then((reply) => reply.ok && reply.text()).catch(() => null);
-  if (!text) showNow({ label: "unknown", confidence: null, flag: "collarkit live has ended." });
-  else if (text !== shown) show(JSON.parse(text));
+let trouble = "";
+let staleAtMs = 0;
+
+function refresh() {
+  const isStale = state?.confidence !== null && performance.now() > staleAtMs;
+  const flag = trouble || (state && isStale ? "No label has come from the board lately." : "");
+  const text = JSON.stringify([state, flag]);
+  if (text === shown) return;
   shown = text;
+  if (state) show(state);
+  if (flag) showNow({ label: "unknown", confidence: null, flag });
+}
+
+for (const chooser of choosers) chooser.addEventListener("change", () => (shown = ""));
+setInterval(refresh, EVERY_MS);
+for (;;) {
+  try {
+    const askedMs = performance.now();
+    const reply = await fetch("state", { signal: AbortSignal.timeout(ANSWER_MS) });
+    const { fresh_for_s, ...rest } = await reply.json();
+    [state, trouble, staleAtMs] = [rest, "", askedMs + 1000 * fresh_for_s];
+  } catch (error) {
+    trouble = `collarkit live ${error.name === "TimeoutError" ? "is not answering" : "has ended"}.`;
+  }
+  refresh();
   await new Promise((resolve) => setTimeout(resolve, EVERY_MS));
 }

@@ -1,4 +1,4 @@
--- The tables of a new diary. docs/diary.md describes them.
+-- The first released format. A new diary runs this script and then each later one.
 CREATE TABLE contacts (
   collar TEXT NOT NULL,
   boot INTEGER NOT NULL,

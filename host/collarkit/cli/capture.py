@@ -1,0 +1,158 @@
+"""Commands that take raw samples from a board."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from collarkit_codegen.errors import CollarError
+from collarkit_codegen.output import check_file
+from collarkit_codegen.spec.boards import BOARDS
+
+from ..options import shared
+from . import common
+
+if TYPE_CHECKING:
+    from ..link.connection import Connection
+
+radio_option = click.option("--collar", metavar="NAME", help="Reach this collar over the radio.")
+
+
+def _connect(port: str | None, collar_name: str | None, scan_s: float = 330) -> Connection:
+    from ..link.connection import Connection
+    from ..link.usb import UsbTransport, find_port
+
+    if not collar_name:
+        return Connection(UsbTransport(port or find_port()))
+    if port:
+        raise CollarError("--port is for USB, and --collar for the radio. Give one of them.")
+    from ..link.ble import BleTransport
+    from ..link.collars import find_collar
+    from ..link.keys import unlock
+
+    collar = find_collar(collar_name)
+    connection = Connection(BleTransport([collar], scan_s))
+    try:
+        unlock(connection, collar)
+    except BaseException:
+        connection.transport.close()
+        raise
+    return connection
+
+
+def _first_connect(port: str | None, collar_name: str | None) -> Connection:
+    if collar_name and not port:
+        from ..link.collars import find_collar
+
+        click.echo(
+            f"Waiting for {find_collar(collar_name).name}. Turn it over three times to wake it."
+        )
+    return _connect(port, collar_name)
+
+
+@click.command()
+@click.option("-o", "output", type=shared.OUTPUT, metavar="CSV", required=True)
+@common.port_option
+@radio_option
+@click.option(
+    "--guide", metavar="A,B,...", help="Prompt for each of these activities, and label them."
+)
+@click.option(
+    "--seconds",
+    type=shared.Number(1, 86_400),
+    help="In all, or with --guide for each activity.  [default: until Ctrl-C, or 30]",
+)
+@click.option("--rounds", type=click.IntRange(1, 100), default=2, help="Of --guide.  [default: 2]")
+@click.option(
+    "--pause", type=shared.Number(0, 600), default=5, help="To get ready.  [default: 5 s]"
+)
+@shared.force_option
+def record(
+    output: Path,
+    port: str | None,
+    collar: str | None,
+    guide: str | None,
+    seconds: float | None,
+    rounds: int,
+    pause: float,
+    force: bool,
+) -> None:
+    """Capture raw samples from a board."""
+    check_file(output, force=force)
+    if output.suffix.lower() != ".csv":
+        raise CollarError("A recording is written as it comes, as CSV. End its name with .csv.")
+    from ..link.capture import Capture
+    from ..link.collars import collar_with_id
+    from ..link.record import Plan, Recorder
+    from .trace import Trace
+
+    activities = _activities(guide)
+    plan = Plan(seconds or (30 if activities else None), activities, rounds, pause)
+    with _first_connect(port, collar) as connection:
+        hello = connection.hello()
+        board, known = BOARDS[hello.board], collar_with_id(hello.collar_id)
+
+        def reconnect() -> Connection:
+            time.sleep(1)
+            return _connect(None if collar else connection.transport.name, collar, scan_s=10)
+
+        capture = Capture(output, board.recording_rate_hz, known.calibration if known else None)
+        trace = Trace()
+        trace.say(f"Recording from the {board.title}. Ctrl-C stops.")
+        Recorder(reconnect, capture, plan, trace).run(connection)
+    trace.say(
+        f"Wrote {output}: {capture.samples:,} samples, {capture.lost:,} lost on the way, "
+        f"{capture.gaps} gaps."
+    )
+
+
+def _activities(guide: str | None) -> tuple[str, ...]:
+    from collarkit_codegen.spec.model import check_class_name
+
+    names = () if guide is None else tuple(" ".join(name.split()) for name in guide.split(","))
+    try:
+        for name in names:
+            if check_class_name(name).startswith(("=", "+", "-", "@")):
+                raise ValueError("a spreadsheet would take it for a formula")
+    except ValueError as error:
+        raise CollarError(
+            f"--guide cannot use {name!r}: {error}. Give names such as resting,walking,playing."
+        ) from error
+    return names
+
+
+@click.command()
+@common.port_option
+@radio_option
+def calibrate(port: str | None, collar: str | None) -> None:
+    """Measure a collar's sensor, laid still on each face."""
+    from collarkit_codegen.spec.collar import GAIN_ONE
+
+    from ..link.calibration import measure_calibration
+    from ..link.collars import collar_with_id, save_collar
+
+    with _first_connect(port, collar) as connection:
+        if not (known := collar_with_id(connection.hello().collar_id)):
+            raise CollarError(
+                "This computer keeps calibrations only for collars that it has set up. Run "
+                "`collarkit flash` first."
+            )
+        found = measure_calibration(connection, click.echo)
+    save_collar(known.model_copy(update={"calibration": found}))
+    common.print_table(
+        [
+            ("", "x", "y", "z"),
+            ("offset, g", *(f"{value / 1000:.3f}" for value in found.offsets[:3])),
+            ("gain", *(f"{value / GAIN_ONE:.3f}" for value in found.gains)),
+            ("gyro bias, deg/s", *(f"{value / 10:.1f}" for value in found.offsets[3:])),
+        ]
+    )
+    click.echo(
+        f"Saved for {known.name}. Recordings use it now, and the collar after its next flash."
+    )
+
+
+COMMANDS = (record, calibrate)

@@ -1,0 +1,24 @@
+"""The sums over each quarter of an hour, which reports read in place of the minutes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from .database import Database
+
+QUARTER_S = 900
+
+Quarter = tuple[int, str, int, str, float]  # quarter, model, is_event, name, amount
+
+
+def sum_again(db: Database, changed: Iterable[tuple[str, float | None]]) -> None:
+    """Takes the pet and start of each minute that changed, from before and after the change."""
+    by_pet: defaultdict[str, set[int]] = defaultdict(set)
+    for pet, start_s in changed:
+        if start_s is not None:
+            by_pet[pet].add(int(start_s // QUARTER_S))
+    for pet, quarters in by_pet.items():
+        firsts = sorted(quarter for quarter in quarters if quarter - 1 not in quarters)
+        # A minute may run on into the next quarter.
+        lasts = sorted(quarter + 1 for quarter in quarters if quarter + 1 not in quarters)
+        for first, last in zip(firsts, lasts, strict=True):
+            db.run_script("sum_quarters", pet=pet, first=first, last=last)
