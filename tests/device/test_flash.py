@@ -162,7 +162,7 @@ def test_an_export_is_plain_files_that_keep_their_settings_and_run(collarkit):
     save_model(model := tree_model(classes=odd, features=["strength"], events=odd[1:]), Path("m"))
     collarkit("export", "m", *PYTHON, "-o", "My cat", "--collar", "Tom's")
     Path("My cat/collar_settings.py").write_text("mine")
-    collarkit("export", "m", *PYTHON, "-o", "My cat", "--force")
+    collarkit("export", "m", *PYTHON, "-o", "My cat", "--collar", "Tom's", "--force")
     assert Path("My cat/collar_settings.py").read_text() == "mine"
     assert Path("My cat/lib/collar_identity.py").stat().st_mode & 0o077 == 0
     assert {path.suffix for path in Path("My cat").rglob("[!.]*.*")} == {".py", ".bin", ".html"}

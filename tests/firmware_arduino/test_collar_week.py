@@ -96,7 +96,7 @@ def test_the_diary_equals_the_hosts_predictions_less_the_stated_losses(tmp_path)
     assert minutes.groupby("stretch").size().tolist() == pytest.approx(
         np.array(expected) - 0.6, abs=0.7
     )
-    assert set(minutes["stretch"][minutes["timing"] == "unknown"]) == {4}
+    assert set(minutes["stretch"][minutes["timing"] == "estimated"]) == {4}
 
     true_s = np.array(powered)[minutes["stretch"], 0] + minutes["uptime_s"] / (1 + CLOCK_ERROR)
     assert (minutes["start_utc_s"] - START_S - true_s).abs().max() < 120

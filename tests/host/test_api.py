@@ -120,7 +120,7 @@ def test_a_column_of_animals_holds_them_out_and_notes_go_to_the_log(caplog):
         model = api.train(iter(frames), {"rest": "rest", "walk": "walk"}, **QUICK)
     assert model.training.held_out == "animals"
     assert "'run'" in caplog.text
-    assert repr(model) == f"<Model {model.id}: tree of rest, walk>"
+    assert repr(model) == f"<Model {model.id}: tree of rest, walk, off>"
 
 
 def test_a_name_that_a_spreadsheet_would_run_is_escaped_only_in_the_commands_file(collarkit):

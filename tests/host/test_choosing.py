@@ -165,7 +165,7 @@ def test_rare_classes_fold_into_the_broad_ones_by_how_hard_they_move(trained):
     assert set(model.classes) == {"still", "walking", "active_light", "active_chaotic"}
     assert {"kneading", "ground_sniffing"} <= set(model.training.labels["active_light"])
     assert "jump_up" in model.training.labels["active_chaotic"]
-    assert model.labels[-1] == "resting"
+    assert model.labels[-2:] == ["resting", "off"]
 
 
 def test_unsure_is_not_learned_even_if_a_map_lists_it(trained):

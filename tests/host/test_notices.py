@@ -115,8 +115,9 @@ def test_a_new_models_own_days_become_the_baseline():
     pet = Pet(70)
     pet.amounts[:40, PLAYING] *= 0.6
     pet.amounts[-3:, PLAYING] *= 0.5
-    (notice,) = find_notices(retrained(pet.days, 40)).current
-    assert notice.text.startswith("Less playing")
+    changes = find_changes(retrained(pet.days, 40))
+    (drop,) = (one for one in changes if one.series.name == "playing" and one.last == 69)
+    assert drop.usual[0] > 30  # the old model's days would pull it down to about 22
 
 
 @pytest.mark.parametrize("names", [None, ["resting", *(habit.name for habit in CAT)]])

@@ -72,7 +72,7 @@ def _checked(name: str) -> str:
     try:
         return check_name(name.strip())
     except ValueError as error:
-        raise CollarError(f"A collar cannot be named {name[:60]!r}: {error}.") from error
+        raise CollarError(f"A name for --collar cannot be {name[:60]!r}: {error}.") from error
 
 
 def collar_for_export(name: str | None) -> Collar:

@@ -22,6 +22,7 @@ _COLLECT_EVERY_S = 30
 _RETRY_DIARY_S = 2
 _WORST_DRIFT_S = 3
 _LONGEST_MINUTE_S = 70
+_EMULATED = "This board is emulated, so its minutes are marked as simulated."
 
 
 @dataclass
@@ -66,13 +67,13 @@ class Follower:
                 f"This board's minutes go to {self._pet!r} from now on. Its earlier ones stay with "
                 f"{before!r}: if that is the same animal, see `collarkit diary merge --help`."
             )
-        if self._source.simulated:
-            self._warn("This board is emulated, so its minutes are marked as simulated.")
 
-    def _warn(self, text: str) -> None:
-        if text not in self.warned:
-            self.warned.add(text)
-            self.say(text)
+    def _warn(self, warnings: list[str]) -> None:
+        """Each is said only once."""
+        for text in [*warnings, *[_EMULATED] * self._source.simulated]:
+            if text not in self.warned:
+                self.warned.add(text)
+                self.say(text)
 
     def _check(self) -> None:
         """Asks again what the board runs, since teaching changes its model. This also renews
@@ -107,8 +108,7 @@ class Follower:
         if collected.minutes or not self._has_collected:
             self.say(str(collected))
         self._has_collected = True
-        for warning in collected.warnings:
-            self._warn(warning)
+        self._warn(collected.warnings)
 
     def _follow_collar(self, keep_going: Callable[[], bool], once: bool) -> None:
         if once:
@@ -135,6 +135,7 @@ class Follower:
         self._give_time()
         self._check()
         self.say(f"{self._pet}: an UNO keeps no log, so its minutes are taken as they end.")
+        self._warn([])
         heard_s = tried_s = self._now_s()
         while keep_going():
             for event in self._listen():

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class _Board:
     """One object that acts as the bus, LSM6DSOX, USB port and radio. Nobody connects by radio."""
 
-    state = ms = entries = lines = 0
+    state = ms = entries = lines = reset_cause = 0
     heard = b""
 
     def __init__(self, fifo: "BinaryIO", entries_hz: int, folder: str) -> None:
