@@ -1,5 +1,6 @@
 """What a model holds. Whatever passes these checks runs in every runtime without overflow."""
 
+import base64
 import hashlib
 import math
 import unicodedata
@@ -57,6 +58,10 @@ class Sampling(_Part):
     step_samples: int = Field(ge=1)
     # The fewest and most recorded samples that a usable window has, as percentages of the expected.
     group_size_percent: tuple[Index, Index] = (80, 120)
+
+    # The corner of the sensor's own filter, which the computer copies when it resamples a recording.
+    # Version 1 models have none, and get a sharp anti-aliasing filter.
+    filter_hz: int | None = Field(default=None, ge=1, le=255)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -148,6 +153,16 @@ class Rule(_Part):
     after_windows: int = Field(ge=0, le=65535)
 
 
+class Settling(_Part):
+    """A second, steadier label for the minute totals and `predict`, which can afford to wait.
+
+    It comes from a running average of the scores, so it describes a window that is already past.
+    """
+
+    smoothing: int = Field(ge=1, le=choices.MAX_SMOOTHING)  # a weight of 1 / 2^smoothing, as below
+    wait_windows: int = Field(ge=1, le=64)  # how far in the past
+
+
 class Stillness(_Part):
     """A collar that lies this still for this long is not being worn, and is reported as `off`."""
 
@@ -176,6 +191,31 @@ class Score(_Part):
     classes: dict[str, ClassScore]
 
 
+def _check_stretches(text: str) -> str:
+    if len(base64.b64decode(text, validate=True)) % 8:
+        raise ValueError("a fingerprint is cut short")
+    return text
+
+
+# Fingerprints of short stretches of samples, in base64, by which an excerpt is recognised.
+Stretches = Annotated[str, AfterValidator(_check_stretches)]
+
+
+class HeldOutAnimal(_Part):
+    """The errors on one held-out animal. The intervals of a time budget come from these."""
+
+    hours: float = Field(gt=0, allow_inf_nan=False)
+    confusion: list[list[Index]]  # windows, by true class and then by predicted class
+    events: dict[str, tuple[Index, Index, Index]] = {}  # labelled, found, and counted in all
+
+
+class TuningData(_Part):
+    """The recordings that one run of `tune` used. They count as trained on."""
+
+    recordings: list[str]
+    stretches: Stretches
+
+
 class Training(_Part):
     """Where a model came from. None of this changes its answers."""
 
@@ -189,6 +229,9 @@ class Training(_Part):
     turned_f1: Share | None = None  # with the samples rotated, as if the collar had turned
     spliced_f1: Share | None = None  # with the recordings cut into short bouts and shuffled
     agreement: Share  # with the floating-point estimator, on the training windows
+    # These two are None in a file that is too old to have them.
+    stretches: Stretches | None = None
+    animals: list[HeldOutAnimal] | None = None  # empty unless whole animals were held out
 
 
 class Model(_Part):
@@ -202,10 +245,12 @@ class Model(_Part):
     gate_mg: int | None = Field(default=None, ge=0, le=32767)
     # The scores are a running average, in which the newest window has a weight of 1 / 2^smoothing.
     smoothing: int = Field(default=0, ge=0, le=choices.MAX_SMOOTHING)
+    settling: Settling | None = None
     rules: list[Rule] = Field(default=[], max_length=8)
     stillness: Stillness | None = None
     events: list[str] = Field(default=[], max_length=choices.MAX_EVENTS)  # classes to count
     training: Training | None = None
+    tuned_on: list[TuningData] = []  # apart from `training`, since a rule has none
     confidence: Confidence
     body: Trees | Centroids = Field(discriminator="type")
     beside: list["Model"] = []  # event models that run on the same samples
@@ -225,6 +270,7 @@ class Model(_Part):
         if self.gate_mg is not None and (
             GATE not in self.features
             or self.smoothing
+            or self.settling
             or any(feature.needs_every_window for feature in self.inputs)
         ):
             raise ValueError(
@@ -244,7 +290,7 @@ class Model(_Part):
 
     @model_validator(mode="after")
     def _check_beside(self) -> Self:
-        if any(len(other.events) != 1 or other.beside for other in self.beside):
+        if any(len(other.events) != 1 or other.beside or other.settling for other in self.beside):
             raise ValueError("a model that runs beside another counts exactly one event")
         rates = {other.sampling.rate_hz for other in self.beside}
         if len(rates) > 1 or any(rate_hz % self.sampling.rate_hz for rate_hz in rates):
@@ -253,6 +299,13 @@ class Model(_Part):
             raise ValueError(f"it counts more than {choices.MAX_EVENTS} events")
         if len(self.outputs) > choices.MAX_OUTPUTS:
             raise ValueError("it has too many features")
+        return self
+
+    @model_validator(mode="after")
+    def _check_training(self) -> Self:
+        for animal in (self.training and self.training.animals) or []:
+            if {len(animal.confusion), *map(len, animal.confusion)} != {len(self.classes)}:
+                raise ValueError("the errors on a held-out animal do not match its classes")
         return self
 
     def __repr__(self) -> str:
@@ -286,7 +339,7 @@ class Model(_Part):
         own = [f"the count of {name}" for name in self.events]
         for name in self.event_names[len(own) :]:
             own += [f"the count of {name}", f"the check of {name}'s windows"]
-        return self.features + own
+        return self.features + own + ["the settled label"] * bool(self.settling)
 
     @property
     def ratio(self) -> int:
@@ -302,6 +355,7 @@ class Model(_Part):
         every = [self.sampling, *(other.sampling for other in self.beside)]
         widest = ("rate_hz", "axes", "accel_range_g", "gyro_range_dps")
         changes = {name: max(getattr(one, name) for one in every) for name in widest}
+        changes["filter_hz"] = max(every, key=lambda one: one.rate_hz).filter_hz
         for name in ("window_samples", "step_samples"):
             changes[name] = getattr(self.sampling, name) * self.ratio
         return self.sampling.model_copy(update=changes)
@@ -343,7 +397,8 @@ class Model(_Part):
     def id(self) -> str:
         """Eight hex digits that change whenever the answers could."""
         # Without defaults, so that a field added later leaves older models' ids as they are.
-        own = self.model_dump_json(exclude={"training", "beside"}, exclude_defaults=True)
+        left_out = {"training", "tuned_on", "beside"}
+        own = self.model_dump_json(exclude=left_out, exclude_defaults=True)
         text = own + "".join(other.id for other in self.beside)
         return hashlib.sha256(text.encode()).hexdigest()[:8]
 

@@ -65,10 +65,10 @@ def score_model(model: Model, recordings: list[Recording], classes: ClassMap | N
     # These are slow to import, and `predict` does not need them.
     from ..events.evaluate import evaluate_event
     from ..training.evaluate import evaluate as evaluate_activities
+    from ..training.seen import seen_by
 
     every = [model, *model.beside]
     result = None if model.is_for_an_event else evaluate_activities(model, recordings, classes)
-    seen = {key for one in every if one.training for key in one.training.recordings}
     return Scores(
         activities=result.score if result else None,
         confusion=(
@@ -81,7 +81,7 @@ def score_model(model: Model, recordings: list[Recording], classes: ClassMap | N
             for one in every
             if one.is_for_an_event
         },
-        trained_on=sum(recording.fingerprint in seen for recording in recordings),
+        trained_on=len(seen_by(model, recordings)),
         simulated=model.simulated,
         notes=result.notes if result else [],
     )

@@ -15,21 +15,24 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.catalogue import FEATURES, GATE, Feature, axes_needed, feature_set
 from collarkit_codegen.spec.choices import not_event
-from collarkit_codegen.spec.model import Model, Sampling, Training
+from collarkit_codegen.spec.model import HeldOutAnimal, Model, Sampling, Training
 
 from ..arrays import Floats, Ints, Mask
 from ..features.windows import cut_runs, too_short
+from ..inference.events import onsets
 from ..labels.class_map import ClassMap, check_names
 from ..recordings.recording import Recording
 from ..recordings.resample import resample
 from ..training.examples import labels_in, listed
 from ..training.fit import with_needed_features
+from ..training.held_out import held_out_animals
 from ..training.leaderboard import Progress
 from ..training.memory_budget import MemoryBudget
 from ..training.options import Options
 from ..training.prepare import usable, uses_gyro
 from ..training.sampling import note_rate
 from ..training.scores import confusion, macro_f1, score
+from ..training.seen import stretches_of
 from ..training.shrink import features_that_fit, largest_that_fits
 from .detector import FULL_SIZES, Detector, Size, choose_gate, fit_detector, training_rows
 from .evaluate import RULE_TITLE, event_labels, score_rule
@@ -230,9 +233,25 @@ class _Trainer:
             fits=self.fits(model) and (shrunk or not self.options.most_features),
         )
 
+    def animal_errors(self, flagged: Mask) -> list[HeldOutAnimal]:
+        """The errors on each held-out animal, for the model file."""
+        timeline, errors = self.timeline, []
+        counted = onsets(flagged, timeline.after_gap, self.sampling)
+        step_hours = self.sampling.step_samples / self.sampling.rate_hz / 3600
+        for own in held_out_animals(self.split, [one.animal for one in self.recordings]):
+            counts = tally(timeline, flagged, own)
+            errors.append(
+                HeldOutAnimal(
+                    hours=round(int(own.sum()) * step_hours, 7),
+                    confusion=_window_counts(timeline, flagged, own).tolist(),
+                    events={self.event: (counts.events, counts.found, int(counted[own].sum()))},
+                )
+            )
+        return errors
 
-def _window_counts(timeline: Timeline, flagged: Mask) -> Ints:
-    scored = timeline.positive | timeline.negative
+
+def _window_counts(timeline: Timeline, flagged: Mask, within: Mask | bool = True) -> Ints:
+    scored = (timeline.positive | timeline.negative) & within
     return confusion(timeline.positive[scored].astype(int), flagged[scored].astype(int), 2)
 
 
@@ -290,6 +309,8 @@ def train_event(
         optimistic=trainer.split.optimistic,
         score=score(_window_counts(trainer.timeline, winner.flagged), winner.model.classes),
         agreement=round(winner.agreement, 5),
+        stretches=stretches_of(recordings),
+        animals=trainer.animal_errors(winner.flagged),
     )
     scores = {str(contender.size): contender.score for contender in contenders}
     scores[RULE_TITLE] = score_rule(recordings, labels, sampling)

@@ -16,6 +16,7 @@ from collarkit_codegen.spec.operations import JERK, G
 
 from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording
+from ..training.seen import tuning_data
 from .evaluate import RULE_TITLE, answers, model_timeline, score_rule
 from .scores import EventScore, best_of, score_events, tally
 
@@ -59,7 +60,7 @@ def with_gain(model: Model, gain: float) -> Model:
 
 
 def tune_to_collar(model: Model, recordings: list[Recording], classes: ClassMap | None) -> Tuning:
-    """Finds the gain with the best F1. The model is unchanged if no gain beats a gain of 1."""
+    """Finds the gain with the best F1. The answers are unchanged if no gain beats a gain of 1."""
     # Features are not computed below the gate, so use the lowest gate that any gain will have.
     timeline, labels = model_timeline(with_gain(model, _GAINS[0]), recordings, classes)
     if len(timeline.events) < MIN_EVENTS:
@@ -76,4 +77,6 @@ def tune_to_collar(model: Model, recordings: list[Recording], classes: ClassMap 
     for title, own in (("before", model), ("after", with_gain(model, gain))):
         timeline, _ = model_timeline(own, recordings, classes)
         scores[title] = score_events(timeline, *answers(own, timeline))
-    return Tuning(own, gain, {**scores, RULE_TITLE: score_rule(recordings, labels, model.sampling)})
+    scores[RULE_TITLE] = score_rule(recordings, labels, model.sampling)
+    tuned = own.model_copy(update={"tuned_on": [*model.tuned_on, tuning_data(recordings)]})
+    return Tuning(tuned, gain, scores)

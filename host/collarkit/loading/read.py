@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from collarkit_codegen.errors import CollarError
+from collarkit_codegen.errors import CollarError, os_errors_explained
 from collarkit_codegen.spec.operations import AXES
 
 from ..labels.attach import attach_labels
-from ..labels.files import is_label_file
+from ..labels.files import is_label_file, label_files_beside
 from ..labels.samples import merge_spellings, spans_of
 from ..recordings.clock import Clock
 from ..recordings.forms import open_sheet
@@ -22,24 +22,62 @@ from ..recordings.sheet import Sheet, listed
 from ..recordings.table import Table, TextColumn, read_table
 from ..recordings.timeline import read_timeline
 from ..recordings.units import convert_units
+from .failures import Check, failures_of, raise_failures
 
 _NO_EVENT = ("0", "none", "false", "na", "-")
 
 
 def read_recordings(
-    files: Sequence[Path | Sheet], reading: Reading, advance: Callable[[], None] = lambda: None
+    files: Sequence[Path | Sheet],
+    reading: Reading,
+    advance: Callable[[], None] = lambda: None,
+    check: Check | None = None,
 ) -> list[Recording]:
-    """Reads the files and attaches their labels. Calls `advance` after each, to show progress."""
+    """Reads the files and attaches their labels. Calls `advance` after each, to show progress.
+
+    One error names every file that cannot be read, and every recording that `check` refuses.
+    """
     recordings: list[Recording] = []
     animals: dict[str, None] = {}
+    failures: list[str] = []
     for file in files:
-        recordings += _read_sheet(_opened(file, reading), reading, animals)
+        try:
+            recordings += read_samples(file, reading, animals)
+        except CollarError as error:
+            failures.append(str(error))
         advance()
-    if not recordings:
-        raise CollarError(
-            f"There is no animal {reading.animal!r}. Give --animal {listed(animals)}."
-        )
-    return attach_labels(recordings, reading)
+    if not recordings and not failures:
+        raise no_such_animal(reading, animals)
+    try:
+        with os_errors_explained():
+            recordings = attach_labels(recordings, reading)
+    except CollarError as error:
+        failures += _label_failures(recordings, reading) or [str(error)]
+    # Unknown units do not stop `inspect`, but they would stop the next try of any other command.
+    if check or (failures and len(files) > 1):
+        failures += failures_of(recordings, check or Recording.check_units)
+    raise_failures(failures)
+    return recordings
+
+
+@os_errors_explained()
+def read_samples(file: Path | Sheet, reading: Reading, animals: dict[str, None]) -> list[Recording]:
+    """Reads one file without its label file, and adds every animal's name to `animals`."""
+    return _read_sheet(_opened(file, reading), reading, animals)
+
+
+def no_such_animal(reading: Reading, animals: dict[str, None]) -> CollarError:
+    return CollarError(f"There is no animal {reading.animal!r}. Give --animal {listed(animals)}.")
+
+
+def _label_failures(recordings: list[Recording], reading: Reading) -> list[str]:
+    """What is wrong with each label file. Recordings that share one are tried together."""
+    groups: dict[Path, list[Recording]] = {}
+    for recording in recordings:
+        beside = [] if recording.in_memory else label_files_beside(recording.path)
+        key = reading.labels.file or next(iter(beside), recording.path)
+        groups.setdefault(key, []).append(recording)
+    return failures_of(groups.values(), lambda group: attach_labels(group, reading))
 
 
 def only_one(recordings: list[Recording]) -> Recording:

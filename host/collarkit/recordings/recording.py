@@ -1,8 +1,9 @@
 """A recording: samples in physical units, on a repaired clock, with their labels."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.operations import AXES
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from .clock import Clock
 from .health import find_faults
 from .marks import Mark
@@ -38,6 +39,7 @@ class Recording:
     labels_from_recording: bool = True  # false if `labels` were made from a label file's spans
     shares_file: bool = False  # the file holds other animals too
     in_memory: bool = False  # read from a DataFrame, so `path` is only a name for messages
+    same_animal_as: str | None = None  # another animal's key, if shared samples show it is this one
 
     def __repr__(self) -> str:
         return f"<Recording {self.title}: {self.seconds:,.0f} s at {self.clock.rate_hz:.3g} Hz>"
@@ -54,7 +56,7 @@ class Recording:
     @property
     def animal(self) -> str:
         """A key shared by all of one animal's recordings: its id or, without one, the folder."""
-        return self.animal_id or str(self.path.parent.resolve())
+        return self.same_animal_as or self.animal_id or str(self.path.parent.resolve())
 
     @property
     def title(self) -> str:
@@ -88,6 +90,15 @@ class Recording:
     def fingerprint(self) -> str:
         """A hash of the samples, which does not depend on the file's name or format."""
         return hashlib.sha256(np.ascontiguousarray(self.values).data).hexdigest()[:12]
+
+    def only(self, kept: Mask) -> "Recording":
+        """The samples in `kept`, at their own times, with a gap wherever some were taken out."""
+        rows = np.flatnonzero(kept)
+        run = np.searchsorted([one.start for one in self.clock.runs], rows, side="right")
+        breaks = np.flatnonzero((np.diff(rows) > 1) | (np.diff(run) > 0)) + 1
+        runs = [slice(*ends) for ends in pairwise([0, *breaks.tolist(), len(rows)])]
+        clock = replace(self.clock, t_ms=self.clock.t_ms[rows], runs=runs)
+        return replace(self, clock=clock, values=self.values[rows], labels=self.labels[rows])
 
     def label_seconds(self) -> dict[str, float]:
         return self.seconds_by_label(TextColumn(self.label_names, self.labels))

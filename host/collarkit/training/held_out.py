@@ -5,10 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from ..arrays import Floats, Ints
+from collarkit_codegen.spec.model import HeldOutAnimal
+
+from ..arrays import Floats, Ints, Mask
 from ..inference.decide import decide, smooth
+from ..inference.events import onsets
 from .fit import Fitted
+from .prepare import Prepared
+from .scores import confusion
+from .splits import Split, animal_numbers
 from .trials import AS_RECORDED, Dataset
+
+_MOST_ANIMALS = 50  # the errors on more would only make the model file larger
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,42 @@ def held_out_answers(dataset: Dataset, fits: list[tuple[Fitted, int]]) -> Answer
         column[np.argsort(joined[0])] for column in joined
     )
     return Answers(rows, truth, predicted, confidence, probabilities, np.sum(counts, axis=0))
+
+
+def held_out_animals(split: Split, animals: list[str]) -> list[Mask]:
+    """The windows of each animal whose errors are to be stored, if whole animals were held out."""
+    if split.held_out != "animals":
+        return []
+    animal = animal_numbers(split.windows, animals)
+    every = np.unique(animal)
+    spread = np.linspace(0, len(every) - 1, min(len(every), _MOST_ANIMALS)).round().astype(int)
+    return [animal == number for number in every[spread]]
+
+
+def animal_errors(prepared: Prepared, answers: Answers) -> list[HeldOutAnimal]:
+    """The errors on each held-out animal, for the model file."""
+    dataset, names = prepared.dataset, list(prepared.classes)
+    sampling, errors = dataset.budget.sampling, []
+    for windows in held_out_animals(dataset.split, [one.animal for one in prepared.recordings]):
+        own = windows[answers.rows]
+        if not own.any():
+            continue
+        rows, truth, predicted = answers.rows[own], answers.truth[own], answers.predicted[own]
+        after_gap = dataset.examples.after_gap[rows] | (np.diff(rows, prepend=-2) > 1)
+        events = {}
+        for name in (name for name in prepared.events if name in names):
+            shown, flagged = truth == names.index(name), predicted == names.index(name)
+            bout = np.cumsum(onsets(shown, after_gap, sampling))
+            found = len(np.unique(bout[shown & flagged]))
+            events[name] = (int(bout[-1]), found, int(onsets(flagged, after_gap, sampling).sum()))
+        errors.append(
+            HeldOutAnimal(
+                hours=round(len(rows) * sampling.step_samples / sampling.rate_hz / 3600, 7),
+                confusion=confusion(truth, predicted, len(names)).tolist(),
+                events=events,
+            )
+        )
+    return errors
 
 
 def _probabilities(scores: Ints, fitted: Fitted) -> Floats:

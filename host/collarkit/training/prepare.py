@@ -10,9 +10,11 @@ from collarkit_codegen.spec.choices import RATES_HZ
 from collarkit_codegen.spec.model import Rule, Sampling, Stillness
 
 from ..labels.class_map import ClassMap, check_names, one_class_each, without_non_behaviours
+from ..loading.failures import check_each
 from ..recordings.recording import Recording
 from .classes import keep_learnable, merge_rare
 from .copies import make_copies
+from .duplicates import without_duplicates
 from .examples import check_labelled, gather, inseparable, labels_in, listed
 from .leaderboard import reads_posture
 from .memory_budget import MemoryBudget
@@ -88,18 +90,10 @@ def prepare(
 def usable(recordings: list[Recording], notes: list[str]) -> list[Recording]:
     """The recordings that have labels, without duplicates. Notes each one that is left out."""
     check_labelled(recordings)
-    unique: dict[str, Recording] = {}
-    for recording in recordings:
-        if not labels_in(recording):
-            notes.append(f"Left out, as it has no labels: {recording.title}")
-            continue
-        recording.check_units()
-        # A duplicate could be held out while its twin is trained on, which inflates the score.
-        if (first := unique.setdefault(recording.fingerprint, recording)) is not recording:
-            notes.append(
-                f"Left out, as it has the same samples as {first.title}: {recording.title}"
-            )
-    return list(unique.values())
+    labelled = [recording for recording in recordings if labels_in(recording)]
+    notes += [f"Left out, as it has no labels: {r.title}" for r in recordings if not labels_in(r)]
+    check_each(labelled, Recording.check_units)
+    return without_duplicates(labelled, notes)
 
 
 def uses_gyro(recordings: list[Recording], wanted: bool, notes: list[str]) -> bool:

@@ -10,11 +10,12 @@ from collarkit_codegen.spec.model import Model, Training
 from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording
 from .fit import Fitted, with_needed_features
-from .held_out import Answers, held_out_answers
+from .held_out import Answers, animal_errors, held_out_answers
 from .leaderboard import Leaderboard, Progress, can_judge_posture, posture_note, run_leaderboard
 from .options import Options
 from .prepare import Prepared, prepare
 from .scores import macro_f1, score
+from .seen import stretches_of
 from .splits import random_split
 from .trials import AS_RECORDED, SPLICED, TURNED
 
@@ -80,6 +81,8 @@ def study(
         turned_f1=scores[TURNED] if meaningful[TURNED] else None,
         spliced_f1=scores[SPLICED] if meaningful[SPLICED] else None,
         agreement=round(fitted.agreement, 5),
+        stretches=stretches_of(prepared.recordings),
+        animals=animal_errors(prepared, answers),
     )
     model = assemble(prepared, candidate.kind, fitted, smoothing, training)
     sizing.check_fits(model, options.board, options.compiler)
