@@ -147,7 +147,8 @@ def test_sync_label_reload_and_train(page, recording, video, collarkit):
 
             page.reload()
             amounts = page.locator(".amount")
-            expect(amounts).to_have_text([re.compile(r"^1(3\.0|2\.9) s"), re.compile(r"^18\.\d s")])
+            labelled = [re.compile(r"^1(3\.0|2\.9) s"), re.compile(r"^18\.\d s")]
+            expect(amounts).to_have_text([*labelled, "0.0 s"])  # the last is the catch-all
             assert user.offset_s() == pytest.approx(OFFSET_S, abs=0.02)
             command.send_signal(signal.SIGINT)
             assert command.wait(60) == 0

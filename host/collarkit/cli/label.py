@@ -7,9 +7,10 @@ from pathlib import Path
 
 import click
 
+from collarkit_codegen.errors import CollarError
+
 from ..options import shared
 from ..options.reading import reading_options
-from ..recordings.label_names import tidy_label
 from ..recordings.options import Reading
 from . import common
 from .reading import note_reading, read_one
@@ -19,7 +20,11 @@ from .reading import note_reading, read_one
 @click.argument("file", metavar="RECORDING", type=shared.FILE)
 @click.argument("media_path", metavar="[VIDEO or AUDIO]", type=shared.FILE, required=False)
 @click.option(
-    "--behaviours", metavar="A,B", multiple=True, help="Behaviours to label. Each gets a key."
+    "--behaviours",
+    metavar="A,B",
+    multiple=True,
+    help="Behaviours to label, or `cat` for those of the built-in class map. Each gets a key, and "
+    "so does `other`, for whatever fits none of them.",
 )
 @click.option(
     "--event",
@@ -36,6 +41,13 @@ from .reading import note_reading, read_one
     help="A model that proposes labels for you to check.",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@click.option(
+    "--shift",
+    "shift_s",
+    type=shared.Number(-1e6, 1e6),
+    metavar="S",
+    help="Add S seconds to the times of all its labels and save them, without opening the page.",
+)
 @reading_options
 def label(
     file: Path,
@@ -44,6 +56,7 @@ def label(
     events: tuple[str, ...],
     model_path: Path | None,
     no_browser: bool,
+    shift_s: float | None,
     reading: Reading,
 ) -> None:
     """Label a recording against its video or sound.
@@ -53,17 +66,20 @@ def label(
     """
     from ..labelling.app import label_app
     from ..labelling.media import Media
-    from ..labelling.work import Behaviour
+    from ..labelling.offers import offered_behaviours
+    from ..labelling.shift import shift_labels
     from ..labels.files import own_label_file
     from ..web.local import serving
 
-    offered = [
-        Behaviour(name=name, event=event)
-        for event, lists in ((False, behaviours), (True, events))
-        for name in ",".join(lists).split(",")
-        if tidy_label(name)
-    ]
+    if shift_s is not None and (media_path or behaviours or events or model_path):
+        raise CollarError("--shift opens no page. Give it only the recording, and how to read it.")
     recording = read_one(file, reading)
+    if shift_s is not None:
+        done = shift_labels(recording, shift_s)
+        note_reading([recording])
+        click.echo(done)
+        return
+    offered = offered_behaviours(behaviours, events)
     media = Media(media_path) if media_path else None
     app = label_app(recording, reading, media, common.load_optional(model_path), offered)
     note_reading([recording])

@@ -7,19 +7,28 @@ from pathlib import Path
 import numpy as np
 
 from collarkit_codegen.errors import CollarError
-from collarkit_codegen.spec.choices import MAX_CLASSES, UNKNOWN
+from collarkit_codegen.spec.choices import MAX_CLASSES
 from collarkit_codegen.spec.model import check_class_name
 
 from ..arrays import Ints
 from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
+from .ready_maps import NOT_BEHAVIOURS as NOT_BEHAVIOURS
+from .ready_maps import READY_MAPS, ReadyMap
 
 ClassMap = dict[str, list[str]]  # class name -> its labels
-NOT_BEHAVIOURS = (UNKNOWN, "unsure")
 _SYNTAX_HINT = 'Each line should read like: resting = ["sleep", "sit"]'
 
 
 def read_class_map(path: Path) -> ClassMap:
+    return read_ready_map(path.stem) if path in READY_MAPS.values() else _read_file(path)
+
+
+def read_ready_map(name: str) -> ReadyMap:
+    return ReadyMap(name, _read_file(READY_MAPS[name]))
+
+
+def _read_file(path: Path) -> ClassMap:
     try:
         entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:

@@ -9,6 +9,8 @@ import click
 from collarkit_codegen.spec.boards import BOARDS, NANO_33_IOT
 from collarkit_codegen.spec.choices import AUTO, COMPILERS, RATES_HZ
 
+from ..labels.ready_maps import READY_MAPS
+
 
 class Number(click.FloatRange):
     """A range of floats that also rejects "nan", which click's own range accepts."""
@@ -27,8 +29,8 @@ SECONDS = Number(0, 3600, min_open=True)
 
 
 def _class_map(context: click.Context, option: click.Parameter, name: str | None) -> Path | None:
-    if name == "cat" and not Path(name).is_file():
-        return Path(__file__).parents[1] / "labels" / "cat.toml"
+    if isinstance(name, str) and name in READY_MAPS and not Path(name).is_file():
+        return READY_MAPS[name]
     return None if name is None else Path(FILE.convert(name, option, context))
 
 

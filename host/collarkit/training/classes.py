@@ -8,6 +8,7 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.model import Sampling
 
 from ..labels.class_map import ClassMap
+from ..recordings.label_names import label_key
 from .examples import Examples, LabelledRun, listed
 
 MIN_WINDOWS = 10  # a class with fewer is left out
@@ -56,7 +57,12 @@ def merge_rare(
         if movement_mg >= _LIGHT_MG:
             new_names[name] = CHAOTIC if movement_mg >= _CHAOTIC_MG else LIGHT
             notes.append(f"{name!r} has only {seconds[label]:.0f} s, and joins {new_names[name]}.")
-    return _regrouped(examples, classes, new_names)
+    examples, merged = _regrouped(examples, classes, new_names)
+    # A broad class answers to its own name too, as when its proposals have been accepted as labels.
+    taken = {label_key(label) for labels in merged.values() for label in labels}
+    for name in {LIGHT, CHAOTIC}.intersection(merged) - taken:
+        merged[name].append(name)
+    return examples, merged
 
 
 def keep_learnable(
