@@ -4,11 +4,13 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from collarkit.training import findings
+from collarkit.training import findings, timelines
 from collarkit.training.held_out import Answers
-from support.recordings import REST, WALK, record
+from support.browser import browser, page  # noqa: F401
+from support.recordings import REST, WALK, record, save, shaking
 
 QUICK = ("--model", "tree", "--features", "classroom")
 AWKWARD = "<script>alert(1)</script>"
@@ -43,20 +45,70 @@ def test_the_page_points_at_a_wrong_label_and_escapes_names(collarkit, tmp_path)
     files = {f"{animal}/1.csv": [REST, WALK, odd, REST] for animal in ("a", "b", "c")}
     files["d/1.csv"] = [REST, WALK, odd, ("walk", 20, 0)]
     collarkit("train", *record(files), *QUICK, "--report", "r.html", "-o", "m.json")
-    page = Path("r.html").read_text()
-    suspect = re.search(r"second look.*?<tbody>(.*?)</tr>", page, re.S)[1]
-    assert re.findall(r">([^<>\n]+)<", suspect)[:5] == [
-        "d/1.csv",
-        "0:01:19",
-        "0:01:40",
-        "walk",
-        "rest",
-    ]
-    assert "<script" not in page
-    assert "&lt;script&gt;" in page
-    assert not re.search(r"https?:|src=", page)
-    assert str(tmp_path) not in page
-    assert page.count('class="strip"') == 4
+    html = Path("r.html").read_text()
+    suspect = re.sub("<.*?>", "", re.search(r"second look.*?<li>(.*?)</li>", html, re.S)[1])
+    assert suspect.startswith("Labelled walk, but looks like rest")
+    assert re.search(r"d/1.csv, after 1 min (19|20) s, for 2[01] s", suspect)
+    assert "<script" not in html
+    assert "&lt;script&gt;" in html
+    assert not re.search(r"https?:|src=", html)
+    assert str(tmp_path) not in html
+    assert html.count('class="strip"') == 4
+
+
+@pytest.mark.parametrize(
+    ("ms", "text"), [(0, "0 s"), (59_600, "1 min"), (3_920_000, "1 h 5 min 20 s")]
+)
+def test_an_offset_has_units(ms, text):
+    assert timelines.duration(ms) == text
+
+
+def test_a_timeline_lays_the_stretches_end_to_end():
+    start_ms = np.array([0, 1000, 2000, 3_600_000])
+    labels = np.array([0, 0, 1, 1])
+    line = timelines.timeline(labels, labels, start_ms, start_ms + 2000)
+    assert [(bar.left, bar.width, bar.label) for bar in line.truth] == [(0, 0.5, 0), (0.5, 0.5, 1)]
+    assert (line.shown_ms, line.stretches, line.cuts) == (6000, 2, [0.75])
+
+
+def show(page, name, width):  # noqa: F811
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(Path(name).resolve().as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_the_report_of_clips_spread_over_hours_can_be_read(collarkit, page):  # noqa: F811
+    clips = [("sleep", 10, 0), ("walk", 10, 0.3), (AWKWARD, 10, 0), ("walk", 10, 0.3)] * 2
+    for animal, last in (("a", []), ("b", []), ("c", [("sleep", 10, 0.3)])):
+        frames = [shaking([clip], seed=ord(animal) * 20 + n) for n, clip in enumerate(clips + last)]
+        spread = [one.assign(t_ms=one.t_ms + n * 1_800_000) for n, one in enumerate(frames)]
+        save(pd.concat(spread), Path(f"pets/{animal}/day.csv"))
+    Path("c.toml").write_text(f'resting = ["sleep", "unused", "{AWKWARD}"]\nwalk = ["walk"]')
+    collarkit("train", "pets", "--classes", "c.toml", *QUICK, "--report", "r.html", "-o", "m.json")
+    for width in (360, 1280):
+        show(page, "r.html", width)
+        strip = page.locator(".strip").first
+        drawn = sum(bar.bounding_box()["width"] for bar in strip.locator('rect[y="0"]').all())
+        assert drawn == pytest.approx(strip.bounding_box()["width"], rel=0.01)
+    text = page.inner_text("main")
+    assert "in 8 stretches spread over 3 h 30 min" in text
+    assert not re.search(r"\d:\d\d", text)
+    assert "Labelled sleep (class resting), but looks like walk" in text
+    assert "c/day.csv, after 4 h, for" in text
+    assert f"labelled sleep, {AWKWARD}" in text
+    assert "F1, spliced" in text
+    assert "Spliced is" in text
+
+
+def test_the_sweeps_plots_keep_their_size_on_a_phone(collarkit, page):  # noqa: F811
+    files = record({f"{animal}/1.csv": [REST, WALK] for animal in "ab"})
+    lists = ("--window", "1,2", "--step", "1", "--max-features", "2")
+    collarkit("sweep", *files, *QUICK, *lists, "-o", "s.html")
+    for width, rows in ((360, 3), (1280, 1)):
+        show(page, "s.html", width)
+        boxes = [plot.bounding_box() for plot in page.locator("img").all()]
+        assert len({box["y"] for box in boxes}) == rows
+        assert [280 < box["width"] < 400 for box in boxes] == [True] * 3
 
 
 def test_the_report_and_the_model_cannot_be_one_file(collarkit):

@@ -1,5 +1,7 @@
 """Making models."""
 
+import logging
+
 from collarkit_codegen.errors import CollarError, os_errors_explained
 from collarkit_codegen.spec.model import Model
 
@@ -7,16 +9,19 @@ from ..events.combine import check_is_one_event, combined
 from ..events.train import EventStudy, train_event
 from ..features.settings import WindowSettings
 from ..labels.class_map import ClassMap
+from ..labels.ready_maps import classes_to_train
 from ..options import shared
 from ..options.keywords import parse
 from ..options.reading import reading_options
 from ..options.training import TrainingRequest, training_options
+from ..recordings.options import Reading
 from ..recordings.recording import Recording
 from ..training.balance import Balance
+from ..training.checks import CheckedStudy, checked
 from ..training.leaderboard import Progress
 from ..training.options import Options
 from ..training.rules import RuleSettings
-from ..training.train import Study, study
+from ..training.train import study
 from .arguments import Classes, Data, PathLike, class_map_of, log, model_of, recordings_of
 
 
@@ -30,11 +35,17 @@ def train(data: Data, classes: Classes = None, **options: object) -> Model:
 
     The options are those of `collarkit train`, such as `board="uno"`, `model="forest"`,
     `features="gravity"`, `smoothing=4` or `event="bark"`.
+
+    If the model is little better than chance, or the labels seem out of sync, the logger
+    `collarkit` gets a warning.
     """
     given = parse(options, training_options, reading_options)
     class_map = class_map_of(classes)
-    result = run_training(recordings_of(data, given["reading"]), class_map, given["request"])
+    reading = given["reading"]
+    result = run_training(recordings_of(data, reading), class_map, given["request"], reading)
     log(result.notes)
+    for warning in result.warnings if isinstance(result, CheckedStudy) else []:
+        logging.getLogger("collarkit").warning("%s", warning)
     return result.model
 
 
@@ -73,9 +84,11 @@ def run_training(
     recordings: list[Recording],
     classes: ClassMap | None,
     request: TrainingRequest,
+    reading: Reading,
     progress: Progress = lambda *_: None,
-) -> Study | EventStudy:
+) -> CheckedStudy | EventStudy:
     options = options_for(request)
     if request.event is None:
-        return study(recordings, classes, options, progress)
+        found = study(recordings, classes_to_train(classes, recordings), options, progress)
+        return checked(found, reading.labels)
     return train_event(recordings, request.event, classes, options, request.false_alarms, progress)

@@ -80,6 +80,7 @@ def sweep(
     from ..training import sweep as sweeping
     from ..training.balance import Balance
     from ..training.options import Options
+    from ..training.report import CONDITIONS_EXPLAINED
 
     values = {name: tuple(lists[name]) for name in sweeping.SETTINGS if lists[name]}
     values = values or {name: one.usual_values for name, one in sweeping.SETTINGS.items()}
@@ -104,7 +105,7 @@ def sweep(
         points = [{name: getattr(point, name) for name in names} for point in result.points]
         common.print_json({"description": result.description, "points": points})
         return
-    click.echo(result.description)
+    click.echo(f"{result.description} {CONDITIONS_EXPLAINED}")
     common.print_table(sweeping.sweep_rows(result))
     click.echo(f"Wrote {output}." if output else "For a plot, add -o sweep.html.")
 

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from collarkit_codegen.spec.model import Model
 
     from ..events.train import EventStudy
+    from ..training.checks import CheckedStudy
     from ..training.options import Options
-    from ..training.train import Study
 
 
 @click.command()
@@ -58,14 +58,14 @@ def train(
     from ..api.training import options_for, run_training
     from ..events.report import render_event_report
     from ..labels.class_map import read_class_map
+    from ..training.checks import CheckedStudy
     from ..training.report import render_report
-    from ..training.train import Study
 
     class_map = read_class_map(classes) if classes else None
     recordings, options = read_all(files, reading), options_for(request)
     with common.progress_bar("Training") as progress:
-        result = run_training(recordings, class_map, request, progress)
-    if isinstance(result, Study):
+        result = run_training(recordings, class_map, request, reading, progress)
+    if isinstance(result, CheckedStudy):
         _save(result.model, output, report, render_report(result, options) if report else "")
         note_reading(recordings)
         print_study(result, options)
@@ -75,6 +75,9 @@ def train(
         note_reading(recordings)
         print_event_study(result, options)
     click.echo(f"Wrote {output}, fitted on all the data" + (f", and {report}." if report else "."))
+    # These come last, where the tables cannot push them off the screen.
+    for warning in result.warnings if isinstance(result, CheckedStudy) else []:
+        click.echo(f"Warning: {warning}", err=True)
 
 
 def _save(model: Model, output: Path, report: Path | None, page: str) -> None:
@@ -86,14 +89,14 @@ def _save(model: Model, output: Path, report: Path | None, page: str) -> None:
         save_model(model, output)
 
 
-def print_study(result: Study, options: Options) -> None:
-    from ..training.report import leaderboard_rows
+def print_study(result: CheckedStudy, options: Options) -> None:
+    from ..training.report import CONDITIONS_EXPLAINED, leaderboard_rows
 
     common.note(result.notes)
     if len(result.leaderboard.trials) > 1:
         click.echo(
             "Models tried, with sizes as rounds x leaves, and macro F1 before smoothing. The first "
-            "wins unless another clearly beats it. The winner is marked *."
+            f"wins unless another clearly beats it. The winner is marked *. {CONDITIONS_EXPLAINED}"
         )
         common.print_table(leaderboard_rows(result, options))
     print_training(result.model, options.board, options.compiler)

@@ -1,10 +1,9 @@
-"""The training report's figures: overall, for each class and animal, and along each recording.
+"""The training report's figures: overall, for each class and animal, and the doubtful labels.
 
 All of them come from held-out predictions.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from sklearn import metrics
@@ -15,7 +14,6 @@ from .held_out import Answers
 from .scores import confusion, macro_f1
 
 _DAY_MINUTES = 1440
-_SLICES = 400  # the most that a recording's timeline is drawn in
 _MOST_SUSPECTS = 10
 
 
@@ -88,24 +86,6 @@ def for_animals(
             float(counts.trace() / counts.sum()),
         )
     return found
-
-
-def strips(labels: Ints, start_ms: Ints, end_ms: Ints) -> list[tuple[float, float, int]]:
-    """The bars of a timeline, as (start, width, label) with the first two as shares of its length.
-
-    Time is cut into slices. Each takes its commonest label, and equal neighbours are joined.
-    """
-    first_ms, length_ms = start_ms[0], end_ms[-1] - start_ms[0]
-    # A slice is never shorter than a window, so that no hole is drawn where there is none.
-    count = int(np.clip(length_ms // (end_ms[0] - first_ms), 1, _SLICES))
-    place = ((start_ms + end_ms) // 2 - first_ms) * count // length_ms
-    votes = np.zeros((count, labels.max() + 1), np.int64)
-    np.add.at(votes, (place, labels), 1)
-    shown = np.where(votes.any(axis=1), votes.argmax(axis=1), -1)
-    edges = [0, *(np.flatnonzero(np.diff(shown)) + 1).tolist(), count]
-    return [
-        (a / count, (b - a) / count, int(shown[a])) for a, b in pairwise(edges) if shown[a] >= 0
-    ]
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,24 @@ import numpy as np
 from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.model import Model, Trees
 
+from ..labels.class_map import ClassMap
+from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
 from ..web.colours import colours
 from ..web.pages import render
 from . import findings
+from .checks import CheckedStudy
 from .options import Options
+from .timelines import SLICES, duration, timeline
 from .train import Study, assemble
 from .trials import CONDITIONS
 
 _MOST_TIMELINES = 40
 _MOST_IMPORTANCES = 20
+CONDITIONS_EXPLAINED = (
+    "Turned is with the collar turned 45 degrees. Spliced is with the recordings cut into short "
+    "bouts and shuffled, so that the behaviour changes every few seconds."
+)
 
 
 def cost_cells(model: Model, options: Options) -> tuple[str, str, str]:
@@ -52,7 +60,7 @@ def leaderboard_rows(study: Study, options: Options) -> list[tuple[str, ...]]:
     return rows
 
 
-def _short_names(recordings: list[Recording]) -> list[str]:
+def _short_paths(recordings: list[Recording]) -> list[str]:
     """Paths relative to their common folder, so that a shared page does not reveal full paths."""
     paths = [recording.path.resolve() for recording in recordings]
     root = (
@@ -60,20 +68,48 @@ def _short_names(recordings: list[Recording]) -> list[str]:
         if len({p.anchor for p in paths}) == 1
         else None
     )
-    names = [path.relative_to(root).as_posix() if root else path.name for path in paths]
+    return [path.relative_to(root).as_posix() if root else path.name for path in paths]
+
+
+def _short_names(recordings: list[Recording]) -> list[str]:
     return [
         f"{name} ({recording.animal_id})" if recording.animal_id else name
-        for name, recording in zip(names, recordings, strict=True)
+        for name, recording in zip(_short_paths(recordings), recordings, strict=True)
     ]
 
 
 def _without_folders(note: str, recordings: list[Recording]) -> str:
-    for recording, name in zip(recordings, _short_names(recordings), strict=True):
+    for recording, name in zip(recordings, _short_paths(recordings), strict=True):
         note = note.replace(str(recording.path), name)
     return note
 
 
-def render_report(study: Study, options: Options) -> str:
+def _own_labels(recordings: list[Recording], classes: ClassMap) -> dict[str, list[str]]:
+    """For each class, the labels that it has in the files. Its own name alone is left out."""
+    used = {label_key(name): name for one in recordings for name in one.label_names}
+    return {
+        name: _unless_same([used[key] for key in map(label_key, labels) if key in used], name)
+        for name, labels in classes.items()
+    }
+
+
+def _suspect_labels(
+    suspect: findings.SuspectLabel, recording: Recording, classes: ClassMap
+) -> list[str]:
+    """What the file itself calls the stretch, which is what its owner will search it for."""
+    name, labels = list(classes.items())[suspect.label]
+    first, end = np.searchsorted(recording.clock.t_ms, [suspect.start_ms, suspect.end_ms])
+    found = [recording.label_names[i] for i in np.unique(recording.labels[first:end]) if i >= 0]
+    keys = set(map(label_key, labels))
+    return _unless_same([label for label in found if label_key(label) in keys], name)
+
+
+def _unless_same(labels: list[str], name: str) -> list[str]:
+    labels = list(dict.fromkeys(labels))
+    return [] if list(map(label_key, labels)) == [label_key(name)] else labels
+
+
+def render_report(study: CheckedStudy, options: Options) -> str:
     answers, examples = study.answers, study.prepared.dataset.examples
     recordings, classes = study.prepared.recordings, len(study.model.classes)
     names, source = _short_names(recordings), examples.recording[answers.rows]
@@ -87,10 +123,12 @@ def render_report(study: Study, options: Options) -> str:
     for index in np.unique(source)[:_MOST_TIMELINES]:
         own = source == index
         times = (examples.start_ms[answers.rows[own]], examples.end_ms[answers.rows[own]])
-        strips = [
-            findings.strips(labels[own], *times) for labels in (answers.truth, answers.predicted)
-        ]
-        timelines.append((names[index], int(times[0][0]), int(times[1][-1]), strips))
+        drawn = timeline(answers.truth[own], answers.predicted[own], *times)
+        timelines.append((names[index], drawn))
+    suspects = [
+        (one, _suspect_labels(one, recordings[one.recording], study.prepared.classes))
+        for one in findings.suspect_labels(answers, examples)
+    ]
     fitted = study.fitted
     importances = zip((f.name for f in fitted.features), fitted.importances.tolist(), strict=True)
     return render(
@@ -111,7 +149,12 @@ def render_report(study: Study, options: Options) -> str:
         colour_of=colours(study.model.classes),
         timelines=timelines,
         more_timelines=len(np.unique(source)) - len(timelines),
-        suspects=findings.suspect_labels(answers, examples),
+        slices=SLICES,
+        duration=duration,
+        suspects=suspects,
+        own_labels=_own_labels(recordings, study.prepared.classes),
+        conditions_explained=CONDITIONS_EXPLAINED,
+        warnings=[_without_folders(warning, recordings) for warning in study.warnings],
         recording_names=names,
         notes=[_without_folders(note, recordings) for note in study.notes],
     )

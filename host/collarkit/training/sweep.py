@@ -12,16 +12,19 @@ from joblib import Parallel, delayed
 from collarkit_codegen.errors import CollarError
 
 from ..labels.class_map import ClassMap
+from ..labels.ready_maps import classes_to_train
 from ..recordings.recording import Recording
 from ..web.pages import render
 from .estimators import SHAPES
 from .leaderboard import Progress
 from .options import Options
 from .prepare import Prepared, prepare
-from .report import COST_TITLES, cost_cells
+from .report import CONDITIONS_EXPLAINED, COST_TITLES, cost_cells
 from .scores import macro_f1
 from .train import assemble
 from .trials import CONDITIONS, Candidate
+
+_MOST_TICKS = 6  # more values than this would overlap along a plot's axis
 
 
 def _windows(options: Options, **changes: Any) -> Options:  # noqa: ANN401
@@ -83,6 +86,7 @@ def run_sweep(
     progress: Progress = lambda *_: None,
 ) -> Sweep:
     options = replace(options, feature_sets=options.feature_sets or ("context",))
+    classes = classes_to_train(classes, recordings)
     notes: list[str] = []
     usual = prepare(recordings, classes, options, notes)
     trials = [(name, value) for name, own in values.items() for value in sorted(set(own))]
@@ -136,27 +140,32 @@ def failures(sweep: Sweep) -> list[str]:
     return [f"{SETTINGS[p.setting].title} {p.value:g} was not tried. {p.failure}" for p in failed]
 
 
-def _plot(sweep: Sweep) -> str:
-    """The plot as a PNG image in a `data:` URL."""
+def _plots(sweep: Sweep) -> dict[str, str]:
+    """A plot for each setting, all on one scale. Each fits a phone, and the page arranges them."""
+    scored = [point for point in sweep.points if point.scores]
+    scores = [score for point in scored for score in point.scores.values()]
+    limits = (min(scores, default=0) - 0.01, max(scores, default=1) + 0.01)
+    return {
+        SETTINGS[name].title: _plot([point for point in scored if point.setting == name], limits)
+        for name in dict.fromkeys(point.setting for point in scored)
+    }
+
+
+def _plot(points: list[Point], limits: tuple[float, float]) -> str:
+    """One setting's scores, as a PNG image in a `data:` URL."""
     from matplotlib.figure import Figure
 
-    names = list(dict.fromkeys(point.setting for point in sweep.points))
-    columns = min(len(names), 3)
-    rows = -(-len(names) // columns)
-    figure = Figure(figsize=(3.2 * columns + 0.6, 2.7 * rows + 0.4), layout="constrained")
-    panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
-    for panel, name in zip(panels, names, strict=False):
-        own = [point for point in sweep.points if point.setting == name and point.scores]
-        for condition, style in zip(CONDITIONS, ("o-", "x--", "s:"), strict=True):
-            scores = [point.scores[condition] for point in own]
-            panel.plot([f"{point.value:g}" for point in own], scores, style, label=condition)
-        panel.set_xlabel(SETTINGS[name].title)
-        panel.grid(alpha=0.3)
-    for panel in panels[len(names) :]:
-        panel.remove()
-    figure.supylabel("macro F1", fontsize="medium")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
-    figure.savefig(picture := io.BytesIO(), format="png", dpi=130)
+    figure = Figure(figsize=(3.1, 2.6), layout="constrained")
+    panel = figure.subplots()
+    values = [f"{point.value:g}" for point in points]
+    for condition, style in zip(CONDITIONS, ("o-", "x--", "s:"), strict=True):
+        panel.plot(values, [point.scores[condition] for point in points], style, label=condition)
+    panel.set(xlabel=SETTINGS[points[0].setting].title, ylabel="macro F1", ylim=limits)
+    panel.set_xticks(values[:: -(-len(values) // _MOST_TICKS)])
+    panel.grid(alpha=0.3)
+    spacing = {"columnspacing": 0.7, "handlelength": 1.2, "handletextpad": 0.3, "borderpad": 0}
+    figure.legend(loc="outside upper center", ncols=len(CONDITIONS), frameon=False, **spacing)
+    figure.savefig(picture := io.BytesIO(), format="png", dpi=220)
     return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
 
 
@@ -165,6 +174,7 @@ def render_sweep(sweep: Sweep) -> str:
         "training/templates/sweep.html",
         description=sweep.description,
         rows=sweep_rows(sweep),
-        plot=_plot(sweep),
+        plots=_plots(sweep),
+        conditions_explained=CONDITIONS_EXPLAINED,
         notes=[*sweep.notes, *failures(sweep)],
     )
