@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from .api.arguments import load_model, read, read_all
     from .api.boards import export, verify
+    from .api.budgets import budget
     from .api.scoring import Scores, evaluate, predict
     from .api.training import combine, train
     from .recordings.recording import Recording
@@ -30,6 +31,7 @@ __all__ = [
     "Recording",
     "Scores",
     "Verdict",
+    "budget",
     "combine",
     "evaluate",
     "export",
@@ -46,6 +48,7 @@ _MODULES = {
     "collarkit_codegen.spec.model": ("Model",),
     ".api.arguments": ("load_model", "read", "read_all"),
     ".api.boards": ("export", "verify"),
+    ".api.budgets": ("budget",),
     ".api.scoring": ("Scores", "evaluate", "predict"),
     ".api.training": ("combine", "train"),
     ".recordings.recording": ("Recording",),

@@ -15,6 +15,7 @@ from collarkit_codegen.spec.model import Model
 from collarkit_codegen.spec.operations import AXES
 
 from ..labels.class_map import ClassMap, checked_class_map, read_class_map
+from ..loading.failures import Check
 from ..loading.folders import find_recordings
 from ..loading.read import notes_on, only_one, read_recordings
 from ..options import shared
@@ -72,8 +73,18 @@ def class_map_of(classes: Classes) -> ClassMap | None:
     return read_class_map(path) if path else None
 
 
-def recordings_of(data: Data, reading: Reading) -> list[Recording]:
+def recordings_of(data: Data, reading: Reading, check: Check | None = None) -> list[Recording]:
     """Returns any ready-made recordings first, then those from files, then those from tables."""
+    ready, sources = sources_of(data)
+    if not sources and reading != Reading():
+        raise CollarError("That recording has already been read. Give those options to `read`.")
+    loaded = read_recordings(sources, reading, check=check) if sources else []
+    log(notes_on(loaded))
+    return ready + loaded
+
+
+def sources_of(data: Data) -> tuple[list[Recording], list[Path | Sheet]]:
+    """The ready-made recordings, and the files and tables that are still to be read."""
     is_one = isinstance(data, str | pd.DataFrame | np.ndarray | Mapping)
     given: list[object] = list(data) if isinstance(data, Iterable) and not is_one else [data]
     if not given:
@@ -83,14 +94,9 @@ def recordings_of(data: Data, reading: Reading) -> list[Recording]:
     others = (one for one in given if not isinstance(one, Recording | pd.DataFrame | np.ndarray))
     paths = [path_of(one, "A recording") for one in others]
     if missing := [path for path in paths if not path.exists()]:
-        raise CollarError(f"There is no file or folder {missing[0]}.")
+        raise CollarError(f"There is no file or folder {', '.join(map(str, missing))}.")
     sheets = [_sheet(table, number) for number, table in enumerate(tables, 1)]
-    sources: list[Path | Sheet] = [*find_recordings(paths), *sheets]
-    if not sources and reading != Reading():
-        raise CollarError("That recording has already been read. Give those options to `read`.")
-    loaded = read_recordings(sources, reading) if sources else []
-    log(notes_on(loaded))
-    return ready + loaded
+    return ready, [*find_recordings(paths), *sheets]
 
 
 def _sheet(table: pd.DataFrame | np.ndarray[Any, Any], number: int) -> Sheet:

@@ -10,8 +10,16 @@ from collarkit_codegen.spec.model import Model, Score
 from ..events.scores import EventScore
 from ..inference import predict as prediction
 from ..labels.class_map import ClassMap
+from ..loading.animals import by_animal
+from ..loading.read import only_one
+from ..options.keywords import parse
+from ..options.reading import reading_options
+from ..recordings.options import Reading
 from ..recordings.recording import Recording
-from .arguments import Classes, Data, PathLike, Source, class_map_of, log, model_of, read, read_all
+from ..recordings.wall_clock import with_clock_times
+from .arguments import Classes, Data, PathLike, Source, class_map_of, log, model_of, recordings_of
+
+_ANIMAL_COLUMNS = ["windows", "macro_f1", "low", "high", "accuracy", "optimistic"]
 
 
 @dataclass(frozen=True)
@@ -19,9 +27,13 @@ class Scores:
     """How well a model did on labelled recordings."""
 
     activities: Score | None  # macro F1, accuracy and per-class scores. None for an event model
+    macro_f1_interval: tuple[float, float] | None  # at 95 % confidence
+    # A row for each animal: windows, macro_f1, its interval as low and high, accuracy, optimistic.
+    animals: pd.DataFrame = field(repr=False)
     confusion: pd.DataFrame = field(repr=False)  # rows are true classes, columns predicted
     events: dict[str, dict[str, EventScore]]  # for each event, the model's score and the rule's
-    trained_on: int  # how many of these recordings the model was trained on
+    events_by_animal: dict[str, dict[str, EventScore]] = field(repr=False)  # by event, then animal
+    trained_on: int  # how many of these recordings have samples that it was trained or tuned on
     simulated: bool  # the model was trained on simulated data
     notes: list[str]
 
@@ -39,15 +51,28 @@ class Scores:
 
 @os_errors_explained()
 def predict(
-    model: Model | PathLike, source: Source, *, events: bool = False, **options: object
+    model: Model | PathLike,
+    source: Source,
+    *,
+    events: bool = False,
+    clock: bool = False,
+    **options: object,
 ) -> pd.DataFrame:
     """Labels each window as the board would: start_ms, end_ms, label, confidence and flag.
 
-    With `events`, there is a row for each event that the board would count. The options are those
-    of `read`.
+    With `events`, there is a row for each event that the board would count. `clock` adds the clock
+    times start_time and end_time. The options are those of `read`.
     """
-    run = prediction.predict_events if events else prediction.predict
-    return run(model_of(model), read(source, **options))
+    loaded, reading = model_of(model), parse(options, reading_options)["reading"]
+    recording = only_one(recordings_of(source, reading))
+    return predict_rows(loaded, recording, reading, events=events, clock=clock)
+
+
+def predict_rows(
+    model: Model, recording: Recording, reading: Reading, *, events: bool, clock: bool
+) -> pd.DataFrame:
+    rows = (prediction.predict_events if events else prediction.predict)(model, recording)
+    return with_clock_times(rows, recording, reading.zone) if clock else rows
 
 
 @os_errors_explained()
@@ -56,21 +81,42 @@ def evaluate(
 ) -> Scores:
     """Scores a model on labelled recordings. `classes` defaults to the model's own class map."""
     loaded, class_map = model_of(model), class_map_of(classes)
-    scores = score_model(loaded, read_all(data, **options), class_map)
+    reading = parse(options, reading_options)["reading"]
+    recordings = recordings_of(data, reading, lambda one: prediction.check_suits(loaded, one))
+    scores = score_model(loaded, recordings, class_map)
     log(scores.notes)
     return scores
 
 
 def score_model(model: Model, recordings: list[Recording], classes: ClassMap | None) -> Scores:
     # These are slow to import, and `predict` does not need them.
-    from ..events.evaluate import evaluate_event
+    from ..events.evaluate import evaluate_event, event_by_animal
     from ..training.evaluate import evaluate as evaluate_activities
-    from ..training.seen import seen_by
+    from ..training.seen import knows_only_whole_files, seen_by
 
     every = [model, *model.beside]
     result = None if model.is_for_an_event else evaluate_activities(model, recordings, classes)
+    seen, numbers = seen_by(model, recordings), by_animal(recordings)
+    animals = {
+        name: (
+            own.windows,
+            own.macro_f1,
+            *interval,
+            own.accuracy,
+            any(seen[n] for n in numbers[name]),
+        )
+        for name, (own, interval) in (result.animals if result else {}).items()
+    }
+    notes = result.notes if result else []
+    if knows_only_whole_files(model) and not any(seen):
+        notes.append(
+            "This model's file is too old to recognise a trimmed or edited copy of its training "
+            "data. Train it again to have that checked."
+        )
     return Scores(
         activities=result.score if result else None,
+        macro_f1_interval=result.interval if result else None,
+        animals=pd.DataFrame(list(animals.values()), list(animals), _ANIMAL_COLUMNS),
         confusion=(
             pd.DataFrame(result.confusion, model.classes, model.classes)
             if result
@@ -81,7 +127,12 @@ def score_model(model: Model, recordings: list[Recording], classes: ClassMap | N
             for one in every
             if one.is_for_an_event
         },
-        trained_on=len(seen_by(model, recordings)),
+        events_by_animal={
+            one.events[0]: event_by_animal(one, recordings, classes)
+            for one in every
+            if one.is_for_an_event
+        },
+        trained_on=sum(seen),
         simulated=model.simulated,
-        notes=result.notes if result else [],
+        notes=notes,
     )

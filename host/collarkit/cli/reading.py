@@ -13,16 +13,19 @@ from ..recordings.options import Reading
 from . import common
 
 if TYPE_CHECKING:
+    from ..loading.failures import Check
     from ..recordings.recording import Recording
 
 
-def read_all(files: Sequence[Path], reading: Reading) -> list[Recording]:
+def read_all(
+    files: Sequence[Path], reading: Reading, check: Check | None = None
+) -> list[Recording]:
     """Reads the files. One that holds several animals gives a recording for each."""
     from ..loading.read import read_recordings
 
     hidden = len(files) < 2 or not sys.stderr.isatty()
     with click.progressbar(files, label="Reading", file=sys.stderr, hidden=hidden) as bar:
-        return read_recordings(files, reading, lambda: bar.update(1))
+        return read_recordings(files, reading, lambda: bar.update(1), check)
 
 
 def read_one(file: Path, reading: Reading) -> Recording:

@@ -15,6 +15,7 @@ from . import common
 if TYPE_CHECKING:
     from collarkit_codegen.spec.model import Model, Score
 
+    from ..api.scoring import Scores
     from ..events.scores import EventScore
 
 FEW_EVENTS = 20
@@ -79,6 +80,35 @@ def print_score(title: str, score: Score, mark: str) -> None:
         for name, one in score.classes.items()
     ]
     common.print_table([(f"class{mark}", "windows", "precision", "recall", "F1"), *rows])
+
+
+def print_animal_scores(scores: Scores, mark: str) -> None:
+    assert scores.macro_f1_interval
+    low, high = scores.macro_f1_interval
+    interval = f"The 95 % confidence interval of macro F1{mark} is {low:.3f} to {high:.3f}"
+    if len(scores.animals) < 2:
+        click.echo(f"{interval}. That is for this one animal: others may differ more.")
+        return
+    click.echo(f"{interval}, over {len(scores.animals)} animals:")
+    rows = [
+        (
+            f"{name}{' (trained on)' if own['optimistic'] else ''}",
+            *(f"{own['windows']:,}", f"{own['macro_f1']:.3f}"),
+            *(f"{own['low']:.3f} to {own['high']:.3f}", f"{own['accuracy']:.3f}"),
+        )
+        for name, own in scores.animals.to_dict("index").items()
+    ]
+    common.print_table([(f"animal{mark}", "windows", "macro F1", "interval", "accuracy"), *rows])
+
+
+def print_animal_events(scores: dict[str, EventScore]) -> None:
+    rows = [
+        (name, f"{one.found:,} of {one.events:,}", f"{one.false_alarms:,}", one.f1 or "-")
+        for name, one in scores.items()
+    ]
+    if len(rows) > 1:
+        click.echo("This model on each animal:")
+        common.print_table([("animal", "events found", "false alarms", "F1"), *rows])
 
 
 def print_event_scores(title: str, scores: dict[str, EventScore], mark: str) -> None:

@@ -12,6 +12,8 @@ from ..features.windows import cut_windows, too_short
 from ..inference.decide import class_scores
 from ..inference.predict import check_suits, classify, model_windows
 from ..labels.class_map import ClassMap
+from ..loading.animals import by_animal
+from ..loading.failures import check_each
 from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
 from .scores import EventScore, score_events
@@ -39,15 +41,21 @@ def model_timeline(
     model: Model, recordings: list[Recording], classes: ClassMap | None
 ) -> tuple[Timeline, list[str]]:
     """The recordings cut into the model's windows, and the labels that stand for its event."""
-    for recording in recordings:
-        check_suits(model, recording)
+    check_each(recordings, lambda recording: check_suits(model, recording))
+    timeline, labels = _timeline(model, recordings, classes)
+    if not len(timeline):
+        raise too_short("The data", model.sampling)
+    return timeline, labels
+
+
+def _timeline(
+    model: Model, recordings: list[Recording], classes: ClassMap | None
+) -> tuple[Timeline, list[str]]:
     stored = model.training.labels if model.training else {}
     labels = event_labels(model.events[0], {**stored, **(classes or {})})
     timeline = make_timeline(
         recordings, labels, model.sampling, lambda one: model_windows(model, one)
     )
-    if not len(timeline):
-        raise too_short("The data", model.sampling)
     return timeline, labels
 
 
@@ -59,6 +67,18 @@ def answers(model: Model, timeline: Timeline) -> tuple[Floats, Mask]:
     lead = np.diff(class_scores(model.body, timeline.features))[:, 0].astype(float)
     gated = timeline.features[:, 0] <= model.gate_mg if model.gate_mg is not None else False
     return np.where(gated, lead.min() - 1, lead), flagged
+
+
+def event_by_animal(
+    model: Model, recordings: list[Recording], classes: ClassMap | None
+) -> dict[str, EventScore]:
+    """The model's score on each animal that has at least one window."""
+    scores = {}
+    for name, numbers in by_animal(recordings).items():
+        timeline = _timeline(model, [recordings[number] for number in numbers], classes)[0]
+        if len(timeline):
+            scores[name] = score_events(timeline, *answers(model, timeline))
+    return scores
 
 
 def evaluate_event(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -176,7 +177,16 @@ def read_recording(path: Path, rate_hz: float | None = None) -> Recording:
     return only_one(read_recordings([path], Reading(rate_hz)))
 
 
-def notes_on(recordings: list[Recording]) -> list[str]:
+class Noted(Protocol):
+    """A recording, or what is kept of one."""
+
+    @property
+    def notes(self) -> list[str]: ...
+    @property
+    def faults(self) -> dict[str, str]: ...
+
+
+def notes_on(recordings: Sequence[Noted]) -> list[str]:
     """Notes for the user: what was assumed in reading, and a line for each kind of fault."""
     notes = list(dict.fromkeys(line for recording in recordings for line in recording.notes))
     for kind in dict.fromkeys(kind for recording in recordings for kind in recording.faults):

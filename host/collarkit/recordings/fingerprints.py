@@ -27,6 +27,7 @@ _GRIDS_MG = (10, 1)
 _LENGTH = 16  # in readings, where a reading is one sample or several equal ones in a row
 _FEWEST_DIFFERENT = 12
 _BLOCK_ROWS, _MARGIN_ROWS = 200_000, 2_000  # long recordings are hashed in blocks, to save memory
+_LONGEST_CYCLE_ROWS = 256
 _MOST_STORED = 2048  # 22 kB of a model file
 CLOSEST_ROWS = 48  # kept fingerprints are at least this far apart, on average
 
@@ -128,6 +129,12 @@ def find(values: Floats, wanted: "pd.Index[int]") -> pd.DataFrame:
         found = wanted.get_indexer(pd.Index(one.hashes)) >= 0
         parts.append((one.hashes[found], one.rows[found]))
     return _table(parts)
+
+
+def without_cycles(found: pd.DataFrame) -> pd.DataFrame:
+    """Drops the hashes that recur within moments. They come from a steady tone, not a copy."""
+    recurs = found.groupby("hash")["row"].diff() <= _LONGEST_CYCLE_ROWS
+    return found[~found["hash"].isin(found["hash"][recurs])]
 
 
 def to_text(samples: Sequence[Floats]) -> str:

@@ -15,7 +15,6 @@ from . import fingerprints
 
 _TOLERANCE_G = 0.0056  # a little more than rounding to two decimals can move a value
 _FEWEST_ROWS = 32
-_LONGEST_CYCLE_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -41,18 +40,13 @@ def shared_stretches(samples: Sequence[Floats]) -> list[tuple[Place, Place]]:
     wanted = pd.Index(known["hash"].unique())
     pairs: dict[tuple[Place, Place], None] = {}
     for number, values in enumerate(samples):
-        matches = _without_cycles(fingerprints.find(values, wanted)).merge(known, on="hash")
+        found = fingerprints.without_cycles(fingerprints.find(values, wanted))
+        matches = found.merge(known, on="hash")
         matches = matches[(matches["source"] != number) | (matches["source_row"] != matches["row"])]
         for source in matches["source"].unique().tolist():
             own = matches[matches["source"] == source]
             pairs |= dict.fromkeys(_confirmed(samples, source, number, own))
     return list(pairs)
-
-
-def _without_cycles(found: pd.DataFrame) -> pd.DataFrame:
-    """Drops the hashes that recur within moments. They come from a steady tone, not a copy."""
-    recurs = found.groupby("hash")["row"].diff() <= _LONGEST_CYCLE_ROWS
-    return found[~found["hash"].isin(found["hash"][recurs])]
 
 
 def _confirmed(

@@ -10,15 +10,20 @@ from ..arrays import Ints
 from ..features.windows import too_short
 from ..inference.predict import check_suits, classify, model_windows
 from ..labels.class_map import ClassMap, sample_classes, without_non_behaviours
+from ..loading.animals import by_animal
+from ..loading.failures import check_each
 from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
 from .examples import check_labelled, note_left_out
 from .scores import confusion, score
+from .uncertainty import Interval, counts_by_part, f1_interval
 
 
 @dataclass(frozen=True)
 class Evaluation:
     score: Score
+    interval: Interval  # of macro F1
+    animals: dict[str, tuple[Score, Interval]]
     confusion: Ints
     notes: list[str]
 
@@ -26,8 +31,7 @@ class Evaluation:
 def evaluate(model: Model, recordings: list[Recording], classes: ClassMap | None) -> Evaluation:
     """Scores an activity model. With no class map, it uses the one stored in the model."""
     check_labelled(recordings)
-    for recording in recordings:
-        check_suits(model, recording)
+    check_each(recordings, lambda recording: check_suits(model, recording))
     classes = without_non_behaviours(_class_map(model, classes), keep_empty=True)
     parts = []
     for recording in recordings:
@@ -43,7 +47,17 @@ def evaluate(model: Model, recordings: list[Recording], classes: ClassMap | None
     note_left_out(recordings, classes, in_bounds[truth >= 0], notes)
     scored = in_bounds & (truth >= 0)
     counts = confusion(truth[scored], predicted[scored], len(model.classes))
-    return Evaluation(score(counts, model.classes), counts, notes)
+    owner = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
+    overlapping = model.sampling.window_samples / model.sampling.step_samples
+    animals, by_part = {}, []
+    for name, numbers in by_animal(recordings).items():
+        if not (own := scored & np.isin(owner, numbers)).any():
+            notes.append(f"{name!r} has no score, since none of its windows has a class.")
+            continue
+        by_part.append(some := counts_by_part(truth[own], predicted[own], len(model.classes)))
+        animals[name] = score(some.sum(axis=0), model.classes), f1_interval(some[None], overlapping)
+    interval = f1_interval(np.stack(by_part), overlapping)
+    return Evaluation(score(counts, model.classes), interval, animals, counts, notes)
 
 
 def _class_map(model: Model, given: ClassMap | None) -> ClassMap:

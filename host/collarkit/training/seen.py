@@ -16,17 +16,15 @@ def tuning_data(recordings: list[Recording]) -> TuningData:
     return TuningData(recordings=wholes, stretches=stretches_of(recordings))
 
 
-def seen_by(model: Model, recordings: list[Recording]) -> list[Recording]:
-    """The recordings with samples that the model, or one of its event models, has learned from."""
+def seen_by(model: Model, recordings: list[Recording]) -> list[bool]:
+    """For each recording, whether the model or one of its event models learned from any of it."""
     every = [model, *model.beside]
     records = [record for one in every for record in (one.training, *one.tuned_on) if record]
     wholes = {key for record in records for key in record.recordings}
     stretches = fingerprints.from_text([record.stretches or "" for record in records])
     return [
-        recording
+        recording.fingerprint in wholes or not fingerprints.find(recording.values, stretches).empty
         for recording in recordings
-        if recording.fingerprint in wholes
-        or (len(stretches) and len(fingerprints.find(recording.values, stretches)))
     ]
 
 
