@@ -37,6 +37,7 @@ class Model:
     leds: bytes  # the classroom's LEDs for each label
     start: "tuple[int, ...]"  # each class's score before `score` adds to it
     smoothing = 0  # each window moves the scores 1 / 2**smoothing of the way to its own
+    settling = 0  # the same for the settled label, if there is one. That ends the features
     # (feature index, threshold). While that feature is at most the threshold, the first class wins.
     gate: "tuple[int, int] | None" = None
     # A rule is (class, windows, label): after that many windows, the class becomes the label.
@@ -84,10 +85,10 @@ class Classifier:
     def restart(self) -> None:
         """Call at a gap in the samples."""
         self.window.restart()
-        self.index = len(self.model.labels)  # of the label
+        self.index = self.settled = len(self.model.labels)  # the label's, and the settled one's
         self.label = "unknown"
         self.confidence = 0  # in thousandths
-        self._class = self._lasted = -1
+        self._streaks = [-1, 0, -1, 0]  # for each of those, a class and how long it has lasted
         self._still = 0  # windows in a row
         if self._watch:
             self._watch.restart()
@@ -117,27 +118,47 @@ class Classifier:
             return 0, 1000
         scores = array("i", model.start)
         model.score(self.features, scores)
-        if model.smoothing and self.window.earlier():
-            last, shift = self._scores, model.smoothing
-            for label in range(len(scores)):
-                scores[label] = last[label] + ((scores[label] - last[label]) >> shift)
+        earlier = self.window.earlier()
+        if shift := model.settling:
+            while shift and not earlier >> shift - 1:  # so that the first window does not dominate
+                shift -= 1
+            last: array[int] = self._settled if shift else array("i", scores)
+            self._settled: array[int] = _smoothed(last, scores, shift)
+        if model.smoothing and earlier:
+            scores = _smoothed(self._scores, scores, model.smoothing)
         self._scores: array[int] = scores
         return model.decide(scores)
+
+    def _relabel(self, index: int, at: int) -> int:
+        """Applies the rules, with the streak that is at this place in `_streaks`."""
+        streaks = self._streaks
+        lasted = min(streaks[at + 1] + 1, 65535) if index == streaks[at] else 0
+        streaks[at], streaks[at + 1] = index, lasted
+        for when, after_windows, becomes in self.model.rules:
+            if index == when and lasted >= after_windows:
+                return becomes
+        return index
 
     def answer(self) -> str:
         """Measures and classifies the window that has just been completed. Returns its label."""
         model = self.model
         model.measure(self.window, self.features)
         index, self.confidence = self.decide()
-        self._lasted = min(self._lasted + 1, 65535) if index == self._class else 0
-        self._class = index
-        for when, after_windows, becomes in model.rules:
-            if index == when and self._lasted >= after_windows:
-                index = becomes
-                break
+        index = settled = self._relabel(index, 0)
+        if model.settling:
+            settled = self._relabel(list(self._settled).index(max(self._settled)), 2)
         if model.stillness:
             self._still = self._still + 1 if model.is_still(self.window) else 0
             if self._still >= model.stillness[0]:
-                index, self.confidence = len(model.labels) - 1, 1000
-        self.index, self.label = index, self._labels[index]
+                index = settled = len(model.labels) - 1
+                self.confidence = 1000
+        if model.settling:
+            self.features[-1] = settled
+        self.index, self.settled, self.label = index, settled, self._labels[index]
         return self.label
+
+
+def _smoothed(last: "array[int]", scores: "array[int]", shift: int) -> "array[int]":
+    for label in range(len(last)):
+        last[label] += (scores[label] - last[label]) >> shift
+    return last

@@ -60,7 +60,7 @@ class Lesson(Classroom):
         classifier = self.tracker.classifier
         assert classifier
         if self._is_sensing():
-            self.tracker.label = classifier.decide()[0]
+            self.tracker.label = self.tracker.settled = classifier.decide()[0]
 
     def _is_sensing(self) -> bool:
         return not self.health and not self.tracker.mode
@@ -79,7 +79,7 @@ class Lesson(Classroom):
 
     def _stop_round(self) -> None:
         self.model.teaching = self._chosen = None
-        self.tracker.label = self.tracker.unknown
+        self.tracker.label = self.tracker.settled = self.tracker.unknown
         self.say("Stopped. Nothing was learned from that round.")
 
     def help(self) -> None:

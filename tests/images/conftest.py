@@ -46,13 +46,14 @@ class Played:
             motion = np.roll(self.motion, rows, axis=0)
             rig.bus = Bus(self.chips, chip, lambda rig=rig: rig.ms / 1000, motion, self.rate_hz)
             samples = rig.run(60 * self.minutes).astype(np.int16)
-            said += expected_rows(self.model, samples)[:, -2].tolist()
+            counted = -3 if self.model.settling else -2  # the settled label, or else the only one
+            said += expected_rows(self.model, samples)[:, counted].tolist()
         shares = np.bincount(said, minlength=len(labels)) / len(said)
-        return dict(zip(labels, (self.minutes * shares).round(2).tolist(), strict=True))
+        return pd.Series(self.minutes * shares, labels).groupby(level=0).sum().round(2).to_dict()
 
     def check_report(self, collarkit, board, chip):
         """`chip` is the id and the address of the board's sensor."""
-        with mock.patch("collarkit.cli.diary.time") as clock:
+        with mock.patch("collarkit.cli.report.time") as clock:
             clock.time.return_value = START_S + board.seconds
             days = collarkit("report", "--json").json["days"]
         totals = pd.DataFrame([day["minutes"] for day in days]).sum()

@@ -11,6 +11,8 @@ from ..errors import CollarError
 from .costs import AVR, CORTEX, Costs
 
 RATE_TOLERANCE = 0.05
+# The corner of each driver's filter, for rates below 40 Hz, below 80 Hz, and above.
+_FILTERS_HZ = {"lsm6": (26, 26, 52), "mpu6050": (10, 21, 44)}
 
 
 TargetName = Literal["arduino", "micropython"]
@@ -69,6 +71,10 @@ class Board:
     @property
     def model_ram_bytes(self) -> int:
         return self.ram_bytes - self.reserved_ram_bytes
+
+    def filter_hz(self, rate_hz: int) -> int:
+        """The corner of the filter that the board's first driver sets for this rate."""
+        return _FILTERS_HZ[self.drivers[0]][(rate_hz >= 40) + (rate_hz >= 80)]
 
     def has_rate(self, rate_hz: int) -> bool:
         """Whether the sensor can run within RATE_TOLERANCE of this rate."""

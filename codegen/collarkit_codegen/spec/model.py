@@ -59,7 +59,7 @@ class Sampling(_Part):
     # The fewest and most recorded samples that a usable window has, as percentages of the expected.
     group_size_percent: tuple[Index, Index] = (80, 120)
 
-    # The corner of the sensor's own filter, which the computer copies when it resamples a recording.
+    # The corner of the sensor's own filter, which the computer copies when it resamples.
     # Version 1 models have none, and get a sharp anti-aliasing filter.
     filter_hz: int | None = Field(default=None, ge=1, le=255)
 

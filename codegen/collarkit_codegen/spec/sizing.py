@@ -87,8 +87,8 @@ def _static_bytes(sampling: Sampling, features: int, classes: int) -> int:
 def pipeline_ram_bytes(
     board: Board, sampling: Sampling, features: list[Feature], classes: int, events: int = 0
 ) -> int:
-    """The RAM for a model that is not trained yet. It allows for smoothing, in case it is used."""
-    own = _static_bytes(sampling, len(features), classes)
+    """The RAM for a model that is not trained yet. It allows for smoothing and settling."""
+    own = _static_bytes(sampling, len(features) + 1, 2 * classes)
     return own + _stack_bytes(board, sampling, features, classes) + _events_bytes(events)
 
 
@@ -96,11 +96,16 @@ def _events_bytes(events: int) -> int:
     return _EVENT_RAM_BYTES + 16 * events if events else 0
 
 
+def _averages(model: Model) -> int:
+    """How many running averages of its scores a model keeps."""
+    return bool(model.smoothing) + bool(model.settling)
+
+
 def ram_bytes(model: Model, board: Board) -> int:
     """An upper bound on RAM. The models run one at a time, so only the deepest stack counts."""
     every = [model, *model.beside]
     static = sum(
-        _static_bytes(one.sampling, len(one.outputs), len(one.classes) * bool(one.smoothing))
+        _static_bytes(one.sampling, len(one.outputs), len(one.classes) * _averages(one))
         for one in every
     )
     stack = max(_stack_bytes(board, one.sampling, one.inputs, len(one.classes)) for one in every)

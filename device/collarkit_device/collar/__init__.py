@@ -70,7 +70,7 @@ class Collar:
     def poll(self) -> int:
         """Does all the work that is due. Returns how many milliseconds the board may then sleep."""
         tracker, schedule, now_ms = self.tracker, self._schedule, self.board.now_ms()
-        while self.minute.count(tracker.label, now_ms):
+        while self.minute.count(tracker.settled, now_ms):
             self._uptime += 1
             self.end_minute(self.minute.end())
         if self.usb.listen(self.serve, self.typed):

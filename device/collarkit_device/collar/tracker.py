@@ -33,7 +33,8 @@ class Tracker:
         self.restart()
 
     def restart(self) -> None:
-        self.label = self.unknown  # the animal's current label
+        # The animal's current label, and the steadier one that its time is counted under.
+        self.label = self.settled = self.unknown
         if self.classifier:
             self.classifier.restart()
 
@@ -49,7 +50,7 @@ class Tracker:
                 continue
             self._prepare(sensor.sample)
             if classifier and classifier.add(sensor.sample):
-                self.label = classifier.index
+                self.label, self.settled = classifier.index, classifier.settled
                 return True
         return False
 

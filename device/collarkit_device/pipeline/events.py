@@ -21,7 +21,8 @@ class Watch:
         self._main = main
         self._beside = [Classifier(other) for other in model.beside]
         self._own = len(model.events) - len(model.beside)  # events that are the main model's labels
-        self._first_word = model.feature_count - len(model.events) - len(model.beside)
+        words = len(model.events) + len(model.beside) + bool(model.settling)
+        self._first_word = model.feature_count - words
 
     def restart(self) -> None:
         main = self._main

@@ -59,7 +59,7 @@ static void end_minute(ck_classroom_t *classroom) {
 }
 
 void ck_classroom_count_time(ck_classroom_t *classroom, uint32_t now_ms) {
-  while (ck_minute_count(&classroom->minute, classroom->tracker.answer.label, now_ms)) {
+  while (ck_minute_count(&classroom->minute, ck_tracker_counted(&classroom->tracker), now_ms)) {
     end_minute(classroom);
   }
 }

@@ -112,7 +112,7 @@ void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identi
 
 static void count_time(void) {
   uint32_t now_ms = self->board->now_ms();
-  while (ck_minute_count(&self->minute, self->tracker.answer.label, now_ms)) {
+  while (ck_minute_count(&self->minute, ck_tracker_counted(&self->tracker), now_ms)) {
     uint8_t counters[CK_MAX_LABELS + 1 + CK_MAX_EVENTS];
     ck_minute_seconds(&self->minute, counters);
     memcpy(counters + self->minute.labels, self->event_counts, CK_MAX_EVENTS);

@@ -57,4 +57,11 @@ static inline uint8_t ck_tracker_unknown(const ck_tracker_t *tracker) {
   return tracker->model ? tracker->model->classes : 0;
 }
 
+// The label that the passing time is counted under.
+static inline uint8_t ck_tracker_counted(const ck_tracker_t *tracker) {
+  uint8_t label = tracker->answer.label;
+  if (label == ck_tracker_unknown(tracker) || !tracker->model->settled) return label;
+  return (uint8_t)*tracker->model->settled;
+}
+
 #endif

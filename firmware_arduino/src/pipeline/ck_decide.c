@@ -33,6 +33,15 @@ static uint8_t winner(const int32_t *scores, uint8_t classes) {
   return best;
 }
 
+uint8_t ck_settle(const int32_t *scores, int32_t *settled, uint8_t classes, uint8_t shift,
+                  uint8_t earlier) {
+  while (shift && !(earlier >> (shift - 1))) shift--;
+  for (uint8_t label = 0; label < classes; label++) {
+    settled[label] += (scores[label] - settled[label]) >> shift;
+  }
+  return winner(settled, classes);
+}
+
 ck_answer_t ck_decide_by_share(const int32_t *scores, uint8_t classes, int32_t total) {
   ck_answer_t answer = {winner(scores, classes), 0};
   int32_t votes = scores[answer.label] < total ? scores[answer.label] : total;

@@ -33,6 +33,11 @@ void ck_score_centroids(int32_t *scores, uint8_t classes, const int16_t *feature
 // and stores the result in both arrays.
 void ck_smooth(int32_t *scores, int32_t *smoothed, uint8_t classes, uint8_t shift);
 
+// Keeps the same kind of average in `settled`, but gives more weight to the first few windows after
+// a gap. `earlier` is the number of those so far. Returns the class with the highest average.
+uint8_t ck_settle(const int32_t *scores, int32_t *settled, uint8_t classes, uint8_t shift,
+                  uint8_t earlier);
+
 // Picks the winner when the scores are votes. The confidence is its share of `total`.
 ck_answer_t ck_decide_by_share(const int32_t *scores, uint8_t classes, int32_t total);
 

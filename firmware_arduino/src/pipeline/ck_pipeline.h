@@ -15,7 +15,7 @@ typedef struct {
   uint8_t classes;  // the number of labels, including any that only the rules give
   uint8_t feature_count;
   ck_window_t *window;
-  // The features, followed by each event's `words`. feature_count includes those.
+  // The features, followed by each event's `words` and any settled label. feature_count has them all.
   int16_t *features;
   // Computes the features. Call it for every window with the same array, because some features,
   // such as running averages, depend on their previous value.
@@ -25,6 +25,8 @@ typedef struct {
   const char *(*name)(uint8_t label);  // UTF-8, in flash; the events' names follow the classes'
   // The rest is optional. `rules` may change each window's answer after it has been classified.
   void (*rules)(const ck_window_t *window, ck_answer_t *answer);
+  // The settled label: a steadier one than the answer's, about 2 s behind it, for totals of time.
+  const int16_t *settled;
   // If the last label is the `off` of a long stillness: the protocol's name for it, in flash.
   const char *still_name;
   uint32_t activity_id;  // the id that the model would have without its events

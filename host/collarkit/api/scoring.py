@@ -10,6 +10,7 @@ from collarkit_codegen.spec.model import Model, Score
 from ..events.scores import EventScore
 from ..inference import predict as prediction
 from ..labels.class_map import ClassMap
+from ..labels.ready_maps import check_coverage
 from ..loading.animals import by_animal
 from ..loading.read import only_one
 from ..options.keywords import parse
@@ -56,22 +57,27 @@ def predict(
     *,
     events: bool = False,
     clock: bool = False,
+    wait: bool = True,
     **options: object,
 ) -> pd.DataFrame:
     """Labels each window as the board would: start_ms, end_ms, label, confidence and flag.
 
     With `events`, there is a row for each event that the board would count. `clock` adds the clock
-    times start_time and end_time. The options are those of `read`.
+    times start_time and end_time. Without `wait`, the labels are those that a board shows at once,
+    and not those that it counts in its minutes. The options are those of `read`.
     """
     loaded, reading = model_of(model), parse(options, reading_options)["reading"]
     recording = only_one(recordings_of(source, reading))
-    return predict_rows(loaded, recording, reading, events=events, clock=clock)
+    return predict_rows(loaded, recording, reading, events=events, clock=clock, wait=wait)
 
 
 def predict_rows(
-    model: Model, recording: Recording, reading: Reading, *, events: bool, clock: bool
+    model: Model, recording: Recording, reading: Reading, *, events: bool, clock: bool, wait: bool
 ) -> pd.DataFrame:
-    rows = (prediction.predict_events if events else prediction.predict)(model, recording)
+    if events:
+        rows = prediction.predict_events(model, recording)
+    else:
+        rows = prediction.predict(model, recording, wait=wait)
     return with_clock_times(rows, recording, reading.zone) if clock else rows
 
 
@@ -94,6 +100,8 @@ def score_model(model: Model, recordings: list[Recording], classes: ClassMap | N
     from ..training.evaluate import evaluate as evaluate_activities
     from ..training.seen import knows_only_whole_files, seen_by
 
+    if not model.is_for_an_event:
+        check_coverage(classes, recordings)
     every = [model, *model.beside]
     result = None if model.is_for_an_event else evaluate_activities(model, recordings, classes)
     seen, numbers = seen_by(model, recordings), by_animal(recordings)

@@ -69,6 +69,7 @@ def options_for(request: TrainingRequest) -> Options:
         most_features=request.max_features,
         # Users give the number of windows, and a model stores its base-2 logarithm.
         smoothing=request.smoothing and request.smoothing.bit_length() - 1,
+        wait_s=request.wait,
         gyro=not request.no_gyro,
         windows=WindowSettings(
             request.window, request.step, request.model_rate, request.group_size

@@ -90,6 +90,11 @@ def _fields(scores: Scores) -> dict[str, Any]:
 @click.argument("file", type=shared.FILE)
 @click.option("--events", is_flag=True, help="List the events that it counts, not the windows.")
 @click.option("--clock", is_flag=True, help="Add the clock times start_time and end_time.")
+@click.option(
+    "--wait/--no-wait",
+    default=True,
+    help="Give the labels that a board counts in its minutes, or those that it shows at once.",
+)
 @reading_options
 @click.option("-o", "output", type=shared.OUTPUT, metavar="CSV", help="[default: standard output]")
 @shared.force_option
@@ -98,6 +103,7 @@ def predict(
     file: Path,
     events: bool,
     clock: bool,
+    wait: bool,
     reading: Reading,
     output: Path | None,
     force: bool,
@@ -112,7 +118,7 @@ def predict(
 
     model = load_model(model_path)
     recording = read_one(file, reading)
-    rows = predict_rows(model, recording, reading, events=events, clock=clock)
+    rows = predict_rows(model, recording, reading, events=events, clock=clock, wait=wait)
     column = "event" if events else "label"
     rows[column] = rows[column].map(
         {name: spreadsheet_text(name) for name in rows[column].unique()}

@@ -38,6 +38,9 @@ def print_model(model: Model, board: Board, compiler: str = AUTO) -> None:
         f"{board.model_flash_bytes:,} B flash{packed}, {ram_bytes:,} of "
         f"{board.model_ram_bytes:,} B RAM."
     )
+    if model.settling:
+        wait_s = model.settling.wait_windows * step_s
+        click.echo(f"Minute totals and `predict` wait {wait_s:.2g} s for what follows each window.")
     for rule in model.rules:
         delay = f" after {rule.after_windows * step_s:.0f} s" if rule.after_windows else ""
         click.echo(f"Rule: {rule.when} is reported as {rule.becomes}{delay}.")
@@ -54,8 +57,8 @@ def print_training(model: Model, board: Board, compiler: str = AUTO) -> None:
     print_score(f"On held-out {training.held_out}", training.score, mark)
     if training.turned_f1 is not None and training.spliced_f1 is not None:
         click.echo(
-            f"Macro F1{mark} is {training.turned_f1:.3f} with the collar turned 45 degrees, and "
-            f"{training.spliced_f1:.3f} with the behaviour changing every few seconds."
+            f"Macro F1{mark} is {training.turned_f1:.3f} turned (the collar turned 45 degrees), "
+            f"and {training.spliced_f1:.3f} spliced (the behaviour changing every few seconds)."
         )
     print_if_optimistic(model)
 

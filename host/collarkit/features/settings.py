@@ -8,6 +8,7 @@ import numpy as np
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec import choices
+from collarkit_codegen.spec.boards import NANO_33_IOT, Board
 from collarkit_codegen.spec.model import Sampling
 
 from ..arrays import Floats
@@ -51,7 +52,11 @@ def candidate_rates(
 
 
 def make_sampling(
-    recordings: list[Recording], settings: WindowSettings, rate_hz: int, axes: int
+    recordings: list[Recording],
+    settings: WindowSettings,
+    rate_hz: int,
+    axes: int,
+    board: Board = NANO_33_IOT,
 ) -> Sampling:
     """Turns the settings into whole samples at this rate, and picks the sensor's ranges."""
     window = round(settings.window_s * rate_hz)
@@ -71,6 +76,7 @@ def make_sampling(
         window_samples=window,
         step_samples=step,
         group_size_percent=settings.group_size_percent,
+        filter_hz=board.filter_hz(rate_hz),
     )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collarkit_codegen.spec.model import Centroids, Confidence, Tree, Trees
+from collarkit_codegen.spec.model import Centroids, Confidence, Settling, Tree, Trees
 
 from ..arrays import Ints, Mask
 from ..features.arithmetic import INT16_MAX, ONE, clamp, divide, fraction
@@ -60,10 +60,11 @@ def class_scores(body: Trees | Centroids, features: Ints) -> Ints:
     return np.ascontiguousarray(scores.T)
 
 
-def smooth(scores: Ints, after_gap: Mask, shift: int) -> Ints:
+def smooth(scores: Ints, after_gap: Mask, shift: int, *, evenly: bool = False) -> Ints:
     """An exponential moving average that gives each new window a weight of 1 / 2^shift.
 
-    It restarts at each window that `after_gap` marks.
+    It restarts at each window that `after_gap` marks. With `evenly`, the first windows after that
+    get more weight, so that the very first does not dominate.
     """
     if not shift:
         return scores
@@ -76,8 +77,23 @@ def smooth(scores: Ints, after_gap: Mask, shift: int) -> Ints:
             firsts, lengths = firsts[lengths > position], lengths[lengths > position]
         rows = firsts + position
         before = result[rows - 1]
-        result[rows] = before + ((scores[rows] - before) >> shift)
+        own_shift = min(shift, position.bit_length()) if evenly else shift
+        result[rows] = before + ((scores[rows] - before) >> own_shift)
     return result
+
+
+def later_rows(after_gap: Mask, wait: int) -> Ints:
+    """For each window, the one that comes `wait` later, or else the last before the next gap."""
+    lasts = np.append(np.flatnonzero(after_gap)[1:], len(after_gap)) - 1
+    return np.asarray(np.minimum(np.arange(len(after_gap)) + wait, lasts[after_gap.cumsum() - 1]))
+
+
+def final_scores(scores: Ints, after_gap: Mask, smoothing: int, settling: Settling | None) -> Ints:
+    """Each window's scores once any wait is over."""
+    if not settling:
+        return smooth(scores, after_gap, smoothing)
+    settled = smooth(scores, after_gap, settling.smoothing, evenly=True)
+    return settled[later_rows(after_gap, settling.wait_windows)]
 
 
 def _odds(behind: Ints, doubling: int) -> Ints:

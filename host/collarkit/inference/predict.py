@@ -11,21 +11,42 @@ from ..arrays import Ints, Mask
 from ..features.windows import Windows, cut_runs, too_short
 from ..recordings.recording import Recording
 from ..recordings.resample import Run, resample
-from .decide import class_scores, decide, smooth
+from .decide import class_scores, decide, later_rows, smooth
 from .events import onsets, slowed
 from .rules import apply_rules
 
 _SLOWEST_SHARE = 0.7  # a recording must have at least this share of the rate that training saw
 
 
-def classify(model: Model, features: Ints, after_gap: Mask) -> tuple[Ints, Ints]:
-    """Each window's class before the rules are applied, and its confidence in thousandths."""
-    scores = smooth(class_scores(model.body, features), after_gap, model.smoothing)
+def classify(
+    model: Model, features: Ints, after_gap: Mask, *, settled: bool = False
+) -> tuple[Ints, Ints]:
+    """Each window's class before the rules, and its confidence in thousandths.
+
+    These are what a board knows as each window ends. With `settled`, they are the steadier ones
+    that it counts in its minutes, if the model has those.
+    """
+    scores = class_scores(model.body, features)
+    if settled and model.settling:
+        scores = smooth(scores, after_gap, model.settling.smoothing, evenly=True)
+    else:
+        scores = smooth(scores, after_gap, model.smoothing)
     classes, confidence = decide(scores, model.confidence)
     if model.gate_mg is not None:
         quiet = features[:, model.features.index(GATE)] <= model.gate_mg
         classes[quiet], confidence[quiet] = 0, 1000
     return classes, confidence
+
+
+def _described(model: Model, after_gap: Mask) -> Ints:
+    """For each window, the row of the settled answer that describes it."""
+    return later_rows(after_gap, model.settling.wait_windows if model.settling else 0)
+
+
+def final_classes(model: Model, windows: Windows) -> Ints:
+    """The classes behind `predict`'s labels, before the rules."""
+    classes, _ = classify(model, windows.features, windows.after_gap, settled=True)
+    return classes[_described(model, windows.after_gap)]
 
 
 def _model_runs(model: Model, recording: Recording) -> list[Run]:
@@ -39,12 +60,17 @@ def model_windows(model: Model, recording: Recording) -> Windows:
     return cut_runs(recording, runs, model.sampling, model.inputs, model.gate_mg)
 
 
-def _labelled_windows(model: Model, recording: Recording) -> tuple[Windows, Ints, Ints]:
+def _labelled_windows(
+    model: Model, recording: Recording, *, wait: bool
+) -> tuple[Windows, Ints, Ints]:
     """The windows, with each one's label and confidence after the rules."""
     runs = _model_runs(model, recording)
     windows = cut_runs(recording, runs, model.sampling, model.inputs, model.gate_mg)
-    answers = classify(model, windows.features, windows.after_gap)
-    return windows, *apply_rules(model, *answers, windows.after_gap, [run.samples for run in runs])
+    answers = classify(model, windows.features, windows.after_gap, settled=wait)
+    samples = [run.samples for run in runs]
+    labels, confidence = apply_rules(model, *answers, windows.after_gap, samples)
+    rows = _described(model, windows.after_gap) if wait else slice(None)
+    return windows, labels[rows], confidence[rows]
 
 
 def check_axes(model: Model, recording: Recording) -> None:
@@ -70,10 +96,13 @@ def check_suits(model: Model, recording: Recording) -> None:
         check_suits(other, recording)
 
 
-def predict(model: Model, recording: Recording) -> pd.DataFrame:
-    """A row for each window: start_ms, end_ms, label, confidence, flag."""
+def predict(model: Model, recording: Recording, *, wait: bool = True) -> pd.DataFrame:
+    """A row for each window: start_ms, end_ms, label, confidence, flag.
+
+    The labels are those that a board counts in its minutes or, without `wait`, shows at once.
+    """
     check_suits(model, recording)
-    windows, labels, confidence = _labelled_windows(model, recording)
+    windows, labels, confidence = _labelled_windows(model, recording, wait=wait)
     if not len(windows):
         raise too_short(recording.path, model.sampling)
     return pd.DataFrame(
@@ -94,7 +123,7 @@ def predict_events(model: Model, recording: Recording) -> pd.DataFrame:
     check_suits(model, recording)
     rows = []
     for own in (model, *model.beside):
-        windows, labels, confidence = _labelled_windows(own, recording)
+        windows, labels, confidence = _labelled_windows(own, recording, wait=False)
         for name in own.events:
             counted = onsets(labels == own.labels.index(name), windows.after_gap, own.sampling)
             rows += [

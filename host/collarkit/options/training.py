@@ -97,6 +97,13 @@ _OPTIONS = (
         "the windows, which gives an optimistic score.",
     ),
     click.option(
+        "--wait",
+        type=shared.Number(0, 10),
+        metavar="S",
+        help="Seconds for which the minute totals and `predict` wait for what follows a window; 0 "
+        "for none.  [default: 2 if that scores better, unless --smoothing is given]",
+    ),
+    click.option(
         "--rest-after",
         type=shared.Number(0, 3600),
         default=60,
@@ -135,6 +142,7 @@ _ONLY_FOR_ACTIVITIES = (
     "balance",
     "class_target",
     "smoothing",
+    "wait",
     "fold_rare",
     "split",
     "rest_after",
@@ -159,6 +167,7 @@ class TrainingRequest:
     balance: Literal["weights", "resample"]
     class_target: int | None
     smoothing: int | None
+    wait: float | None
     fold_rare: bool
     split: str
     rest_after: float

@@ -1,4 +1,9 @@
-"""Resampling a recording into the integer samples that a board's sensor would have given."""
+"""Resampling a recording into the integer samples that a board's sensor would have given.
+
+A sensor's filter is gentle, and the firmware then only averages its readings. So some quick
+movement folds down into a board's samples, and training has to see that too. A recording that is
+already at the model's rate is taken to be a board's own samples, and is left as it is.
+"""
 
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +21,8 @@ STEPS = np.array([G.steps] * 3 + [DPS.steps] * 3)  # integer steps per g or deg/
 BLOCK_SAMPLES = 100_000
 _MARGIN_SAMPLES = 200
 _SAME_RATE = 0.005  # rates that differ by no more than this fraction need no resampling
-_CUTOFF = 0.42  # as a fraction of the new rate; about where the sensors' own filters cut off
+_SHARP_CUTOFF = 0.42  # as a fraction of the new rate
+_FILTER_REACH_S, _LEAST_REACH_SAMPLES = 0.2, 8  # on each side
 
 
 @dataclass(frozen=True)
@@ -34,12 +40,12 @@ def resample(recording: Recording, sampling: Sampling) -> list[Run]:
     for rows in clock.runs:
         t_ms, values = clock.t_ms[rows], recording.values[rows, : sampling.axes]
         if (t_ms[-1] - t_ms[0]) * sampling.rate_hz / 1000 + 2 >= sampling.window_samples:
-            runs.append(_resample_run(t_ms, values, clock.period_ms, sampling.rate_hz))
+            runs.append(_resample_run(t_ms, values, clock.period_ms, sampling))
     return [run for run in runs if len(run.t_ms) >= sampling.window_samples]
 
 
-def _resample_run(t_ms: Floats, values: Floats, period_ms: float, rate_hz: int) -> Run:
-    ticks = _ticks(t_ms, period_ms)
+def _resample_run(t_ms: Floats, values: Floats, period_ms: float, sampling: Sampling) -> Run:
+    ticks, rate_hz = _ticks(t_ms, period_ms), sampling.rate_hz
     span_ms = float(t_ms[-1] - t_ms[0])
     as_recorded = abs(int(ticks[-1]) * 1000 / span_ms / rate_hz - 1) <= _SAME_RATE
     count = int(ticks[-1] if as_recorded else span_ms * rate_hz / 1000 + 1e-6) + 1
@@ -60,7 +66,7 @@ def _resample_run(t_ms: Floats, values: Floats, period_ms: float, rate_hz: int) 
             wanted = new if as_recorded else every_tick
             signal: Floats = np.interp(wanted, ticks[rows], values[rows, axis])
             if not as_recorded:
-                signal = _low_pass(signal, 1000 / period_ms, rate_hz)
+                signal = _filtered(signal, 1000 / period_ms, sampling)
                 signal = ndimage.map_coordinates(signal, positions, order=3, mode="mirror")
             run.samples[new, axis] = np.clip(np.rint(signal * STEPS[axis]), -32768, 32767)
     return run
@@ -75,18 +81,33 @@ def _ticks(t_ms: Floats, period_ms: float) -> Ints:
     return np.cumsum(ticks, out=ticks)
 
 
-def _low_pass(signal: Floats, old_hz: float, new_hz: int) -> Floats:
-    """An anti-aliasing filter. It runs forwards and backwards, so it adds no delay."""
-    if old_hz <= new_hz:
+def _filtered(signal: Floats, old_hz: float, sampling: Sampling) -> Floats:
+    """Neither filter adds any delay."""
+    if sampling.filter_hz:
+        taps = _sensor_taps(old_hz, sampling.rate_hz, sampling.filter_hz)
+        return np.asarray(ndimage.convolve1d(signal, taps, mode="mirror"))
+    if old_hz <= sampling.rate_hz:
         return signal
     from scipy.signal import sosfiltfilt  # slow to import
 
-    padding = min(len(signal) - 1, round(8 * old_hz / new_hz))
-    return np.asarray(sosfiltfilt(_filter(old_hz, new_hz), signal, padtype="even", padlen=padding))
+    padding = min(len(signal) - 1, round(8 * old_hz / sampling.rate_hz))
+    sections = _sharp_filter(old_hz, sampling.rate_hz)
+    return np.asarray(sosfiltfilt(sections, signal, padtype="even", padlen=padding))
 
 
 @cache
-def _filter(old_hz: float, new_hz: int) -> Floats:
+def _sensor_taps(old_hz: float, new_hz: int, filter_hz: int) -> Floats:
+    """A one-pole filter, and the mean of the readings that the drivers take for each sample."""
+    reach = max(round(_FILTER_REACH_S * old_hz), _LEAST_REACH_SAMPLES)
+    hz = np.fft.rfftfreq(2 * reach + 1, 1 / old_hz)
+    readings = 4 if new_hz < 20 else 2 if new_hz < 40 else 1
+    offsets_s = (np.arange(readings) - (readings - 1) / 2) / (readings * new_hz)
+    gains = np.cos(2 * np.pi * np.outer(hz, offsets_s)).mean(axis=1) / np.hypot(1, hz / filter_hz)
+    return np.fft.fftshift(np.fft.irfft(gains, 2 * reach + 1))
+
+
+@cache
+def _sharp_filter(old_hz: float, new_hz: int) -> Floats:
     from scipy.signal import butter
 
-    return np.asarray(butter(6, _CUTOFF * new_hz, fs=old_hz, output="sos"))
+    return np.asarray(butter(6, _SHARP_CUTOFF * new_hz, fs=old_hz, output="sos"))

@@ -4,10 +4,13 @@ People often record one activity to a file, with the collar in one position. A m
 chosen on that alone reacts late to every change of activity, and fails when the collar slips. So
 the turned copy rotates the sensor's axes, and the spliced copy cuts the recordings into short bouts
 and joins them in a random order.
+
+The collar's sensor is not the one that made the recordings either. So both copies also get the
+errors that such sensors have, and a model cannot lean on a recording's noise floor or calibration.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -22,10 +25,20 @@ from ..features.measure import measure
 from .examples import Examples, LabelledRun
 
 TURN_DEG = 45
+# One piece in this many is turned any way at all, so that a model which reads posture learns to
+# fall back on movement when gravity is somewhere unusual. Those pieces are not scored.
+_ANY_WAY_EVERY = 5
 # The turned copy aims for this many different rotations. Each one restarts the running averages, so
 # there is also a shortest time for which a rotation is kept.
 _TURNS, _SHORTEST_TURN_S = 60, 60
 _BOUT_S = (3, 30)  # the shortest and longest bout in the spliced copy
+# Sensor errors in the samples' own units, for acceleration and then rotation. They are drawn afresh
+# each minute. Noise runs from none up to half again what the chips show at their noisiest settings.
+# Offsets and gains are standard deviations, within the data sheets' typical tolerances.
+_MOST_NOISE = np.repeat([9, 3], 3)
+_OFFSET = np.repeat([25, 10], 3)
+_GAIN = 0.015
+_ERRORS_LAST_S = 60
 _MOST_TURNED, _MOST_SPLICED = 200_000, 24_000  # windows
 
 
@@ -35,7 +48,7 @@ class Copy:
 
     features: Ints
     classes: Ints  # the class to train on
-    truth: Ints  # the class to score against, which can differ near a change of activity
+    truth: Ints  # the class to score against, which can differ near a change; or -1
     fold: Ints
     after_gap: Mask
 
@@ -45,6 +58,7 @@ class _Piece:
     samples: Ints
     classes: Ints
     fold: int
+    is_scored: bool = True
 
 
 def make_copies(
@@ -58,6 +72,7 @@ def make_copies(
     stretches = list(_stretches(examples, fold, sampling))
     turned = _turned(stretches, sampling, _MOST_TURNED * sampling.step_samples, rng)
     spliced = _spliced(stretches, sampling, _MOST_SPLICED * sampling.step_samples, rng)
+    turned, spliced = ([_sensed(one, sampling, rng) for one in own] for own in (turned, spliced))
     window = sampling.window_samples
     # In the spliced copy, a model is trained to report a new activity once it fills a quarter of
     # the window. It is scored against the window's last sample, so any delay counts as an error.
@@ -118,12 +133,14 @@ def _turned(
         for rows in np.array_split(np.arange(len(one.classes)), max(len(one.classes) // size, 1))
     ]
     turned = []
-    for piece in _random_pieces(pieces, most_samples, rng):
+    for number, piece in enumerate(_random_pieces(pieces, most_samples, rng), 1):
         axis = rng.normal(size=3)
         turn = Rotation.from_rotvec(TURN_DEG * axis / np.linalg.norm(axis), degrees=True)
+        if not (is_scored := bool(number % _ANY_WAY_EVERY)):
+            turn = Rotation.from_quat(rng.normal(size=4))
         vectors = np.rint(piece.samples.reshape(-1, 3) @ turn.as_matrix()).clip(-32767, 32767)
         samples = vectors.astype(np.int16).reshape(piece.samples.shape)
-        turned.append(_Piece(samples, piece.classes, piece.fold))
+        turned.append(_Piece(samples, piece.classes, piece.fold, is_scored))
     return turned
 
 
@@ -159,6 +176,17 @@ def _spliced(
     ]
 
 
+def _sensed(piece: _Piece, sampling: Sampling, rng: np.random.Generator) -> _Piece:
+    """As other sensors would have read it."""
+    axes, parts = piece.samples.shape[1], []
+    count = max(len(piece.samples) // (_ERRORS_LAST_S * sampling.rate_hz), 1)
+    for samples in np.array_split(piece.samples, count):
+        read = samples * rng.normal(1, _GAIN, axes) + rng.normal(0, _OFFSET[:axes])
+        read += rng.standard_normal(samples.shape) * rng.uniform() * _MOST_NOISE[:axes]
+        parts.append(np.rint(read).clip(-32767, 32767).astype(np.int16))
+    return replace(piece, samples=np.concatenate(parts))
+
+
 def _measured(
     pieces: list[_Piece], learn_at: int, score_at: int, sampling: Sampling, features: list[Feature]
 ) -> Copy:
@@ -171,5 +199,6 @@ def _measured(
         table = measure(piece.samples, sampling, features)
         firsts = np.arange(len(table)) * sampling.step_samples
         classes, truth = (piece.classes[firsts + at] for at in (learn_at, score_at))
+        truth = truth if piece.is_scored else np.full(len(truth), -1)
         parts.append((table, classes, truth, np.full(len(table), piece.fold), firsts == 0))
     return Copy(*map(np.concatenate, zip(*parts, strict=True)))

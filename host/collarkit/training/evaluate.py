@@ -8,7 +8,7 @@ from collarkit_codegen.spec.model import Model, Score
 
 from ..arrays import Ints
 from ..features.windows import too_short
-from ..inference.predict import check_suits, classify, model_windows
+from ..inference.predict import check_suits, final_classes, model_windows
 from ..labels.class_map import ClassMap, sample_classes, without_non_behaviours
 from ..loading.animals import by_animal
 from ..loading.failures import check_each
@@ -36,7 +36,7 @@ def evaluate(model: Model, recordings: list[Recording], classes: ClassMap | None
     parts = []
     for recording in recordings:
         windows = model_windows(model, recording)
-        predicted, _ = classify(model, windows.features, windows.after_gap)
+        predicted = final_classes(model, windows)
         parts.append(
             (windows.majority(sample_classes(recording, classes)), predicted, windows.in_bounds)
         )

@@ -8,13 +8,13 @@ from scipy.special import softmax
 from collarkit_codegen.spec.model import HeldOutAnimal
 
 from ..arrays import Floats, Ints, Mask
-from ..inference.decide import decide, smooth
+from ..inference.decide import decide
 from ..inference.events import onsets
 from .fit import Fitted
 from .prepare import Prepared
 from .scores import confusion
 from .splits import Split, animal_numbers
-from .trials import AS_RECORDED, Dataset
+from .trials import AS_RECORDED, Dataset, Steadying
 
 _MOST_ANIMALS = 50  # the errors on more would only make the model file larger
 
@@ -31,18 +31,18 @@ class Answers:
     counts: Ints  # confusion counts, by condition, true class and predicted class
 
 
-def held_out_answers(dataset: Dataset, fits: list[tuple[Fitted, int]]) -> Answers:
-    """`fits` gives, for each fold, the model that was trained without it and its smoothing."""
+def held_out_answers(dataset: Dataset, fits: list[tuple[Fitted, Steadying]]) -> Answers:
+    """`fits` gives, for each fold, the model that was trained without it and its steadying."""
     parts, counts = [], []
-    for fold, (fitted, smoothing) in enumerate(fits):
+    for fold, (fitted, steadying) in enumerate(fits):
         rows, _, truth, after_gap = dataset.held_out(AS_RECORDED, fold)
-        scores = smooth(dataset.scores(fitted, AS_RECORDED, fold), after_gap, smoothing)
+        scores = steadying.of(dataset.scores(fitted, AS_RECORDED, fold), after_gap)
         own, thousandths = decide(scores, fitted.confidence)
         probabilities = np.zeros((len(rows), dataset.class_count), np.float32)
         probabilities[:, fitted.classes] = _probabilities(scores, fitted)
         columns = (rows, truth, fitted.classes[own], thousandths / 1000, probabilities)
         parts.append([column[dataset.examples.in_bounds[rows]] for column in columns])
-        counts.append(dataset.confusions(fitted, fold, (smoothing,))[0])
+        counts.append(dataset.confusions(fitted, fold, (steadying,))[0])
     joined = [np.concatenate(column) for column in zip(*parts, strict=True)]
     rows, truth, predicted, confidence, probabilities = (
         column[np.argsort(joined[0])] for column in joined

@@ -2,8 +2,12 @@
 
 With few animals the scores are noisy, and the best of many noisy scores is mostly luck. So the
 first candidate is a baseline that suits many species. It wins unless another clearly beats it.
+
+Posture is the exception. It is a large gain where the sensor always sits the same way, and a loss
+where it does not, so held-out data decides on a small lead.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -14,25 +18,29 @@ from scipy.special import stdtrit
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.catalogue import SETS
-from collarkit_codegen.spec.choices import Kind
+from collarkit_codegen.spec.choices import MAX_SMOOTHING, Kind
+from collarkit_codegen.spec.model import Sampling, Settling
 
 from ..arrays import Floats, Ints
-from .estimators import SHAPES
+from .estimators import SHAPES, Shape
 from .fit import Fitted
 from .scores import macro_f1
-from .trials import TURNED, Candidate, Dataset, Recipe
+from .trials import TURNED, Candidate, Dataset, Recipe, Steadying
 
 SMOOTHINGS = (0, 1, 2)  # as powers of two: over 1, 2 and 4 windows
 _SMOOTHING_BONUS = 0.005  # smoothing wins a near tie, because its labels flicker less
+WAIT_S = 2
+_MOST_WAIT_WINDOWS = 64
+# For each of the conditions. A collar mostly sits as it did, and behaviours mostly last a while.
+_WEIGHTS = np.array([0.5, 0.25, 0.25])
+_ONLY_TURNED = np.eye(len(_WEIGHTS))[TURNED]
 _MARGIN = 0.01  # the lead in macro F1 that it takes to beat the baseline
 # Another random seed moves a fold's score by about this much. It sets a floor for the standard
 # error, in case the folds agree by luck.
 _REFIT_NOISE = 0.02
 _ONE_FOLD_PENALTY = 0.05  # stands in for the error, which a single fold cannot estimate
 _ENOUGH_CHANGES = 5  # how often the median class must begin within unbroken recordings
-# With one animal, posture features may just learn how the collar sat. They must then also lead by
-# this much on the turned copy.
-_POSTURE_MARGIN = 0.05
+_POSTURE_MARGIN = 0.005
 _POSTURE = {*SETS["axes"], *SETS["posture"]} - {*SETS["bark"]}
 
 Progress = Callable[[int, int], None]  # called with the steps done and the total
@@ -55,7 +63,7 @@ class Trial:
 @dataclass(frozen=True)
 class Choice:
     trial: Trial
-    smoothing: int
+    steadying: Steadying
 
 
 @dataclass(frozen=True)
@@ -83,18 +91,23 @@ def can_judge_posture(dataset: Dataset) -> bool:
     return dataset.split.held_out == "animals" or bool(changes >= _ENOUGH_CHANGES)
 
 
-def _mean_f1(counts: Ints, folds: list[int]) -> float:
-    return float(macro_f1(counts[folds].sum(axis=0)).mean())
+def _f1(counts: Ints, folds: list[int]) -> Floats:
+    """Macro F1 in each condition, from confusion counts by fold."""
+    return macro_f1(counts[folds].sum(axis=0))
 
 
-def _least_lead(one: Ints, other: Ints, folds: list[int]) -> float:
+def _weighted_f1(counts: Ints, folds: list[int], weights: Floats = _WEIGHTS) -> float:
+    return float(_f1(counts, folds) @ weights)
+
+
+def _least_lead(one: Ints, other: Ints, folds: list[int], weights: Floats = _WEIGHTS) -> float:
     """A 90 % lower confidence bound on how far `one` leads `other` in macro F1.
 
     Both are confusion counts by fold. The standard error comes from a jackknife over the folds.
     """
 
     def ahead(some: list[int]) -> float:
-        return _mean_f1(one, some) - _mean_f1(other, some)
+        return _weighted_f1(one, some, weights) - _weighted_f1(other, some, weights)
 
     if len(folds) < 2:
         return ahead(folds) - _ONE_FOLD_PENALTY
@@ -104,20 +117,30 @@ def _least_lead(one: Ints, other: Ints, folds: list[int]) -> float:
 
 
 def _best(trials: list[Trial], folds: list[int], *, trust_posture: bool) -> Trial:
-    """The trial that beats the baseline by most on these folds, or else the baseline."""
+    """The trial that beats the first by most on these folds, or else the first."""
     baseline = trials[0]
 
     def advantage(trial: Trial) -> float:
-        recipes = (trial.candidate.recipe, baseline.candidate.recipe)
-        if not trust_posture and reads_posture(recipes[0]) > reads_posture(recipes[1]):
-            lead = _least_lead(trial.counts[:, TURNED], baseline.counts[:, TURNED], folds)
-            if lead <= _POSTURE_MARGIN:
+        if trial is baseline:
+            return 0
+        recipe, own, other = trial.candidate.recipe, trial.counts, baseline.counts
+        if reads_posture(recipe) > reads_posture(baseline.candidate.recipe):
+            if trust_posture:
+                return _weighted_f1(own, folds) - _weighted_f1(other, folds) - _POSTURE_MARGIN
+            # With one animal's clips, the features may just learn how the collar sat. So they must
+            # clearly cost nothing on the turned copy.
+            if _least_lead(own, other, folds, _ONLY_TURNED) < 0:
                 return -1
-        return (
-            0 if trial is baseline else _least_lead(trial.counts, baseline.counts, folds) - _MARGIN
-        )
+        return _least_lead(own, other, folds) - _MARGIN
 
     return max(trials, key=advantage)
+
+
+def settling_for(sampling: Sampling, wait_s: float) -> Settling | None:
+    """An average that reaches about as far back from a window as the wait reaches ahead."""
+    wait = min(round(wait_s * sampling.rate_hz / sampling.step_samples), _MOST_WAIT_WINDOWS)
+    shift = min(max(round(math.log2(wait or 1)), 1), MAX_SMOOTHING)
+    return Settling(smoothing=shift, wait_windows=wait) if wait else None
 
 
 def run_leaderboard(
@@ -125,6 +148,7 @@ def run_leaderboard(
     recipes: list[Recipe],
     kind: Kind | None,
     smoothing: int | None,
+    wait_s: float | None,
     progress: Progress,
 ) -> Leaderboard:
     """Compares the recipes on one kind of model, then every kind and size on the best recipe."""
@@ -151,35 +175,56 @@ def run_leaderboard(
         return [_trial(*pair) for pair in zip(candidates, each, strict=True)]
 
     # A candidate that is too big for the board drops out. That is an error only if all of them do.
-    tried = run([Candidate(*models[0], recipe) for recipe in recipes])
+    tried = run([_candidate(*models[0], recipe) for recipe in recipes])
     trials = [trial for trial in tried if isinstance(trial, Trial)]
+    by_recipe = list(trials)
     recipe = (
         _best(trials, folds, trust_posture=trust_posture).candidate.recipe if trials else recipes[0]
     )
-    more = run([Candidate(*model, recipe) for model in models[1:]])
+    more = run([_candidate(*model, recipe) for model in models[1:]])
     trials += [trial for trial in more if isinstance(trial, Trial)]
     if not trials:
         assert isinstance(tried[0], CollarError)
         raise tried[0]
 
+    # Smoothing that the user has fixed is not overruled by a wait that they did not ask for.
+    waits_s = [wait_s] if wait_s is not None else [0] if smoothing is not None else [0, WAIT_S]
+    settlings = [settling_for(dataset.budget.sampling, one) for one in waits_s]
+    prompt = [Steadying(shift) for shift in (SMOOTHINGS if smoothing is None else [smoothing])]
+    steadyings = (*prompt, *(Steadying(0, one) for one in settlings if one))
+
     @cache
-    def smoothed(index: int) -> Ints:
+    def steadied(index: int) -> Ints:
         fits = enumerate(trials[index].fits)
-        return np.stack([dataset.confusions(fitted, fold, SMOOTHINGS) for fold, fitted in fits], 1)
+        return np.stack([dataset.confusions(fitted, fold, steadyings) for fold, fitted in fits], 1)
 
     def choose(some: list[int]) -> Choice:
-        trial = _best(trials, some, trust_posture=trust_posture)
-        if smoothing is not None:
-            return Choice(trial, smoothing)
-        counts = smoothed(next(i for i, one in enumerate(trials) if one is trial))
-        scores = [
-            _mean_f1(counts[shift], some) + _SMOOTHING_BONUS * (shift > 0) for shift in SMOOTHINGS
-        ]
-        return Choice(trial, int(np.argmax(scores)))
+        rivals = trials
+        if by_recipe:
+            own = _best(by_recipe, some, trust_posture=trust_posture).candidate.recipe
+            rivals = [trial for trial in trials if trial.candidate.recipe == own]
+        trial = _best(rivals, some, trust_posture=trust_posture)
+        counts = steadied(next(i for i, one in enumerate(trials) if one is trial))
+        # The prompt label drives the LEDs, so for it a late reaction counts in full.
+        scores = [_f1(own, some).mean() for own in counts[: len(prompt)]]
+        bonuses = [_SMOOTHING_BONUS * bool(one.smoothing) for one in prompt]
+        best = int(np.argmax(np.add(scores, bonuses)))
+        helps = _weighted_f1(counts[-1], some) >= _weighted_f1(counts[best], some)
+        settling = settlings[-1] if helps or wait_s else None
+        return Choice(trial, Steadying(prompt[best].smoothing, settling))
 
     dropped = list({str(one): 0 for one in (*tried, *more) if isinstance(one, CollarError)})
     others = [[fold for fold in folds if fold != out] for out in folds]
     return Leaderboard(trials, dropped, choose(folds), [choose(some) for some in others])
+
+
+def _candidate(kind: Kind, shape: Shape | None, recipe: Recipe) -> Candidate:
+    """With posture there are two things to learn, how the collar sits and how to do without that,
+    so LightGBM gets twice the rounds.
+    """
+    if shape and kind == "lightgbm" and reads_posture(recipe):
+        shape = Shape(2 * shape.rounds, shape.leaves)
+    return Candidate(kind, shape, recipe)
 
 
 def _trial(

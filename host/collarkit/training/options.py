@@ -12,7 +12,7 @@ from .rules import RuleSettings
 
 @dataclass(frozen=True)
 class Options:
-    """A `kind`, `feature_sets` or `smoothing` of None is chosen by cross-validation."""
+    """A `kind`, `feature_sets`, `smoothing` or `wait_s` of None is chosen by cross-validation."""
 
     board: Board = NANO_33_IOT
     compiler: str = AUTO  # the model must fit the board when built with this
@@ -20,6 +20,7 @@ class Options:
     feature_sets: tuple[str, ...] | None = None
     most_features: int | None = None
     smoothing: int | None = None  # as a power of two
+    wait_s: float | None = None
     gyro: bool = True
     windows: WindowSettings = field(default_factory=WindowSettings)
     balance: Balance = field(default_factory=Balance)

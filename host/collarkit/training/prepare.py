@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.boards import RATE_TOLERANCE
 from collarkit_codegen.spec.catalogue import Feature, axes_needed, feature_set
 from collarkit_codegen.spec.choices import RATES_HZ
 from collarkit_codegen.spec.model import Rule, Sampling, Stillness
@@ -16,7 +17,7 @@ from .classes import keep_learnable, merge_rare
 from .copies import make_copies
 from .duplicates import without_duplicates
 from .examples import check_labelled, gather, inseparable, labels_in, listed
-from .leaderboard import reads_posture
+from .leaderboard import can_judge_posture, reads_posture
 from .memory_budget import MemoryBudget
 from .options import Options
 from .rules import make_rules
@@ -25,10 +26,14 @@ from .splits import ByClass, animal_numbers, choose_split
 from .trials import Dataset, Recipe
 
 # The first is the baseline, which wins unless another clearly beats it.
-_SETS_TO_TRY = (("context",), ("gravity",), ("context", "posture"), ("context", "axes"))
+_DIRECTION, _EACH_AXIS = ("context", "posture"), ("context", "posture", "axes")
+_SETS_TO_TRY = (("context",), ("gravity",), _DIRECTION, _EACH_AXIS)
 # Behaviours show well at 26 Hz, where a board does a quarter of the work that 104 Hz takes. A
 # faster rate is used only for a short window, to bring it up to this many samples.
 _ENOUGH_HZ, _ENOUGH_SAMPLES = 26, 52
+# Most sensors run a 25 Hz model at 26 Hz. So recordings at 25 Hz are resampled to that, which also
+# gives them the sensor's filter.
+_LESSON_HZ = 25
 _USUAL_FEATURE_COUNT = 50  # the rate must leave enough RAM for this many features
 
 
@@ -84,6 +89,10 @@ def prepare(
     )
     copies = make_copies(examples, split.fold, sampling, features)
     dataset = Dataset(features, examples, *copies, split, len(names), budget, options.balance)
+    if not options.feature_sets:
+        # The single axes also show a sensor's calibration, so they need a test that can catch it.
+        unwanted = _DIRECTION if can_judge_posture(dataset) else _EACH_AXIS
+        recipes = [recipe for recipe in recipes if recipe.sets != unwanted]
     return Prepared(recordings, classes, rules, stillness, events, recipes, dataset)
 
 
@@ -106,11 +115,9 @@ def uses_gyro(recordings: list[Recording], wanted: bool, notes: list[str]) -> bo
 def _recipes(options: Options, gyro: bool) -> list[Recipe]:
     recipes = []
     for sets in [options.feature_sets] if options.feature_sets else _SETS_TO_TRY:
-        plain = Recipe(sets, tuple(feature_set(*sets, gyro=gyro)))
-        if reads_posture(plain):
-            recipes.append(Recipe(sets, plain.features, turns=True))
-        if options.feature_sets or not reads_posture(plain):
-            recipes.append(plain)
+        recipes.append(recipe := Recipe(sets, tuple(feature_set(*sets, gyro=gyro))))
+        if options.feature_sets and reads_posture(recipe):
+            recipes.append(Recipe(sets, recipe.features, turns=False))
     return recipes
 
 
@@ -130,7 +137,8 @@ def _sampling(
         board,
         axes_needed(features),
         lambda one: sizing.pipeline_ram_bytes(board, one, some, classes),
-        rates_hz=[rate for rate in RATES_HZ if rate <= fastest_hz],
+        rates_hz=[rate for rate in RATES_HZ if rate <= fastest_hz and rate != _LESSON_HZ],
+        clock_slack=1 + RATE_TOLERANCE,
     )
     note_rate(recordings, sampling, features, notes)
     return sampling

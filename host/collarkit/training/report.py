@@ -18,7 +18,7 @@ from .checks import CheckedStudy
 from .options import Options
 from .timelines import SLICES, duration, timeline
 from .train import Study, assemble
-from .trials import CONDITIONS
+from .trials import CONDITIONS, Steadying
 
 _MOST_TIMELINES = 40
 _MOST_IMPORTANCES = 20
@@ -54,7 +54,7 @@ def leaderboard_rows(study: Study, options: Options) -> list[tuple[str, ...]]:
             (
                 f"{mark} {kind}{shape}: {trial.candidate.recipe}",
                 *(f"{score:.3f}" for score in trial.scores),
-                *cost_cells(assemble(study.prepared, kind, fitted, 0), options),
+                *cost_cells(assemble(study.prepared, kind, fitted, Steadying()), options),
             )
         )
     return rows

@@ -27,7 +27,7 @@ def choose_sampling(
     candidate does not fit.
     """
     for rate_hz in candidate_rates(recordings, settings, rates_hz, clock_slack):
-        sampling = make_sampling(recordings, settings, rate_hz, axes)
+        sampling = make_sampling(recordings, settings, rate_hz, axes, board)
         if (needed_bytes := ram_bytes(sampling)) <= board.model_ram_bytes:
             break
     sizing.check_rate(board, sampling.rate_hz)

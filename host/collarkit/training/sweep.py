@@ -22,7 +22,7 @@ from .prepare import Prepared, prepare
 from .report import CONDITIONS_EXPLAINED, COST_TITLES, cost_cells
 from .scores import macro_f1
 from .train import assemble
-from .trials import CONDITIONS, Candidate
+from .trials import CONDITIONS, Candidate, Steadying
 
 _MOST_TICKS = 6  # more values than this would overlap along a plot's axis
 
@@ -120,7 +120,7 @@ def _point(name: str, value: float, prepared: Prepared, options: Options) -> Poi
     fits = Parallel(n_jobs=-1, prefer="threads")(delayed(dataset.fit)(candidate, n) for n in folds)
     counts = np.sum([dataset.confusions(fits[n], n, out_of_bounds=True)[0] for n in folds], axis=0)
     scores = dict(zip(CONDITIONS, macro_f1(counts).round(4).tolist(), strict=True))
-    costs = cost_cells(assemble(prepared, kind, fits[0], 0), options)
+    costs = cost_cells(assemble(prepared, kind, fits[0], Steadying()), options)
     return Point(name, value, scores, round(float(dataset.examples.in_bounds.mean()), 4), costs)
 
 

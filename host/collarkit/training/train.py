@@ -17,7 +17,7 @@ from .prepare import Prepared, prepare
 from .scores import macro_f1, score
 from .seen import stretches_of
 from .splits import random_split
-from .trials import AS_RECORDED, SPLICED, TURNED
+from .trials import AS_RECORDED, SPLICED, TURNED, Steadying
 
 __all__ = ["Options", "Study", "study", "train"]
 
@@ -53,18 +53,18 @@ def study(
     prepared = prepare(recordings, classes, options, notes)
     dataset = prepared.dataset
     leaderboard = run_leaderboard(
-        dataset, prepared.recipes, options.kind, options.smoothing, progress
+        dataset, prepared.recipes, options.kind, options.smoothing, options.wait_s, progress
     )
-    candidate, smoothing = leaderboard.winner.trial.candidate, leaderboard.winner.smoothing
+    candidate, steadying = leaderboard.winner.trial.candidate, leaderboard.winner.steadying
     notes += [f"Some candidates were skipped. {reason}" for reason in leaderboard.dropped]
     notes += [] if can_judge_posture(dataset) else posture_note(leaderboard)
     fitted = dataset.fit(candidate)
     if options.random_split:
         dataset = replace(dataset, split=random_split(dataset.examples, dataset.examples.classes))
-        fits = [(dataset.fit(candidate, 0), 0)]  # scattered windows cannot be smoothed
+        fits = [(dataset.fit(candidate, 0), Steadying())]  # scattered windows cannot be smoothed
     else:
         chosen = enumerate(leaderboard.for_folds)
-        fits = [(choice.trial.fits[fold], choice.smoothing) for fold, choice in chosen]
+        fits = [(choice.trial.fits[fold], choice.steadying) for fold, choice in chosen]
     answers = held_out_answers(dataset, fits)
 
     # With very little data an augmented copy may lack a class. Its score would then mean nothing.
@@ -84,13 +84,17 @@ def study(
         stretches=stretches_of(prepared.recordings),
         animals=animal_errors(prepared, answers),
     )
-    model = assemble(prepared, candidate.kind, fitted, smoothing, training)
+    model = assemble(prepared, candidate.kind, fitted, steadying, training)
     sizing.check_fits(model, options.board, options.compiler)
     return Study(model, notes, prepared, leaderboard, answers, fitted)
 
 
 def assemble(
-    prepared: Prepared, kind: Kind, fitted: Fitted, smoothing: int, training: Training | None = None
+    prepared: Prepared,
+    kind: Kind,
+    fitted: Fitted,
+    steadying: Steadying,
+    training: Training | None = None,
 ) -> Model:
     """Makes a complete model from one fit."""
     body, features = with_needed_features(fitted.body, fitted.features)
@@ -104,7 +108,8 @@ def assemble(
             update={"axes": axes_needed(features)}
         ),
         features=[feature.name for feature in features],
-        smoothing=smoothing,
+        smoothing=steadying.smoothing,
+        settling=steadying.settling,
         rules=prepared.rules if complete else [],
         stillness=prepared.stillness,
         events=prepared.events if complete else [],

@@ -1,15 +1,17 @@
 """Training a candidate without one fold, and scoring it on that fold."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.catalogue import Feature
 from collarkit_codegen.spec.choices import Kind
+from collarkit_codegen.spec.model import Settling
 
 from ..arrays import Ints, Mask
-from ..inference.decide import class_scores, smooth
+from ..inference.decide import class_scores, final_scores
 from .balance import Balance, chosen_rows, filled_up
 from .copies import Copy
 from .estimators import Shape
@@ -30,10 +32,20 @@ class Recipe:
 
     sets: tuple[str, ...]
     features: tuple[Feature, ...] = field(repr=False)
-    turns: bool = False  # whether it also learns from the turned copy
+    turns: bool = True  # whether it also learns from the turned copy
 
     def __str__(self) -> str:
-        return "+".join(self.sets) + (", turns" if self.turns else "")
+        return "+".join(self.sets) + ("" if self.turns else ", no turns")
+
+
+class Steadying(NamedTuple):
+    """How a model's scores are averaged over time."""
+
+    smoothing: int = 0
+    settling: Settling | None = None
+
+    def of(self, scores: Ints, after_gap: Mask) -> Ints:
+        return final_scores(scores, after_gap, *self)
 
 
 @dataclass(frozen=True)
@@ -112,7 +124,7 @@ class Dataset:
         if isinstance(source, Examples):
             rows, truth = np.flatnonzero(self.split.fold == fold), source.classes
         else:
-            rows, truth = np.flatnonzero(source.fold == fold), source.truth
+            rows, truth = np.flatnonzero((source.fold == fold) & (source.truth >= 0)), source.truth
         return (
             rows,
             source.features,
@@ -129,24 +141,24 @@ class Dataset:
         self,
         fitted: Fitted,
         fold: int,
-        smoothings: tuple[int, ...] = (0,),
+        steadyings: tuple[Steadying, ...] = (Steadying(),),
         *,
         out_of_bounds: bool = False,
     ) -> Ints:
-        """A fold's confusion counts, by smoothing, condition, true class and predicted class.
+        """A fold's confusion counts, by steadying, condition, true class and predicted class.
 
         With `out_of_bounds`, windows that received too few or too many samples are scored too.
         """
         counts = np.zeros(
-            (len(smoothings), len(CONDITIONS), self.class_count, self.class_count), np.int64
+            (len(steadyings), len(CONDITIONS), self.class_count, self.class_count), np.int64
         )
         for condition in range(len(CONDITIONS)):
             rows, _, truth, after_gap = self.held_out(condition, fold)
             scores = self.scores(fitted, condition, fold)
             only_in_bounds = condition == AS_RECORDED and not out_of_bounds
             scored = self.examples.in_bounds[rows] if only_in_bounds else slice(None)
-            for index, shift in enumerate(smoothings):
-                predicted = fitted.classes[smooth(scores, after_gap, shift).argmax(axis=1)]
+            for index, steadying in enumerate(steadyings):
+                predicted = fitted.classes[steadying.of(scores, after_gap).argmax(axis=1)]
                 counts[index, condition] = confusion(
                     truth[scored], predicted[scored], self.class_count
                 )

@@ -22,14 +22,19 @@ def answers(model: Model, features: Ints) -> Ints:
     return np.column_stack([features, *classify(model, features, np.ones(len(features), bool))])
 
 
+def _answers(model: Model, samples: Ints, features: Ints, *, settled: bool) -> tuple[Ints, Ints]:
+    """One run's labels and confidences, after the rules."""
+    after_gap = np.arange(len(features)) == 0
+    before_rules = classify(model, features, after_gap, settled=settled)
+    return apply_rules(model, *before_rules, after_gap, [samples])
+
+
 def _own_rows(model: Model, samples: Ints) -> Ints:
     """One model's features, label and confidence for each window, without its events."""
     if len(samples) < model.sampling.window_samples:
         return np.empty((0, len(model.features) + 2), np.int64)
     features = measure(samples, model.sampling, model.inputs, model.gate_mg)
-    after_gap = np.arange(len(features)) == 0
-    before_rules = classify(model, features, after_gap)
-    return np.column_stack([features, *apply_rules(model, *before_rules, after_gap, [samples])])
+    return np.column_stack([features, *_answers(model, samples, features, settled=False)])
 
 
 def _counts(model: Model, rows: Ints, event: str) -> Ints:
@@ -44,7 +49,7 @@ def expected_rows(model: Model, samples: Ints) -> Ints:
     Each window of the main model has a row: `model.outputs`, the label after the rules, and the
     confidence.
     """
-    rows = _own_rows(model, slowed(samples, model.ratio))
+    rows = _own_rows(model, own_samples := slowed(samples, model.ratio))
     words = [_counts(model, rows, event) for event in model.events]
     ends = model.sensor.window_samples + model.sensor.step_samples * np.arange(len(rows))
     for other in model.beside:
@@ -54,6 +59,8 @@ def expected_rows(model: Model, samples: Ints) -> Ints:
         words += [
             np.append(0, x)[done] for x in (_counts(other, own, other.events[0]), checks(own))
         ]
+    if model.settling:
+        words.append(_answers(model, own_samples, rows[:, :-2], settled=True)[0])
     return np.column_stack([rows[:, :-2], *words, rows[:, -2:]])
 
 

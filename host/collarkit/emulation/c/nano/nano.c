@@ -8,6 +8,10 @@
 #include "ck_identity.h"
 #include "imu.h"
 
+#ifndef NANO_DRIVER  // a benchmark tries the collar with the other sensor
+#define NANO_DRIVER ck_lsm6
+#endif
+
 enum {
   START, RUN, STATE, PLAY, SEND, RECEIVE, CONNECT, DISCONNECT, RANGE, POWER, UPLOAD, FAULT, HANG,
   CUT, WEAR
@@ -124,7 +128,7 @@ static void step(void) {
   static const ck_bus_t bus = {bus_read, bus_write};
   static ck_collar_board_t board = {
       .bus = &bus,      .usb = {usb_read, usb_send}, .reset_cause = reset_cause, .now_ms = now_ms,
-      .driver = &ck_lsm6,
+      .driver = &NANO_DRIVER,
       .recall = recall, .remember = remember,        .noise = nano_random,       .light = light,
   };
   if (setjmp(restart)) return;
@@ -195,7 +199,7 @@ uint32_t nano_command(uint32_t command, int32_t a, int32_t b, uint32_t size) {
   switch (command) {
     case START:
       memcpy(settings, bytes, sizeof settings);
-      imu = imu_new((uint8_t)a, 0x6A, settings[0] / 1e6);
+      imu = imu_new((uint8_t)a, NANO_DRIVER.first_address, settings[0] / 1e6);
       clock_ppm = settings[1];
       clock_start_ms = (uint32_t)settings[2];
       random_state = (uint32_t)settings[3];
