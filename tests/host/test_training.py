@@ -77,7 +77,8 @@ def test_a_class_that_one_animal_shows_is_named(trained):
     assert model.training.score.classes["run"].f1 == 0
 
 
-def test_no_training_window_or_copy_shares_a_sample_with_a_scored_one(collarkit):
+def test_no_training_window_or_copy_shares_a_sample_with_a_scored_one(collarkit, monkeypatch):
+    monkeypatch.setattr("collarkit.training.copies._sensed", lambda piece, *_: piece)
     frame = shaking([REST, WALK, REST, WALK])
     # gx holds each sample's index, so a window's gx_min and gx_max tell which samples it holds.
     frame = frame.assign(gx=frame.index / 10, gy=0, gz=0)

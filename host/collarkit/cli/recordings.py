@@ -93,6 +93,7 @@ def features(
 
     from ..features.settings import WindowSettings, candidate_rates, make_sampling
     from ..features.windows import cut_windows, too_short
+    from ..recordings.resample import SAME_RATE
     from ..recordings.write import write_csv
 
     recordings = [read_one(file, reading)]
@@ -101,6 +102,8 @@ def features(
     settings = WindowSettings(window, step, model_rate)
     rate = candidate_rates(recordings, settings)[0]
     sampling = make_sampling(recordings, settings, rate, axes_needed(chosen))
+    if abs(recordings[0].clock.rate_hz / rate - 1) <= SAME_RATE:
+        sampling = sampling.model_copy(update={"filter_hz": None})  # the file's own samples
     windows = cut_windows(recordings[0], sampling, chosen)
     if not len(windows):
         raise too_short(file, sampling)

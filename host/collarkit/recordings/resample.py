@@ -2,7 +2,8 @@
 
 A sensor's filter is gentle, and the firmware then only averages its readings. So some quick
 movement folds down into a board's samples, and training has to see that too. A recording that is
-already at the model's rate is taken to be a board's own samples, and is left as it is.
+already at the model's rate is taken to be a board's own samples, and is left as it is. The
+exception is 25 Hz, which other loggers use and the collar's sensor does not have.
 """
 
 from dataclasses import dataclass
@@ -20,7 +21,8 @@ from .recording import Recording
 STEPS = np.array([G.steps] * 3 + [DPS.steps] * 3)  # integer steps per g or deg/s, for each axis
 BLOCK_SAMPLES = 100_000
 _MARGIN_SAMPLES = 200
-_SAME_RATE = 0.005  # rates that differ by no more than this fraction need no resampling
+SAME_RATE = 0.005  # rates that differ by no more than this fraction need no resampling
+_OTHER_LOGGERS_HZ = 25
 _SHARP_CUTOFF = 0.42  # as a fraction of the new rate
 _FILTER_REACH_S, _LEAST_REACH_SAMPLES = 0.2, 8  # on each side
 
@@ -47,7 +49,7 @@ def resample(recording: Recording, sampling: Sampling) -> list[Run]:
 def _resample_run(t_ms: Floats, values: Floats, period_ms: float, sampling: Sampling) -> Run:
     ticks, rate_hz = _ticks(t_ms, period_ms), sampling.rate_hz
     span_ms = float(t_ms[-1] - t_ms[0])
-    as_recorded = abs(int(ticks[-1]) * 1000 / span_ms / rate_hz - 1) <= _SAME_RATE
+    as_recorded = abs(int(ticks[-1]) * 1000 / span_ms / rate_hz - 1) <= SAME_RATE
     count = int(ticks[-1] if as_recorded else span_ms * rate_hz / 1000 + 1e-6) + 1
     run = Run(np.empty((count, values.shape[1]), np.int16), np.empty(count))
     # Work in blocks to save memory. Each has a margin on both sides, long enough for the filters'
@@ -63,10 +65,12 @@ def _resample_run(t_ms: Floats, values: Floats, period_ms: float, sampling: Samp
         positions = [np.interp(new_ms, t_ms[rows], ticks[rows]) - every_tick[0]]
         run.t_ms[new] = np.interp(new, ticks[rows], t_ms[rows]) if as_recorded else new_ms
         for axis in range(values.shape[1]):
-            wanted = new if as_recorded else every_tick
-            signal: Floats = np.interp(wanted, ticks[rows], values[rows, axis])
-            if not as_recorded:
+            signal: Floats = np.interp(every_tick, ticks[rows], values[rows, axis])
+            if not as_recorded or (sampling.filter_hz and rate_hz == _OTHER_LOGGERS_HZ):
                 signal = _filtered(signal, 1000 / period_ms, sampling)
+            if as_recorded:
+                signal = signal[new - every_tick[0]]
+            else:
                 signal = ndimage.map_coordinates(signal, positions, order=3, mode="mirror")
             run.samples[new, axis] = np.clip(np.rint(signal * STEPS[axis]), -32768, 32767)
     return run

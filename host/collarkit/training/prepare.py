@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from collarkit_codegen.spec import sizing
-from collarkit_codegen.spec.boards import RATE_TOLERANCE
 from collarkit_codegen.spec.catalogue import Feature, axes_needed, feature_set
 from collarkit_codegen.spec.choices import RATES_HZ
 from collarkit_codegen.spec.model import Rule, Sampling, Stillness
@@ -31,9 +30,6 @@ _SETS_TO_TRY = (("context",), ("gravity",), _DIRECTION, _EACH_AXIS)
 # Behaviours show well at 26 Hz, where a board does a quarter of the work that 104 Hz takes. A
 # faster rate is used only for a short window, to bring it up to this many samples.
 _ENOUGH_HZ, _ENOUGH_SAMPLES = 26, 52
-# Most sensors run a 25 Hz model at 26 Hz. So recordings at 25 Hz are resampled to that, which also
-# gives them the sensor's filter.
-_LESSON_HZ = 25
 _USUAL_FEATURE_COUNT = 50  # the rate must leave enough RAM for this many features
 
 
@@ -137,8 +133,7 @@ def _sampling(
         board,
         axes_needed(features),
         lambda one: sizing.pipeline_ram_bytes(board, one, some, classes),
-        rates_hz=[rate for rate in RATES_HZ if rate <= fastest_hz and rate != _LESSON_HZ],
-        clock_slack=1 + RATE_TOLERANCE,
+        rates_hz=[rate for rate in RATES_HZ if rate <= fastest_hz],
     )
     note_rate(recordings, sampling, features, notes)
     return sampling
