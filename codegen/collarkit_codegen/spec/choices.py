@@ -34,6 +34,11 @@ STILL_MINUTES = 60  # after which a collar is taken to be off
 # The protocol's name for that `off`, which tells the diary how much earlier it began.
 STILL_NAME = "off after {} min"
 
+# The built-in models, with the VeDBA in mg above which an animal is moving, and moving vigorously.
+# A large animal at rest still pants, chews and shifts its weight.
+STARTER = "starter"
+STARTERS = {STARTER: (30, 300), "starter-large": (100, 500)}
+
 RULE_JERK = 6.5  # g/s: the threshold of the simple rule that event models are compared with
 
 

@@ -7,7 +7,9 @@ from pydantic import ValidationError
 
 from ..errors import CollarError
 from ..output import new_file
+from .choices import STARTERS
 from .model import Model
+from .starter import starter_model
 
 FORMAT = "collarkit-model"
 VERSION = 2
@@ -38,6 +40,9 @@ def _flat(value: object) -> str:
 
 
 def load_model(path: Path) -> Model:
+    """A built-in model's name gives that model, unless there is a file of that name."""
+    if str(path) in STARTERS and not path.is_file():
+        return starter_model(str(path))
     not_a_model = f"{path} is not a collarkit model. Give the file that `collarkit train` wrote."
     if path.stat().st_size > MAX_BYTES:
         raise CollarError(not_a_model)

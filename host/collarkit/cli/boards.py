@@ -10,6 +10,7 @@ import click
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import check_folder
 from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.energy import battery_sentence
 from collarkit_codegen.targets import target_of
 
 from ..loading.folders import find_recordings
@@ -42,7 +43,8 @@ def export(
 ) -> None:
     """Write a sketch that opens in the Arduino IDE, or the files for a MicroPython board.
 
-    With no model, the classroom gets the lesson, which is taught on the board.
+    With no MODEL, a collar gets the built-in `starter`, and the classroom gets the lesson, which is
+    taught on the board.
     """
     check_folder(output, force=force)
     from ..link.export import export_firmware
@@ -52,6 +54,8 @@ def export(
     common.note(exported.notes)
     click.echo(target_of(board).how_to_upload(exported.main, board))
     if identity := exported.collar:
+        if battery := battery_sentence(board, bool(model and model.sensor.axes == 6)):
+            click.echo(battery)
         wipes = " An upload wipes the collar's log: run `collarkit log --once` first."
         click.echo(
             f"It holds the key of the collar named {identity.name!r}, so keep it to yourself."

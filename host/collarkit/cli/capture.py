@@ -135,13 +135,15 @@ def calibrate(port: str | None, collar: str | None) -> None:
     from ..link.collars import collar_with_id, save_collar
 
     with _first_connect(port, collar) as connection:
-        if not (known := collar_with_id(connection.hello().collar_id)):
+        hello = connection.hello()
+        # An emulator may have a real collar's identity, whose calibration must not be replaced.
+        known = None if hello.simulated else collar_with_id(hello.collar_id)
+        if not known and not hello.simulated:
             raise CollarError(
                 "This computer keeps calibrations only for collars that it has set up. Run "
                 "`collarkit flash` first."
             )
         found = measure_calibration(connection, click.echo)
-    save_collar(known.model_copy(update={"calibration": found}))
     common.print_table(
         [
             ("", "x", "y", "z"),
@@ -150,6 +152,10 @@ def calibrate(port: str | None, collar: str | None) -> None:
             ("gyro bias, deg/s", *(f"{value / 10:.1f}" for value in found.offsets[3:])),
         ]
     )
+    if not known:
+        click.echo("That board is emulated, so nothing was saved.")
+        return
+    save_collar(known.model_copy(update={"calibration": found}))
     click.echo(
         f"Saved for {known.name}. Recordings use it now, and the collar after its next flash."
     )

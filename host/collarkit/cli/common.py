@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from collarkit_codegen.spec.model import Model
 
 
-model_argument = click.argument("model_path", metavar="MODEL", type=shared.FILE)
+model_argument = click.argument("model_path", metavar="MODEL", type=shared.MODEL)
 optional_model_argument = click.argument(
-    "model_path", metavar="[MODEL]", type=shared.FILE, required=False
+    "model_path", metavar="[MODEL]", type=shared.MODEL, required=False
 )
 port_option = click.option("--port", metavar="PORT", help="[default: the one board on USB]")
 diary_option = click.option(

@@ -36,7 +36,7 @@ from .reading import note_reading, read_one
 @click.option(
     "--model",
     "model_path",
-    type=shared.FILE,
+    type=shared.MODEL,
     metavar="MODEL",
     help="A model that proposes labels for you to check.",
 )

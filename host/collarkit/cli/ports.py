@@ -10,7 +10,7 @@ import click
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import Board, is_classroom
-from collarkit_codegen.spec.choices import AUTO
+from collarkit_codegen.spec.choices import AUTO, STARTER
 from collarkit_codegen.targets import target_of
 
 from ..options import shared
@@ -39,8 +39,9 @@ def flash(
 ) -> None:
     """Build the firmware, upload it, and check the board's answer.
 
-    With no model, the classroom gets the lesson, and a collar can record. A collar's log is
-    collected into the diary first, because an upload to the Nano 33 IoT wipes it.
+    With no MODEL, a collar gets the built-in `starter`, and the classroom gets the lesson. For a
+    dog or a larger animal, give `starter-large`. A collar's log is collected into the diary first,
+    because an upload to the Nano 33 IoT wipes it.
     """
     from ..link.flash import Flashing
     from ..link.flash_arduino import flash_arduino
@@ -48,7 +49,7 @@ def flash(
     from ..link.usb import find_port
 
     classroom = is_classroom(board, classroom, collar)
-    if model := common.load_optional(model_path):
+    if model := common.load_optional(model_path or (None if classroom else Path(STARTER))):
         common.note(target_of(board).check_model(model, board, compiler))
     export_words = [str(model_path)] * bool(model_path) + ["--board", board.name]
     export_words += ["--collar", collar] if collar else []
@@ -101,7 +102,7 @@ def emulate(
     from ..emulation.boards import start_board
     from ..emulation.console import single_keys
     from ..emulation.motions import motions
-    from ..emulation.serve import Server
+    from ..emulation.serve import FACE_KEY, Server
     from ..link.collars import find_collar
 
     recording = read_one(play, reading) if play else None
@@ -110,7 +111,8 @@ def emulate(
     choices = motions(recording)
     classroom = is_classroom(board, classroom, collar)
     identity = None if classroom else find_collar(collar) if collar else Collar(name="emulated")
-    if model := common.load_optional(model_path):
+    default = None if classroom or sketch else Path(STARTER)
+    if model := common.load_optional(model_path or default):
         common.note(target_of(board).check_model(model, board, compiler))
     main = target_of(board).main_file(sketch) if sketch else None
     if sketch and not main:
@@ -121,6 +123,9 @@ def emulate(
     button = " Space is its button." if len(emulated.leds) > 1 else ""
     click.echo(f"An emulated {board.title}.{button} Ctrl-C ends it.")
     click.echo("Move as: " + ", ".join(f"{key} {one.name!r}" for key, one in enumerate(choices)))
+    click.echo(
+        f"The key {FACE_KEY} lays it still, each time on another face, as `calibrate` needs."
+    )
     try:
         with single_keys():
             server.serve_forever()

@@ -55,6 +55,15 @@ def motions(recording: Recording | None) -> list[Motion]:
     return [smooth(*part, whole.rate_hz) for part in [(whole.name, whole.values), *parts]]
 
 
+def faces() -> list[Motion]:
+    """Lying still, with each side in turn facing up."""
+    return [
+        Motion(f"still, with {sign}{axis} up", np.tile(factor * row, (_SMOOTH_HZ, 1)), _SMOOTH_HZ)
+        for axis, row in zip("xyz", np.eye(3), strict=True)
+        for sign, factor in (("+", 1), ("-", -1))
+    ]
+
+
 def six_axes(motion: Floats) -> Floats:
     """The float32 rows that the modelled sensors take. A missing gyroscope reads zero."""
     padded = np.zeros((len(motion), 6), np.float32)

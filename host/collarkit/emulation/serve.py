@@ -2,15 +2,17 @@
 
 import math
 import time
+from itertools import cycle
 
 from collarkit_device.link import protocol
 
 from ..link.messages import EMULATED
 from .console import Console
 from .emulated import Emulated
-from .motions import Motion
+from .motions import Motion, faces
 from .pseudo_port import PseudoPort
 
+FACE_KEY = "/"
 _SLICE_S = 0.005
 _HELLO = b" hello*"
 _TAP_S = 0.1
@@ -23,7 +25,7 @@ class Server:
     def __init__(self, board: Emulated, motions: list[Motion], speed: float) -> None:
         self.port = PseudoPort()
         self._board = board
-        self._motions = motions
+        self._motions, self._faces = motions, cycle(faces())
         self._speed = speed
         self._console = Console()
         self._connected = False
@@ -96,6 +98,8 @@ class Server:
                 for down in (True, False):
                     self._board.run(_TAP_S / 2)
                     self._board.press(down)
+            elif key == ord(FACE_KEY):
+                self._play(next(self._faces))
             elif 0 <= key - ord("0") < len(self._motions):
                 self._play(self._motions[key - ord("0")])
             else:

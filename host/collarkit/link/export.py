@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from collarkit_codegen.spec.boards import Board, is_classroom
+from collarkit_codegen.spec.choices import STARTER
 from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model
+from collarkit_codegen.spec.starter import starter_model
 from collarkit_codegen.targets import target_of
 
 from .collars import collar_for_export, known_collars, known_names, save_collar
@@ -27,6 +29,7 @@ def export_firmware(
     classroom: bool,
 ) -> Exported:
     identity = None if is_classroom(board, classroom, collar) else collar_for_export(collar)
+    model = model or (starter_model(STARTER) if identity else None)
     target = target_of(board)
     notes = target.check_model(model, board, compiler) if model else []
     main = target.export(model, board, folder, compiler, identity)

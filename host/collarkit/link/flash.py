@@ -7,8 +7,10 @@ from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import Board
+from collarkit_codegen.spec.choices import STARTERS
 from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model
+from collarkit_codegen.spec.starter import starter_model
 
 from ..diary.store import Diary
 from . import collars
@@ -89,7 +91,8 @@ class Flashing:
                 )
             if board.has_log:
                 self._record_contact(connection, hello)
-        running = f"model {model.id}" if model else "no model yet" if collar else "the lesson"
+        running = f"model {model.id}" if model else "the lesson"
+        running += "".join(f" ({name})" for name in STARTERS if model == starter_model(name))
         running += f", as {collar.name}" if collar else ""
         self.say(f"The {board.title} on {port} now runs {running}. Its sensor is {hello.health}.")
         if radio_failed:

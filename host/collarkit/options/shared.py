@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from collarkit_codegen.spec.boards import BOARDS, NANO_33_IOT
-from collarkit_codegen.spec.choices import AUTO, COMPILERS, RATES_HZ
+from collarkit_codegen.spec.choices import AUTO, COMPILERS, RATES_HZ, STARTERS
 
 from ..labels.ready_maps import READY_MAPS
 
@@ -22,6 +22,14 @@ class Number(click.FloatRange):
         return number
 
 
+class _ModelPath(click.Path):
+    """A model file, or the name of a built-in model."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:  # noqa: ANN401
+        return Path(value) if str(value) in STARTERS else super().convert(value, param, ctx)
+
+
+MODEL = _ModelPath(exists=True, dir_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PATH = click.Path(exists=True, path_type=Path)
 OUTPUT = click.Path(path_type=Path)

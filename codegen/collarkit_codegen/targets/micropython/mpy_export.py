@@ -25,7 +25,7 @@ ARCHITECTURES = (
     *("xtensa", "xtensawin", "rv32imc", "rv64imc"),
 )
 # Lines to strip. MicroPython has viper's names built in, and each definition would take heap.
-_ONLY_FOR_CPYTHON = re.compile(r"^(from \.viper import .*|TYPE_CHECKING = False)$", re.MULTILINE)
+_ONLY_FOR_CPYTHON = re.compile(r"^(from \.+viper import .*|TYPE_CHECKING = False)$", re.MULTILINE)
 
 
 def export_files(
