@@ -1,5 +1,6 @@
 """What training chooses by itself, and the options that override it."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -200,3 +201,16 @@ def test_a_random_split_is_marked(collarkit):
     assert "optimistic" in collarkit("train", *files, *options, "-o", "m.json").out
     training = load_model(Path("m.json")).training
     assert (training.optimistic, training.score.windows) == (True, 31)
+
+
+@pytest.mark.parametrize(("turning_dps", "axes"), [(0, 3), (60, 6)])
+def test_the_gyroscope_must_earn_its_current(collarkit, turning_dps, axes):
+    bouts = [("rest", 20, 0), ("walk", 20, 0.3), ("groom", 20, 0.3 if turning_dps else 0.9)] * 2
+    for animal in range(3):
+        frame = shaking(bouts, seed=animal, gyro=True)
+        frame["gx"] += turning_dps * (frame.label == "groom") * np.sin(frame.t_ms / 100)
+        save(frame, Path(f"cats/{animal}/day.csv"))
+    said = collarkit("train", "cats", "-o", "m.json")
+    assert load_model(Path("m.json")).sensor.axes == axes
+    assert re.search(r"gyroscope changes macro F1 .* by [+-]0\.\d+, .* life from \d", said.err)
+    assert f"with the gyroscope {'on' if axes == 6 else 'off'}: " in said.out

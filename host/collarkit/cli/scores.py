@@ -9,6 +9,7 @@ import click
 
 from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.choices import AUTO
+from collarkit_codegen.spec.energy import battery_sentence
 
 from . import common
 
@@ -38,6 +39,8 @@ def print_model(model: Model, board: Board, compiler: str = AUTO) -> None:
         f"{board.model_flash_bytes:,} B flash{packed}, {ram_bytes:,} of "
         f"{board.model_ram_bytes:,} B RAM."
     )
+    if battery := battery_sentence(board, model.sensor.axes == 6):
+        click.echo(battery)
     if model.settling:
         wait_s = model.settling.wait_windows * step_s
         click.echo(f"Minute totals and `predict` wait {wait_s:.2g} s for what follows each window.")

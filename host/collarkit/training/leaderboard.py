@@ -41,6 +41,9 @@ _REFIT_NOISE = 0.02
 _ONE_FOLD_PENALTY = 0.05  # stands in for the error, which a single fold cannot estimate
 _ENOUGH_CHANGES = 5  # how often the median class must begin within unbroken recordings
 _POSTURE_MARGIN = 0.005
+# The gyroscope takes five times the accelerometer's current, so it must gain something. Where the
+# folds disagree too much to tell, it stays unless a large gain can be ruled out.
+_GYRO_MARGIN, _LARGE_GYRO_GAIN = 0.005, 0.02
 _POSTURE = {*SETS["axes"], *SETS["posture"]} - {*SETS["bark"]}
 
 Progress = Callable[[int, int], None]  # called with the steps done and the total
@@ -73,6 +76,7 @@ class Leaderboard:
     winner: Choice
     # For each fold, the winner as judged by the other folds. That can fairly be scored on the fold.
     for_folds: list[Choice]
+    gyro_gain: float | None  # in macro F1, if the best features were tried with and without it
 
 
 def reads_posture(recipe: Recipe) -> bool:
@@ -100,7 +104,17 @@ def _weighted_f1(counts: Ints, folds: list[int], weights: Floats = _WEIGHTS) -> 
     return float(_f1(counts, folds) @ weights)
 
 
-def _least_lead(one: Ints, other: Ints, folds: list[int], weights: Floats = _WEIGHTS) -> float:
+def _gain(one: Trial, other: Trial, folds: list[int]) -> float:
+    return _weighted_f1(one.counts, folds) - _weighted_f1(other.counts, folds)
+
+
+def _least_lead(
+    one: Ints,
+    other: Ints,
+    folds: list[int],
+    weights: Floats = _WEIGHTS,
+    refit_noise: float = _REFIT_NOISE,
+) -> float:
     """A 90 % lower confidence bound on how far `one` leads `other` in macro F1.
 
     Both are confusion counts by fold. The standard error comes from a jackknife over the folds.
@@ -112,8 +126,13 @@ def _least_lead(one: Ints, other: Ints, folds: list[int], weights: Floats = _WEI
     if len(folds) < 2:
         return ahead(folds) - _ONE_FOLD_PENALTY
     without = [ahead([fold for fold in folds if fold != out]) for out in folds]
-    error = max(np.std(without) * np.sqrt(len(folds) - 1), _REFIT_NOISE / np.sqrt(len(folds)))
+    error = max(np.std(without) * np.sqrt(len(folds) - 1), refit_noise / np.sqrt(len(folds)))
     return ahead(folds) - float(stdtrit(len(folds) - 1, 0.9) * error)
+
+
+def _earns_gyro(with_gyro: Trial, without: Trial, folds: list[int]) -> bool:
+    most_gain = -_least_lead(without.counts, with_gyro.counts, folds, refit_noise=0)
+    return _gain(with_gyro, without, folds) > _GYRO_MARGIN or most_gain > _LARGE_GYRO_GAIN
 
 
 def _best(trials: list[Trial], folds: list[int], *, trust_posture: bool) -> Trial:
@@ -126,7 +145,7 @@ def _best(trials: list[Trial], folds: list[int], *, trust_posture: bool) -> Tria
         recipe, own, other = trial.candidate.recipe, trial.counts, baseline.counts
         if reads_posture(recipe) > reads_posture(baseline.candidate.recipe):
             if trust_posture:
-                return _weighted_f1(own, folds) - _weighted_f1(other, folds) - _POSTURE_MARGIN
+                return _gain(trial, baseline, folds) - _POSTURE_MARGIN
             # With one animal's clips, the features may just learn how the collar sat. So they must
             # clearly cost nothing on the turned copy.
             if _least_lead(own, other, folds, _ONLY_TURNED) < 0:
@@ -150,12 +169,18 @@ def run_leaderboard(
     smoothing: int | None,
     wait_s: float | None,
     progress: Progress,
+    *,
+    test_gyro: bool = False,
 ) -> Leaderboard:
-    """Compares the recipes on one kind of model, then every kind and size on the best recipe."""
+    """Compares the recipes on one kind of model, then every kind and size on the best recipe.
+
+    With `test_gyro`, the best recipe is also tried without the gyroscope, and goes without it
+    unless that costs something.
+    """
     kinds: list[Kind] = [kind] if kind else list(SHAPES)
     models = [(one, shape) for one in kinds for shape in SHAPES[one]]
     folds, trust_posture = list(range(dataset.split.count)), can_judge_posture(dataset)
-    total, done = len(folds) * (len(recipes) + len(models) - 1), 0
+    total, done = len(folds) * (len(recipes) + test_gyro + len(models) - 1), 0
 
     def one_fold(candidate: Candidate, fold: int) -> tuple[Fitted, Ints] | CollarError:
         try:
@@ -177,10 +202,22 @@ def run_leaderboard(
     # A candidate that is too big for the board drops out. That is an error only if all of them do.
     tried = run([_candidate(*models[0], recipe) for recipe in recipes])
     trials = [trial for trial in tried if isinstance(trial, Trial)]
-    by_recipe = list(trials)
-    recipe = (
-        _best(trials, folds, trust_posture=trust_posture).candidate.recipe if trials else recipes[0]
-    )
+    by_recipe, twins, recipe = list(trials), [], recipes[0]
+    if by_recipe:
+        best = _best(by_recipe, folds, trust_posture=trust_posture)
+        if test_gyro:
+            plain = run([_candidate(*models[0], best.candidate.recipe.without_gyro())])
+            twins = [(best, trial) for trial in plain if isinstance(trial, Trial)]
+            trials += [trial for _, trial in twins]
+
+    def best_recipe(some: list[int]) -> Recipe:
+        own = _best(by_recipe, some, trust_posture=trust_posture)
+        for with_gyro, without in twins:
+            if own is with_gyro and not _earns_gyro(with_gyro, without, some):
+                own = without
+        return own.candidate.recipe
+
+    recipe = best_recipe(folds) if by_recipe else recipe
     more = run([_candidate(*model, recipe) for model in models[1:]])
     trials += [trial for trial in more if isinstance(trial, Trial)]
     if not trials:
@@ -201,7 +238,7 @@ def run_leaderboard(
     def choose(some: list[int]) -> Choice:
         rivals = trials
         if by_recipe:
-            own = _best(by_recipe, some, trust_posture=trust_posture).candidate.recipe
+            own = best_recipe(some)
             rivals = [trial for trial in trials if trial.candidate.recipe == own]
         trial = _best(rivals, some, trust_posture=trust_posture)
         counts = steadied(next(i for i, one in enumerate(trials) if one is trial))
@@ -215,7 +252,8 @@ def run_leaderboard(
 
     dropped = list({str(one): 0 for one in (*tried, *more) if isinstance(one, CollarError)})
     others = [[fold for fold in folds if fold != out] for out in folds]
-    return Leaderboard(trials, dropped, choose(folds), [choose(some) for some in others])
+    gyro_gain = next((_gain(*pair, folds) for pair in twins), None)
+    return Leaderboard(trials, dropped, choose(folds), list(map(choose, others)), gyro_gain)
 
 
 def _candidate(kind: Kind, shape: Shape | None, recipe: Recipe) -> Candidate:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 from collarkit_codegen.spec import sizing
+from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.catalogue import axes_needed
 from collarkit_codegen.spec.choices import Kind
+from collarkit_codegen.spec.energy import estimated_days
 from collarkit_codegen.spec.model import Model, Training
 
 from ..labels.class_map import ClassMap
@@ -52,12 +54,20 @@ def study(
     notes: list[str] = []
     prepared = prepare(recordings, classes, options, notes)
     dataset = prepared.dataset
+    test_gyro = dataset.budget.sampling.axes == 6 and not options.feature_sets
     leaderboard = run_leaderboard(
-        dataset, prepared.recipes, options.kind, options.smoothing, options.wait_s, progress
+        dataset,
+        prepared.recipes,
+        options.kind,
+        options.smoothing,
+        options.wait_s,
+        progress,
+        test_gyro=test_gyro,
     )
     candidate, steadying = leaderboard.winner.trial.candidate, leaderboard.winner.steadying
     notes += [f"Some candidates were skipped. {reason}" for reason in leaderboard.dropped]
     notes += [] if can_judge_posture(dataset) else posture_note(leaderboard)
+    notes += gyro_note(leaderboard, options.board)
     fitted = dataset.fit(candidate)
     if options.random_split:
         dataset = replace(dataset, split=random_split(dataset.examples, dataset.examples.classes))
@@ -87,6 +97,17 @@ def study(
     model = assemble(prepared, candidate.kind, fitted, steadying, training)
     sizing.check_fits(model, options.board, options.compiler)
     return Study(model, notes, prepared, leaderboard, answers, fitted)
+
+
+def gyro_note(leaderboard: Leaderboard, board: Board) -> list[str]:
+    if leaderboard.gyro_gain is None:
+        return []
+    note = f"The gyroscope changes macro F1 on held-out data by {leaderboard.gyro_gain:+.3f}"
+    if days := estimated_days(board, gyro=True):
+        note += f", and estimated battery life from {estimated_days(board, gyro=False)} to {days}"
+    if leaderboard.winner.trial.candidate.recipe.drops_gyro:
+        return [f"{note}. So this model leaves it off."]
+    return [f"{note}. This model uses it. To go without, add --no-gyro."]
 
 
 def assemble(

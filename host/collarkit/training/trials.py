@@ -1,6 +1,6 @@
 """Training a candidate without one fold, and scoring it on that fold."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,9 +33,14 @@ class Recipe:
     sets: tuple[str, ...]
     features: tuple[Feature, ...] = field(repr=False)
     turns: bool = True  # whether it also learns from the turned copy
+    drops_gyro: bool = False
 
     def __str__(self) -> str:
-        return "+".join(self.sets) + ("" if self.turns else ", no turns")
+        return "+".join(self.sets) + ", no turns" * (not self.turns) + ", no gyro" * self.drops_gyro
+
+    def without_gyro(self) -> "Recipe":
+        features = tuple(feature for feature in self.features if not feature.needs_gyro)
+        return replace(self, features=features, drops_gyro=True)
 
 
 class Steadying(NamedTuple):
