@@ -46,15 +46,19 @@ class Model:
     # and the protocol call it by this other name.
     stillness: "tuple[int, str] | None" = None
     events: "tuple[str, ...]" = ()
-    event_labels: "tuple[int, ...]"  # the label that each event counts, in the model that gives it
+    # For each event: its label in the model that gives it, and its impulses' size and spacing.
+    event_rules: "tuple[tuple[int, int, int], ...]"
+    timed: "tuple[int, ...]" = ()  # the events whose time is kept too
     beside: "tuple[Model, ...]" = ()  # event models, whose events come last in `events`
 
     @property
     def names(self) -> "tuple[str, ...]":
-        """Those of the labels and then the events, for the log and the protocol."""
-        if self.stillness:
-            return self.labels[:-1] + self.stillness[1:] + self.events
-        return self.labels + self.events
+        """Those of the labels and then the events' counters, for the log and the protocol."""
+        names = self.labels[:-1] + self.stillness[1:] if self.stillness else self.labels
+        names += self.events
+        for event in self.timed:
+            names += (self.events[event],) * 2
+        return names
 
     if TYPE_CHECKING:
         # Computes the features. The array still holds the last window's, for running averages.
@@ -75,11 +79,11 @@ class Classifier:
         self.window = Window(model.sampling, model.window_samples, model.step_samples)
         self.features = array("h", bytes(2 * model.feature_count))
         self._labels = model.labels + ("unknown",)
-        self._watch: Watch | None = None
+        self.watch: Watch | None = None
         if model.events:
             from .pipeline import events  # imported here to save memory when there are no events
 
-            self._watch = events.Watch(self)
+            self.watch = events.Watch(self)
         self.restart()
 
     def restart(self) -> None:
@@ -90,8 +94,8 @@ class Classifier:
         self.confidence = 0  # in thousandths
         self._streaks = [-1, 0, -1, 0]  # for each of those, a class and how long it has lasted
         self._still = 0  # windows in a row
-        if self._watch:
-            self._watch.restart()
+        if self.watch:
+            self.watch.restart()
 
     def add(self, sample: "Sample") -> "str | None":
         """Adds a sample, and returns the label if that completes a window.
@@ -99,8 +103,8 @@ class Classifier:
         A sample is integers: acceleration in thousandths of a g, then rotation in tenths of a
         degree a second. Samples must come at `model.sensor[1]` Hz.
         """
-        if self._watch:
-            return self._watch.add(sample)
+        if self.watch:
+            return self.watch.add(sample)
         return self.answer() if self.window.add(sample) else None
 
     def add_reading(

@@ -10,7 +10,7 @@ _DAY_S = 86400
 
 
 class Today:
-    """Adds up each label's seconds and each event's count over a day."""
+    """Adds up each label's seconds and each event's count and seconds over a day."""
 
     def __init__(self, folder: str, model: "Model") -> None:
         self._path, self._model = folder + "/today.json", model
@@ -31,7 +31,19 @@ class Today:
 
     @property
     def events(self) -> "list[tuple[str, int]]":
-        return list(zip(self._model.events, self._counters[len(self._model.labels) + 1 :]))
+        """Each event's name and count."""
+        model = self._model
+        counts = self._counters[len(model.labels) + 1 :]
+        for at, event in enumerate(model.timed):
+            counts[event] += 256 * counts[len(model.events) + 2 * at + 1]
+        return list(zip(model.events, counts))
+
+    @property
+    def event_seconds(self) -> "list[tuple[str, int]]":
+        """Each timed event's name and seconds."""
+        model = self._model
+        first = len(model.labels) + 1 + len(model.events)
+        return [(model.events[e], self._counters[first + 2 * n]) for n, e in enumerate(model.timed)]
 
     @property
     def total_s(self) -> int:

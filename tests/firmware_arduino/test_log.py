@@ -32,7 +32,7 @@ def rig(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("counters", "busy", "days"), [(19, 19, 2), (19, 3, 8), (6, 2, 16), (39, 39, 1)]
+    ("counters", "busy", "days"), [(19, 19, 2), (19, 3, 8), (6, 2, 16), (39, 39, 1), (52, 38, 1)]
 )
 def test_how_many_days_it_holds_and_that_it_lasts_five_years(rig, counters, busy, days):
     got = rig(counters, busy, 30 * DAY, restart_every=DAY)
@@ -42,7 +42,7 @@ def test_how_many_days_it_holds_and_that_it_lasts_five_years(rig, counters, busy
 
 @pytest.mark.parametrize(
     ("counters", "busy", "minutes", "cut_every"),
-    [(6, 1, 700, 3), (19, 8, 1500, 12), (39, 39, 2500, 14)],
+    [(6, 1, 700, 3), (19, 8, 1500, 12), (39, 39, 2500, 14), (52, 52, 2500, 14)],
 )
 def test_a_power_cut_at_any_write_or_erase_loses_at_most_that_minute(
     rig, counters, busy, minutes, cut_every

@@ -70,11 +70,11 @@ def test_a_diary_from_before_the_first_release_is_refused_and_left_alone(collark
 def assert_sums_agree(path):
     """Each label's real seconds by the quarters, and by the minutes."""
     by_minute = "SELECT label, sum(seconds * length_s / 60) FROM minutes JOIN totals ON minute = id"
-    by_quarter = "SELECT name, sum(amount) FROM quarters WHERE NOT is_event"
+    by_quarter = "SELECT name, sum(amount) FROM quarters WHERE kind = 0"
     expected = dict(query(path, f"{by_minute} WHERE length_s GROUP BY 1"))
     assert dict(query(path, f"{by_quarter} GROUP BY 1")) == pytest.approx(expected)
     counted = "SELECT total(count) FROM minutes JOIN events ON minute = id WHERE length_s"
-    assert query(path, "SELECT total(amount) FROM quarters WHERE is_event") == query(path, counted)
+    assert query(path, "SELECT total(amount) FROM quarters WHERE kind = 1") == query(path, counted)
 
 
 @pytest.mark.parametrize("seed", range(3))

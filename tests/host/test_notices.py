@@ -143,7 +143,7 @@ def test_a_class_that_the_new_model_lacks_is_named_as_not_judged():
 def test_models_that_differ_only_in_their_events_are_one_model():
     pet = Pet(43)
     pet.amounts[40:, PLAYING] /= 3
-    names = ModelNames("old", [one.name for one in pet.days.series], ["jump"])
+    names = ModelNames("old", [one.name for one in pet.days.series], ["jump"], ["jump"])
     days = replace(retrained(pet.days, 40), listed={"new": names})
     assert days.model_changes == {}
     assert [one.text for one in find_notices(days).current] == pet.texts

@@ -1,6 +1,5 @@
 """What a model holds. Whatever passes these checks runs in every runtime without overflow."""
 
-import base64
 import hashlib
 import math
 import unicodedata
@@ -8,22 +7,29 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from ..errors import os_errors_explained
 from ..output import check_file
 from . import choices
 from .catalogue import FEATURES, GATE, Feature, axes_needed
+from .part import Index, Part
 from .plan import Plan, make_plan
+from .provenance import ClassScore as ClassScore
+from .provenance import HeldOut as HeldOut
+from .provenance import HeldOutAnimal as HeldOutAnimal
+from .provenance import Score as Score
+from .provenance import Training as Training
+from .provenance import TuningData as TuningData
+
+MAX_IMPULSE_MG = 16383  # keeps the sum of three squares within 30 bits
+MAX_SPACING_SAMPLES = 8191
 
 Int16 = Annotated[int, Field(ge=-32767, le=32767)]
 Standardised = Annotated[int, Field(ge=-16383, le=16383)]
 # emlearn tests `feature < threshold + 1`, and that sum must fit 16 bits too.
 Threshold = Annotated[int, Field(ge=-32768, le=32766)]
 Positive = Annotated[int, Field(ge=1, le=32767)]
-Index = Annotated[int, Field(ge=0)]
-Share = Annotated[float, Field(ge=0, le=1)]
-HeldOut = Literal["animals", "recordings", "blocks of time", "random windows"]
 
 
 def check_name(name: str) -> str:
@@ -43,11 +49,7 @@ def check_class_name(name: str) -> str:
 ClassName = Annotated[str, AfterValidator(check_class_name)]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Sampling(_Part):
+class Sampling(Part):
     """How the sensor is read, and how its samples are cut into windows."""
 
     rate_hz: int = Field(ge=1, le=255)
@@ -74,7 +76,7 @@ class Sampling(_Part):
         return self
 
 
-class Tree(_Part):
+class Tree(Part):
     """A split is (feature, threshold, left, right), and goes left if feature <= threshold.
 
     A child is either the index of a later split, or `-1 - i` for leaf i. A leaf is (class, score).
@@ -101,7 +103,7 @@ class Tree(_Part):
         return self
 
 
-class Trees(_Part):
+class Trees(Part):
     """An ensemble. Each class's score begins at `start`, and every tree adds one leaf's score."""
 
     type: Literal["trees"] = "trees"
@@ -117,7 +119,7 @@ class Trees(_Part):
         )
 
 
-class Centroids(_Part):
+class Centroids(Part):
     """A centroid for each class, in standard units: 256ths of each feature's spread.
 
     A feature in those units is (feature - offset) * scale[0] / scale[1].
@@ -134,7 +136,7 @@ class Centroids(_Part):
         return len(self.centroids) == classes and {len(self.scales), *map(len, rows)} == {features}
 
 
-class Confidence(_Part):
+class Confidence(Part):
     """How scores become a confidence.
 
     With `share` it is the winner's score divided by `scale`. With `odds` it is a softmax, in which
@@ -145,7 +147,7 @@ class Confidence(_Part):
     scale: int = Field(ge=1, le=2**20)
 
 
-class Rule(_Part):
+class Rule(Part):
     """Reports class `when` as `becomes`, once it has already won `after_windows` in a row."""
 
     when: str
@@ -153,7 +155,7 @@ class Rule(_Part):
     after_windows: int = Field(ge=0, le=65535)
 
 
-class Settling(_Part):
+class Settling(Part):
     """A second, steadier label for the minute totals and `predict`, which can afford to wait.
 
     It comes from a running average of the scores, so it describes a window that is already past.
@@ -163,7 +165,7 @@ class Settling(_Part):
     wait_windows: int = Field(ge=1, le=64)  # how far in the past
 
 
-class Stillness(_Part):
+class Stillness(Part):
     """A collar that lies this still for this long is not being worn, and is reported as `off`."""
 
     # The defaults are those by which GGIR finds that a person's sensor is not worn.
@@ -175,66 +177,24 @@ class Stillness(_Part):
         return choices.STILL_NAME.format(self.minutes)
 
 
-class ClassScore(_Part):
-    windows: Index
-    precision: Share
-    recall: Share
-    f1: Share
+class Impulses(Part):
+    """How the windows that show an event are divided into separate events.
+
+    A sample is sharp if the acceleration has moved at least `size_mg` since the sample before. It
+    begins a new event if the last sharp one was more than `spacing_samples` earlier. With a size
+    of 0 every sample is sharp, so each unbroken stretch is one event.
+    """
+
+    size_mg: int = Field(ge=0, le=MAX_IMPULSE_MG)
+    spacing_samples: int = Field(ge=1, le=MAX_SPACING_SAMPLES)
+
+    @classmethod
+    def of_bouts(cls, sampling: Sampling) -> Self:
+        """Counts a window unless it overlaps, or directly follows, another that shows the event."""
+        return cls(size_mg=0, spacing_samples=1 + sampling.step_samples // sampling.window_samples)
 
 
-class Score(_Part):
-    """How well a model labelled the held-out windows."""
-
-    windows: Index
-    macro_f1: Share
-    accuracy: Share
-    classes: dict[str, ClassScore]
-
-
-def _check_stretches(text: str) -> str:
-    if len(base64.b64decode(text, validate=True)) % 8:
-        raise ValueError("a fingerprint is cut short")
-    return text
-
-
-# Fingerprints of short stretches of samples, in base64, by which an excerpt is recognised.
-Stretches = Annotated[str, AfterValidator(_check_stretches)]
-
-
-class HeldOutAnimal(_Part):
-    """The errors on one held-out animal. The intervals of a time budget come from these."""
-
-    hours: float = Field(gt=0, allow_inf_nan=False)
-    confusion: list[list[Index]]  # windows, by true class and then by predicted class
-    events: dict[str, tuple[Index, Index, Index]] = {}  # labelled, found, and counted in all
-
-
-class TuningData(_Part):
-    """The recordings that one run of `tune` used. They count as trained on."""
-
-    recordings: list[str]
-    stretches: Stretches
-
-
-class Training(_Part):
-    """Where a model came from. None of this changes its answers."""
-
-    labels: dict[str, list[str]]  # the class map
-    recordings: list[str]  # fingerprints, so that a test on the training data can be recognised
-    slowest_rate_hz: float = Field(gt=0)
-    simulated: bool
-    held_out: HeldOut
-    optimistic: bool  # the held-out data was so like the training data that the score flatters
-    score: Score
-    turned_f1: Share | None = None  # with the samples rotated, as if the collar had turned
-    spliced_f1: Share | None = None  # with the recordings cut into short bouts and shuffled
-    agreement: Share  # with the floating-point estimator, on the training windows
-    # These two are None in a file that is too old to have them.
-    stretches: Stretches | None = None
-    animals: list[HeldOutAnimal] | None = None  # empty unless whole animals were held out
-
-
-class Model(_Part):
+class Model(Part):
     """All that a board needs to label motion, and its held-out score. See docs/formats.md."""
 
     kind: Literal[choices.Kind, "rule"]
@@ -249,11 +209,13 @@ class Model(_Part):
     rules: list[Rule] = Field(default=[], max_length=8)
     stillness: Stillness | None = None
     events: list[str] = Field(default=[], max_length=choices.MAX_EVENTS)  # classes to count
+    # An event that is not listed here, as in a version 1 file, is counted in bouts and not timed.
+    impulses: dict[str, Impulses] = Field(default={})
     training: Training | None = None
-    tuned_on: list[TuningData] = []  # apart from `training`, since a rule has none
+    tuned_on: list[TuningData] = Field(default=[])  # apart from `training`, as a rule has none
     confidence: Confidence
     body: Trees | Centroids = Field(discriminator="type")
-    beside: list["Model"] = []  # event models that run on the same samples
+    beside: list["Model"] = Field(default=[])  # event models that run on the same samples
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -284,6 +246,8 @@ class Model(_Part):
             self.labels
         ):
             raise ValueError("a rule or an event names a class that it does not have")
+        if self.impulses.keys() - set(self.events):
+            raise ValueError("it has impulses for an event that it does not count")
         if len(self.labels) - bool(self.stillness) > choices.MAX_CLASSES:
             raise ValueError(f"its rules bring it to more than {choices.MAX_CLASSES} classes")
         return self
@@ -334,11 +298,30 @@ class Model(_Part):
         return [*self.events, *(name for other in self.beside for name in other.events)]
 
     @property
+    def timed_events(self) -> list[str]:
+        """Those of `event_names` that are counted by their impulses, and so have a time too."""
+        return [name for one in (self, *self.beside) for name in one.events if name in one.impulses]
+
+    @property
+    def event_counters(self) -> list[str]:
+        """The name of each byte that a logged minute has for events.
+
+        Each event's count comes first. A timed event's name then comes twice more, for its seconds
+        and for its count's high byte. No two events share a name, so a repeat cannot be mistaken.
+        """
+        return [*self.event_names, *(name for name in self.timed_events for _ in range(2))]
+
+    def impulses_of(self, event: str) -> Impulses:
+        """How one of the model's own events is counted."""
+        return self.impulses.get(event) or Impulses.of_bouts(self.sampling)
+
+    @property
     def outputs(self) -> list[str]:
         """Names of the numbers that a board reports for a window, besides label and confidence."""
         own = [f"the count of {name}" for name in self.events]
         for name in self.event_names[len(own) :]:
             own += [f"the count of {name}", f"the check of {name}'s windows"]
+        own += [f"the time of {name}" for name in self.timed_events]
         return self.features + own + ["the settled label"] * bool(self.settling)
 
     @property
@@ -405,4 +388,4 @@ class Model(_Part):
     @property
     def activity_id(self) -> str:
         """The id without the events, so that the diary can tell that adding one changes nothing."""
-        return self.model_copy(update={"events": [], "beside": []}).id
+        return self.model_copy(update={"events": [], "impulses": {}, "beside": []}).id

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from ..classifier import Model
     from ..hardware import Board, Identity
+    from .events import Events
     from .radio import Schedule
 
 _LONG_SLEEP_MS = const(100)  # the smallest FIFO holds 400 ms
@@ -27,8 +28,8 @@ class Collar:
     """Runs the sensor, the model, the log and the radio. Call `poll` repeatedly.
 
     A program may set three callbacks. `on_label` and `on_event` take a name and a confidence in
-    thousandths. `on_minute` takes a list: each label's seconds, the unknown seconds, and each
-    event's count.
+    thousandths. `on_minute` takes a list: each label's seconds, the unknown seconds, and the
+    events' counters, as `Events.end_minute` gives them.
     """
 
     firmware = "micropython"
@@ -47,16 +48,18 @@ class Collar:
         self.on_event: Callable[[str, int], object] | None = None
         self.on_minute: Callable[[list[int]], object] | None = None
         self.tracker = Tracker(board, model, self._prepare)
-        if self.tracker.classifier:
-            self.tracker.classifier.on_event = self._count_event
         self.log = Log(board.folder, self.id)
         # USB needs no key: whoever holds the collar could read its files anyway.
         self.usb = Link(board.usb)
         self._links = [self.usb]
         self._schedule: Schedule | None = None
         self._boot, self._uptime, self.heard_ms = new_id(), 0, board.now_ms()
-        events = len(model.events) if model else 0
-        self.minute = Minute(self.tracker.unknown + 1, events, self.heard_ms)
+        self.minute = Minute(self.tracker.unknown + 1, self.heard_ms)
+        self._events: Events | None = None
+        if (classifier := self.tracker.classifier) and classifier.watch:
+            from . import events  # imported here to save memory if there are none
+
+            self._events = events.Events(self, classifier, self._links)
         uncalibrated = not identity or (
             not any(identity.offsets) and set(identity.gains) == {16384}
         )
@@ -72,7 +75,7 @@ class Collar:
         tracker, schedule, now_ms = self.tracker, self._schedule, self.board.now_ms()
         while self.minute.count(tracker.settled, now_ms):
             self._uptime += 1
-            self.end_minute(self.minute.end())
+            self.end_minute(self.minute.end() + (self._events.end_minute() if self._events else []))
         if self.usb.listen(self.serve, self.typed):
             self.heard_ms = now_ms
         if schedule:
@@ -107,18 +110,6 @@ class Collar:
                 sample[axis] = (value * identity.gains[axis] + 8192) >> 14 if axis < 3 else value
         if self._schedule:
             self._schedule.watch(sample, self.tracker.sensor.sampling[1])
-
-    def _count_event(self, name: str, confidence: int) -> None:
-        if self.tracker.mode:
-            return
-        assert self.model
-        event = self.model.events.index(name)
-        self.minute.event_counts[event] += 1
-        for link in self._links:
-            if link.live:
-                link.send("event", event, confidence)
-        if self.on_event:
-            self.on_event(name, confidence)
 
     def end_window(self) -> None:
         """Reports a new label to any live computer, and to `on_label`."""
@@ -156,7 +147,8 @@ class Collar:
         """Sends the reply, or raises ValueError. A subclass overrides this to add requests."""
         name, model, tracker = words[0], self.model, self.tracker
         if name == "hello":
-            about = (model.id, len(model.labels), len(model.events)) if model else (0, 0, 0)
+            labels = tracker.unknown
+            about = (model.id, labels, len(model.names) - labels) if model else (0, 0, 0)
             sensor = (tracker.sensor.health, tracker.sensor.overflows)
             link.send(name, self.firmware, self.id, *(about + sensor))
         elif name == "class" and model:

@@ -1,4 +1,4 @@
-"""Adds up how much of the current minute each label took, and counts its events.
+"""Adds up how much of the current minute each label took.
 
 Time is measured by the board's clock and never by counting samples, since a sensor's own clock can
 be 5 % off.
@@ -11,10 +11,9 @@ MINUTE_MS = const(60000)
 
 
 class Minute:
-    def __init__(self, labels: int, events: int, now_ms: int) -> None:
-        """`labels` and `events` say how many there are. The last label is unknown."""
+    def __init__(self, labels: int, now_ms: int) -> None:
+        """`labels` says how many there are. The last label is unknown."""
         self.label_ms = [0] * labels
-        self.event_counts = [0] * events
         self.elapsed_ms = 0
         self.counted_ms = now_ms
 
@@ -27,18 +26,12 @@ class Minute:
         return self.elapsed_ms == MINUTE_MS
 
     def end(self) -> "list[int]":
-        """Starts a new minute, and returns the counters of the one that has ended.
-
-        They are each label's whole seconds, which add up to 60, and then each event's count.
-        """
+        """Starts a new minute. Returns each label's whole seconds in the last, which make 60."""
         counters, sum_ms = [], 500
         for label, own_ms in enumerate(self.label_ms):
             # Rounding the running sum, rather than each label's time, keeps the total at 60.
             counters.append((sum_ms + own_ms) // 1000 - sum_ms // 1000)
             sum_ms += own_ms
             self.label_ms[label] = 0
-        for event, count in enumerate(self.event_counts):
-            counters.append(min(count, 255))
-            self.event_counts[event] = 0
         self.elapsed_ms = 0
         return counters

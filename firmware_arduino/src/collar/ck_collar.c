@@ -63,9 +63,31 @@ static void send_event(ck_peer_t *peer, uint8_t event, uint16_t confidence) {
 
 static void count_event(uint8_t event, uint16_t confidence) {
   if (self->tracker.mode != CK_CLASSIFYING) return;  // replayed samples are not the animal's
-  if (self->event_counts[event] < UINT8_MAX) self->event_counts[event]++;
+  self->event_counts[event]++;
   send_event(&self->usb, event, confidence);
   send_event(&self->air.peer, event, confidence);
+}
+
+static void time_event(uint8_t event, uint16_t samples, uint8_t rate_hz) {
+  if (self->tracker.mode != CK_CLASSIFYING) return;
+  self->event_ms[event] += (uint32_t)samples * 1000 / rate_hz;
+}
+
+// Fills in the minute's counters for events, as docs/protocol.md lays them out. Seconds are rounded
+// up, so that an event that was counted always has some.
+static void put_events(const ck_model_t *model, uint8_t *counters) {
+  uint8_t *more = counters + model->events;
+  for (uint8_t event = 0; event < model->events; event++) {
+    uint16_t count = self->event_counts[event];
+    if (model->watch->events[event].time) {
+      uint32_t seconds = (self->event_ms[event] + 999) / 1000;
+      *more++ = (uint8_t)(seconds < 60 ? seconds : 60);
+      *more++ = (uint8_t)(count >> 8);
+    } else if (count > UINT8_MAX) {
+      count = UINT8_MAX;
+    }
+    counters[event] = (uint8_t)count;
+  }
 }
 
 // After a reset the clock is still running, so the minutes go on from the last one in the log, and
@@ -97,14 +119,17 @@ void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identi
   self->tracker.collar_id = identity->id;
   self->tracker.model = model;
   self->tracker.prepare = prepare;
-  if (model && model->watch) model->watch->on_event = count_event;
+  if (model && model->watch) {
+    model->watch->on_event = count_event;
+    model->watch->on_time = time_event;
+  }
   ck_tracker_begin(&self->tracker, board->bus, board->driver);
 
   self->minute.label_ms = self->label_ms;
   self->minute.labels = (uint8_t)(ck_tracker_unknown(&self->tracker) + 1);
   self->log.flash = &board->flash;
   self->log.model_id = model ? model->id : 0;
-  self->log.counters = (uint8_t)(self->minute.labels + (model ? model->events : 0));
+  self->log.counters = (uint8_t)(self->minute.labels + (model ? model->event_counters : 0));
   ck_log_load(&self->log, random_id());
   ck_radio_begin();
   resume_minutes();
@@ -113,13 +138,16 @@ void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identi
 static void count_time(void) {
   uint32_t now_ms = self->board->now_ms();
   while (ck_minute_count(&self->minute, ck_tracker_counted(&self->tracker), now_ms)) {
-    uint8_t counters[CK_MAX_LABELS + 1 + CK_MAX_EVENTS];
+    uint8_t counters[CK_LOG_MAX_COUNTERS];
     ck_minute_seconds(&self->minute, counters);
-    memcpy(counters + self->minute.labels, self->event_counts, CK_MAX_EVENTS);
-    if (self->tracker.model) ck_log_add(&self->log, self->boot_id, self->uptime, counters);
+    if (self->tracker.model) {
+      put_events(self->tracker.model, counters + self->minute.labels);
+      ck_log_add(&self->log, self->boot_id, self->uptime, counters);
+    }
     self->uptime++;
     ck_minute_clear(&self->minute);
-    memset(self->event_counts, 0, CK_MAX_EVENTS);
+    memset(self->event_counts, 0, sizeof self->event_counts);
+    memset(self->event_ms, 0, sizeof self->event_ms);
   }
 }
 

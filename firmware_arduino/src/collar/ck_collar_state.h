@@ -51,7 +51,8 @@ typedef struct {
   ck_log_t log;
   ck_minute_t minute;
   uint16_t label_ms[CK_MAX_LABELS + 1];
-  uint8_t event_counts[CK_MAX_EVENTS];
+  uint16_t event_counts[CK_MAX_EVENTS];  // in this minute, which has too few samples to fill them
+  uint32_t event_ms[CK_MAX_EVENTS];
   uint32_t boot_id, uptime;  // an id that changes when the clock restarts, and minutes since then
   uint32_t random_count;
 } ck_collar_t;

@@ -169,7 +169,8 @@ void ck_log_add(ck_log_t *log, uint32_t boot_id, uint32_t uptime, const uint8_t 
     minute.minutes[minute.length++] = counters[i];
   }
   archive_unless_it_fits(log, &minute);
-  uint32_t slot_bytes = stored_bytes(&minute) > SLOT_BYTES ? CK_LOG_PAGE_BYTES : SLOT_BYTES;
+  uint32_t slot_bytes = SLOT_BYTES;
+  while (slot_bytes < stored_bytes(&minute)) slot_bytes *= 2;
   align_journal(log, slot_bytes);
   if (log->journal_offset % CK_LOG_ROW_BYTES == 0) erase_journal_row(log);
   store(log, log->journal_offset, &minute);

@@ -15,7 +15,7 @@
 #define CK_LOG_ROW_BYTES 256
 #define CK_LOG_ROWS 384
 #define CK_LOG_JOURNAL_ROWS 72  // in five years of busy minutes, each row is erased 9,200 times
-#define CK_LOG_MAX_COUNTERS 40  // 33 labels, unknown, and 6 kinds of event
+#define CK_LOG_MAX_COUNTERS 52  // 33 labels, unknown, and three for each of 6 kinds of event
 
 // The board's callbacks for its flash. Offsets are from the log's start. After a power cut, the
 // bytes that were being written or erased may hold anything.

@@ -29,7 +29,7 @@ static void hello(const ck_tracker_t *tracker, ck_link_t *link) {
   ck_send_number(link, tracker->collar_id);
   ck_send_number(link, model ? model->id : 0);
   ck_send_number(link, ck_tracker_unknown(tracker));
-  ck_send_number(link, model ? model->events : 0);
+  ck_send_number(link, model ? model->event_counters : 0);
   ck_send_number(link, tracker->sensor.health);
   ck_send_number(link, tracker->sensor.overflows);
   ck_send_end(link);
@@ -38,7 +38,8 @@ static void hello(const ck_tracker_t *tracker, ck_link_t *link) {
 CK_NOINLINE static bool class_name(const ck_tracker_t *tracker, ck_link_t *link) {
   uint32_t label = ck_request_number(link);
   const ck_model_t *model = tracker->model;
-  if (link->malformed || !model || label >= (uint8_t)(model->classes + model->events)) return false;
+  if (link->malformed || !model) return false;
+  if (label >= (uint8_t)(model->classes + model->event_counters)) return false;
   const char *text = (uint8_t)(label + 1) == model->classes ? model->still_name : NULL;
   if (!text) text = model->name((uint8_t)label);
   uint8_t name[CK_MAX_NAME_BYTES], length = 0;

@@ -15,14 +15,15 @@ typedef struct {
   uint8_t classes;  // the number of labels, including any that only the rules give
   uint8_t feature_count;
   ck_window_t *window;
-  // The features, followed by each event's `words` and any settled label. feature_count has them all.
+  // The features, followed by each event's `words`, each `time`, and any settled label.
+  // feature_count has them all.
   int16_t *features;
   // Computes the features. Call it for every window with the same array, because some features,
   // such as running averages, depend on their previous value.
   void (*measure)(const ck_window_t *window, int16_t *features);
   // The label equals `classes` if there is no answer.
   ck_answer_t (*classify)(const int16_t *features);
-  const char *(*name)(uint8_t label);  // UTF-8, in flash; the events' names follow the classes'
+  const char *(*name)(uint8_t label);  // UTF-8, in flash; the event counters' follow the classes'
   // The rest is optional. `rules` may change each window's answer after it has been classified.
   void (*rules)(const ck_window_t *window, ck_answer_t *answer);
   // The settled label: a steadier one than the answer's, about 2 s behind it, for totals of time.
@@ -30,19 +31,25 @@ typedef struct {
   // If the last label is the `off` of a long stillness: the protocol's name for it, in flash.
   const char *still_name;
   uint32_t activity_id;  // the id that the model would have without its events
-  uint8_t events;     // how many kinds of event are counted
-  ck_watch_t *watch;  // NULL if there are none
+  uint8_t events;        // how many kinds of event are counted
+  // The bytes that a logged minute has for them: one for each, and two more for each that is timed.
+  uint8_t event_counters;
+  ck_watch_t *watch;  // NULL if there are no events
 } ck_model_t;
 
-// An event, such as a jump: a label that is counted once each time that it begins.
+// An event, such as a jump: a label in whose windows the separate impulses are counted.
 typedef struct {
   const ck_model_t *model;  // its own model, or NULL if it is a label of the main model
   uint8_t label;
+  // A sample is sharp if the acceleration has moved at least `size_mg` since the sample before. It
+  // begins a new event if the last sharp one was more than `spacing_samples` earlier.
+  int16_t size_mg, spacing_samples;
   // Values that are reported after the features, for a computer to compare with its own. words[0]
   // is the count since the last gap. If the event has its own model, words[1] is a checksum of
   // every feature, label and confidence that the model has computed since then.
   int16_t *words;
-  uint8_t overlap;  // how many more windows could still show the last occurrence
+  int16_t *time;  // reported likewise: its samples since the last gap. NULL if it is not timed
+  int16_t last;   // the last sharp sample's position in the window, negative once it has left
 } ck_event_t;
 
 // The event code is called through pointers, so that a program with no events links none of it.
@@ -58,6 +65,7 @@ struct ck_watch {
   const ck_watch_calls_t *calls;
   ck_event_t *events;
   void (*on_event)(uint8_t event, uint16_t confidence);  // may be NULL
+  void (*on_time)(uint8_t event, uint16_t samples, uint8_t rate_hz);  // may be NULL
   ck_sampling_t sampling;  // the sensor's, which suits every model
   // The main model takes the mean of every `ratio` samples. `summed` of them are in `sums` so far.
   uint8_t ratio, summed;

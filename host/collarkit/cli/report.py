@@ -106,10 +106,7 @@ def print_report(report: PetReport) -> None:
     from ..diary.words import long_date
 
     click.echo(f"{report.title}, {long_date(report.days.dates[-1])}")
-    rows = [
-        (name + ", times" * is_event, amount, usual)
-        for name, is_event, amount, usual in report.today
-    ]
+    rows = [(series.title, amount, usual) for series, amount, usual in report.today]
     columns = 3 if any(usual for *_, usual in rows) else 2
     if rows:
         heading = ("", "minutes", "usual in these hours")

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .days import Days, Series
+from .quarters import Kind
 from .stretches import LEAST_DAYS, LONGEST_STRETCH, MOST_DAYS, Judge, Verdicts
 from .usual import coverage
 
@@ -82,10 +83,12 @@ class _Search:
         self.coverage = coverage(days, rows)
         self.whole = self.amounts / np.maximum(self.coverage, _LEAST_COVERAGE)
         self.weekend = np.array([days.dates[row].weekday() >= 5 for row in rows])
-        self.seen = self.coverage >= _LEAST_COVERAGE
+        # An event's seconds rise and fall with its count, so they would only repeat its notices.
+        judged = np.array([one.kind != Kind.SECONDS for one in days.series], bool)
+        self.seen = (self.coverage >= _LEAST_COVERAGE) & judged
         names = [[" ".join(days.models_of(one)[row]) for one in days.series] for row in rows]
         self.models = np.unique(names, return_inverse=True)[1].reshape(self.seen.shape)
-        in_use = int(self.amounts.any(axis=0).sum())
+        in_use = int((self.amounts.any(axis=0) & judged).sum())
         self.judge = Judge(np.array([one.is_event for one in days.series]), in_use)
         self.last_judged: dict[Series, int] = {}
 

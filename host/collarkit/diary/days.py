@@ -11,7 +11,7 @@ import numpy as np
 from collarkit_codegen.spec.choices import OFF, UNKNOWN
 
 from ..arrays import Floats, Ints, Mask
-from .quarters import QUARTER_S, Quarter
+from .quarters import QUARTER_S, Kind, Quarter
 from .store import Diary, ModelNames
 
 ENOUGH_WEAR_MINUTES = 12 * 60
@@ -22,10 +22,26 @@ _QUARTER_MINUTES = QUARTER_S / 60
 
 
 class Series(NamedTuple):
-    """An activity, in minutes, or an event, as a count."""
+    """An activity in minutes, or an event's count or seconds.
 
-    is_event: bool
+    An event's bouts are a series of their own, so they never meet its count in a comparison.
+    """
+
+    kind: Kind
     name: str
+
+    @property
+    def is_event(self) -> bool:
+        return self.kind != Kind.ACTIVITY
+
+    @property
+    def unit(self) -> str:
+        return ("minutes", "bouts", "times", "seconds")[self.kind]
+
+    @property
+    def title(self) -> str:
+        """For a table in which the figures are minutes unless they say otherwise."""
+        return f"{self.name}, {self.unit}" if self.is_event else self.name
 
 
 def change_rows(models: list[list[str]]) -> list[int]:
@@ -40,7 +56,7 @@ class Days:
 
     pet: str
     dates: list[date]
-    series: list[Series]  # the activities, most time first; then the events
+    series: list[Series]  # the activities, most time first; then the events, by name
     hourly: Floats  # date, hour on the clock, series
     off: Floats
     unknown: Floats
@@ -107,8 +123,8 @@ class Days:
             if len(models) == 1:
                 given[models[0]] |= totals > 0
         for model in given.keys() & self.listed.keys():
-            names = self.listed[model].classes, self.listed[model].events
-            given[model] |= np.array([one.name in names[one.is_event] for one in self.series], bool)
+            amounts = self.listed[model].amounts
+            given[model] |= np.array([one in amounts for one in self.series], bool)
         return given
 
     @cached_property
@@ -141,9 +157,13 @@ class Days:
         named |= {OFF: self.off[row], UNKNOWN: self.unknown[row]}
         return {name: round(float(total), 2) for name, total in named.items()}
 
-    def events(self, row: int) -> dict[str, int]:
-        pairs = zip(self.series, self.totals[row], strict=True)
-        return {one.name: round(total) for one, total in pairs if one.is_event}
+    def events(self, row: int, *kinds: Kind) -> dict[str, int]:
+        """Each event's amount of these kinds. By default that is its count, however it was made."""
+        found: dict[str, int] = {}
+        for one, total in zip(self.series, self.totals[row], strict=True):
+            if one.kind in (kinds or (Kind.BOUTS, Kind.COUNT)):
+                found[one.name] = found.get(one.name, 0) + round(total)
+        return found
 
 
 @dataclass(frozen=True)
@@ -165,13 +185,14 @@ def _first_quarter(day: date, zone: tzinfo | None) -> int:
 
 def _by_quarter(rows: list[Quarter], first: int, count: int) -> tuple[list[Series], Floats, Floats]:
     """The series, their amounts, and the minutes off."""
-    seen: dict[tuple[int, str], int] = {(False, OFF): 0, (False, UNKNOWN): 1}
+    seen: dict[tuple[int, str], int] = {(Kind.ACTIVITY, OFF): 0, (Kind.ACTIVITY, UNKNOWN): 1}
     columns = [seen.setdefault((row[2], row[3]), len(seen)) for row in rows]
     table = np.zeros((count, len(seen)))
     at = np.array([row[0] for row in rows], int) - first, np.array(columns, int)
     np.add.at(table, at, [row[4] for row in rows])
-    found, sums = [Series(bool(is_event), name) for is_event, name in seen], table.sum(axis=0)
-    order = sorted(range(2, len(found)), key=lambda k: (found[k].is_event, -sums[k]))
+    found, sums = [Series(Kind(kind), name) for kind, name in seen], table.sum(axis=0)
+    order = sorted(range(2, len(found)), key=lambda k: -sums[k])
+    order.sort(key=lambda k: (found[k].name * found[k].is_event, found[k].kind))
     series = [found[k] for k in order]
     return series, table[:, order] / [1 if one.is_event else 60 for one in series], table[:, 0] / 60
 

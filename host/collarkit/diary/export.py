@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from .quarters import Kind
 from .report import PetReport
 
 VERSION = 1
+_COUNTS = (Kind.BOUTS, Kind.COUNT)
+_UNITS = {"minutes": "minutes", "events": "events", "event_seconds": "seconds"}
 
 
 def _days(reports: list[PetReport]) -> Iterator[dict[str, Any]]:
@@ -14,16 +17,22 @@ def _days(reports: list[PetReport]) -> Iterator[dict[str, Any]]:
         days = report.days
         for row, day in enumerate(days.dates):
             measured = days.measured(row)
-            minutes, events = (
-                {name: n for name, n in amounts.items() if n or (is_event, name) in measured}
-                for is_event, amounts in ((False, days.minutes(row)), (True, days.events(row)))
-            )
+            minutes = {
+                name: n
+                for name, n in days.minutes(row).items()
+                if n or (Kind.ACTIVITY, name) in measured
+            }
+            bouts, timed = ({n for k, n in measured if k == kind} for kind in _COUNTS)
+            events = {name: n for name, n in days.events(row).items() if name in bouts | timed}
+            seconds = days.events(row, Kind.SECONDS)
             estimated, uncertainty_s = days.estimated.get(row, (0, 0))
             yield {
                 "pet": days.pet,
                 "date": day.isoformat(),
                 "minutes": minutes,
                 "events": events,
+                "event_seconds": {name: n for name, n in seconds.items() if name in timed},
+                "in_bouts": sorted(bouts),
                 "worn_minutes": round(float(days.worn[row]), 2),
                 "finished": bool(days.over[row]),
                 "little_wear": bool(days.little_wear[row]),
@@ -60,8 +69,9 @@ def _pet(report: PetReport) -> dict[str, Any]:
                 "latest_utc_s": stretch.latest_utc_s,
                 "minutes": minutes,
                 "events": events,
+                "event_seconds": seconds,
             }
-            for stretch, minutes, events in report.undated
+            for stretch, minutes, events, seconds in report.undated
         ],
     }
 
@@ -82,10 +92,21 @@ def write_totals(reports: list[PetReport], path: Path) -> None:
             *map(spreadsheet_text, (day["pet"], day["date"], name)),
             *(amount, unit, day["worn_minutes"], spreadsheet_text("/".join(day["models"]))),
             *(day[name] for name in others),
+            unit == "events" and name in day["in_bouts"],
         )
         for day in _days(reports)
-        for unit in ("minutes", "events")
-        for name, amount in day[unit].items()
+        for field, unit in _UNITS.items()
+        for name, amount in day[field].items()
     ]
-    columns = ["pet", "date", "name", "amount", "unit", "worn_minutes", "models", *others]
+    columns = [
+        "pet",
+        "date",
+        "name",
+        "amount",
+        "unit",
+        "worn_minutes",
+        "models",
+        *others,
+        "in_bouts",
+    ]
     write_csv(pd.DataFrame(rows, columns=columns), path)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from collarkit_codegen.spec.choices import UNKNOWN
 
 from .days import Days
+from .quarters import Kind
 
 ROOT = "collarkit"
 ACTIVITY_LASTS_S = 900  # three of a collar's wakings
@@ -28,6 +29,7 @@ _TOTAL = {
     "last_reset_value_template": "{{ value_json.last_reset }}",
 }
 _MINUTES = _TOTAL | {"device_class": "duration", "unit_of_measurement": "min"}
+_SECONDS = _MINUTES | {"unit_of_measurement": "s"}
 # `expire_after` alone would let a retained activity come back whenever Home Assistant restarts.
 _ACTIVITY = {
     "icon": "mdi:paw",
@@ -64,6 +66,11 @@ def _totals(days: Days, day: date, word: str, folder: str) -> Iterator[_Sensor]:
         yield _Sensor(path, f"{name} {word}", round(minutes, 1), when, _MINUTES)
     for name, count in days.events(row).items():
         yield _Sensor(f"{folder}events/{slug(name)}", f"{name} count {word}", count, when, _TOTAL)
+    in_bouts = {name for kind, name in days.measured(row) if kind == Kind.BOUTS}
+    for name, seconds in days.events(row, Kind.SECONDS).items():
+        if seconds or name not in in_bouts:  # bouts are not timed, so their zero means nothing
+            path = f"{folder}seconds/{slug(name)}"
+            yield _Sensor(path, f"{name} time {word}", seconds, when, _SECONDS)
 
 
 def messages(

@@ -8,6 +8,7 @@ import numpy as np
 
 from .changes import Change, Findings, examine
 from .days import ENOUGH_WEAR_MINUTES, Days, Series, change_rows
+from .quarters import Kind
 from .stretches import LEAST_DAYS
 from .words import counted, figure, long_date, short_date
 
@@ -40,6 +41,10 @@ def _amount(series: Series, amount: float) -> str:
     return figure(amount) if series.is_event else counted(amount, "minute")
 
 
+def _called(series: Series) -> str:
+    return series.name + {Kind.BOUTS: " bouts", Kind.COUNT: " events"}.get(series.kind, "")
+
+
 def _model_remark(days: Days, change: Change) -> str:
     """For a notice whose baseline reaches back into the days of another model."""
     rows = [row for row in change_rows(days.models_of(change.series)) if row <= change.last]
@@ -55,10 +60,8 @@ def _model_remark(days: Days, change: Change) -> str:
 def _notice(days: Days, change: Change, *, recent: bool) -> Notice:
     series, dates = change.series, [days.dates[row] for row in change.rows]
     first, last, span = dates[0], dates[-1], change.last - change.first + 1
-    if series.is_event:
-        what = f"{'More' if change.more else 'Fewer'} {series.name} events"
-    else:
-        what = f"{'More' if change.more else 'Less'} {series.name}"
+    way = "More" if change.more else "Fewer" if series.is_event else "Less"
+    what = f"{way} {_called(series)}"
     ongoing = recent and not change.ended
     if span == 1:
         when = f"on {short_date(last)} {last.year}"
@@ -118,13 +121,16 @@ def _limits(days: Days, findings: Findings) -> list[str]:
     for k, series in enumerate(days.series):
         if findings.last_judged.get(series) == last or not days.totals[-_MISSED_DAYS:, k].any():
             continue
+        if series.kind == Kind.SECONDS:
+            continue
         if not days.can_show[last, k] and days.totals[: last + 1, k].any():
-            reason = "the model no longer has it"
+            recounted = series.is_event and Series(Kind.COUNT, series.name) in days.measured(last)
+            reason = "each one is now counted" if recounted else "the model no longer has it"
         elif findings.last_judged.get(series, -1) < last - _RECENT_DAYS:
             reason = "too few days of it"
         else:
             reason = f"its usual hours were missed on {short_date(days.dates[last])}"
-        reasons.setdefault(reason, []).append(series.name + " events" * series.is_event)
+        reasons.setdefault(reason, []).append(_called(series))
     if reasons:
         parts = (f"{', '.join(names)} ({reason})" for reason, names in reasons.items())
         lines.append(f"Not judged: {'; '.join(parts)}.")

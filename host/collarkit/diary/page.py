@@ -32,7 +32,7 @@ class Row:
 
 
 def _heading(series: Series) -> str:
-    return f"{series.name}, {'times' if series.is_event else 'minutes'}"
+    return f"{series.name}, {series.unit}"
 
 
 class PetPage:
@@ -41,7 +41,7 @@ class PetPage:
     def __init__(self, report: PetReport, colour_of: dict[str, str]) -> None:
         self.report, self.days, self.colour_of = report, report.days, colour_of
         self.activities = [one.name for one in self.days.series if not one.is_event]
-        self.events = [one.name for one in self.days.series if one.is_event]
+        self.events = [one.title for one in self.days.series if one.is_event]
         self.names = [*self.activities, OFF, UNKNOWN]
         self._shown = range(len(self.days.dates))[-SHOWN_DAYS:]
 

@@ -2,12 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from enum import IntEnum
 
 from .database import Database
 
 QUARTER_S = 900
 
-Quarter = tuple[int, str, int, str, float]  # quarter, model, is_event, name, amount
+Quarter = tuple[int, str, int, str, float]  # quarter, model, kind, name, amount
+
+
+class Kind(IntEnum):
+    """What an amount measures. Amounts of different kinds are never compared."""
+
+    ACTIVITY = 0
+    BOUTS = 1  # of an event, from a model that does not tell its impulses apart
+    COUNT = 2
+    SECONDS = 3  # of an event
 
 
 def sum_again(db: Database, changed: Iterable[tuple[str, float | None]]) -> None:

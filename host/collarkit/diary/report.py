@@ -15,6 +15,7 @@ from ..recordings.label_names import label_key
 from .days import LONGEST_DAYS, Days, Series, Timeline, midnight_s, read_days
 from .notices import Notices, find_notices
 from .pets import title_of
+from .quarters import Kind
 from .store import Diary, LeftOut
 from .stretches import LEAST_DAYS
 from .undated import Undated, stretch_totals, undated_stretches
@@ -30,10 +31,15 @@ class UndatedTotals(NamedTuple):
     stretch: Undated
     minutes: dict[str, float]
     events: dict[str, int]
+    event_seconds: dict[str, int]
 
     def describe(self, zone: tzinfo | None) -> str:
         parts = [f"{name} {figure(amount)}" for name, amount in self.minutes.items()]
-        parts += [f"{name} {counted(count, 'time')}" for name, count in self.events.items()]
+        for name, count in self.events.items():
+            if (time_s := self.event_seconds.get(name)) is None:
+                parts.append(f"{name} {counted(count, 'bout')}")
+            else:
+                parts.append(f"{name} {counted(count, 'time')} in {counted(time_s, 'second')}")
         return (
             f"{counted(self.stretch.minutes, 'minute')} from sometime {self.stretch.when(zone)}: "
             f"{', '.join(parts)}."
@@ -101,8 +107,8 @@ class PetReport:
         return self.usual_in(np.median(self.days.worn_hourly[self._ordinary[0]], axis=0))
 
     @cached_property
-    def today(self) -> list[tuple[str, bool, str, str]]:
-        """Each name, whether it is an event, its amount, and what is usual in the hours worn.
+    def today(self) -> list[tuple[Series, str, str]]:
+        """Each series, its amount, and what is usual in the hours worn.
 
         It is empty if nothing has been collected, since a zero would be taken for a measurement.
         """
@@ -111,11 +117,13 @@ class PetReport:
             return []
         usual = self.usual_in(days.worn_hourly[-1])
         gone = set(days.series) - days.measured(-1)
+        amounts = {Series(Kind.ACTIVITY, name): n for name, n in days.minutes(-1).items()}
+        pairs = zip(days.series, days.totals[-1], strict=True)
+        amounts |= {one: round(total) for one, total in pairs if one.is_event}
         return [
-            (name, is_event, figure(amount), figure(usual[one]) if one in usual else "")
-            for is_event, amounts in ((False, days.minutes(-1)), (True, days.events(-1)))
-            for name, amount in amounts.items()
-            if (one := Series(is_event, name)) not in gone
+            (one, figure(amount), figure(usual[one]) if one in usual else "")
+            for one, amount in amounts.items()
+            if one not in gone
         ]
 
     def _estimate_remark(self) -> list[str]:

@@ -10,7 +10,7 @@ from collarkit_codegen.spec.choices import OFF
 from . import pets
 from .database import Database
 from .pets import Source
-from .quarters import QUARTER_S, Quarter, sum_again
+from .quarters import QUARTER_S, Kind, Quarter, sum_again
 from .retime import note_boot, note_contact, retime_log
 from .timing import Contact, lag_s
 from .words import moment
@@ -26,6 +26,8 @@ class Minute:
     events: dict[str, int]
     # Set if the board found in this minute that it had lain still for so many minutes.
     still_minutes: int = 0
+    # An event that is counted, and has no entry here, was counted in bouts.
+    event_seconds: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,16 @@ class ModelNames:
     activity_id: str  # the same for models that differ only in their events
     classes: list[str] = field(default_factory=list)
     events: list[str] = field(default_factory=list)
+    timed: list[str] = field(default_factory=list)  # the other events are counted in bouts
+
+    @property
+    def amounts(self) -> list[tuple[Kind, str]]:
+        """The kind and name of each amount that the model gives."""
+        return [
+            *((Kind.ACTIVITY, name) for name in self.classes),
+            *((Kind.COUNT if name in self.timed else Kind.BOUTS, name) for name in self.events),
+            *((Kind.SECONDS, name) for name in self.timed),
+        ]
 
 
 @dataclass(frozen=True)
@@ -87,10 +99,9 @@ class Diary(Database):
             # Older firmware cannot tell its activity id, so the model's own id stands in for it.
             query = "REPLACE" if names.activity_id != model else "INSERT OR IGNORE"
             self.rows(f"{query} INTO models VALUES (?, ?)", model, names.activity_id)
-            for is_event, own in enumerate((names.classes, names.events)):
-                for name in own:
-                    query = "INSERT OR IGNORE INTO model_names VALUES (NULL, ?, ?, ?)"
-                    self.rows(query, model, is_event, name)
+            for kind, name in names.amounts:
+                query = "INSERT OR IGNORE INTO model_names VALUES (NULL, ?, ?, ?)"
+                self.rows(query, model, int(kind), name)
 
     def add_contact(
         self, source: Source, boot: int, next_sequence: int, contact: Contact
@@ -158,9 +169,13 @@ class Diary(Database):
         )
         if not cursor.rowcount:
             return False
-        for table, counts in (("totals", minute.seconds), ("events", minute.events)):
-            rows = [(cursor.lastrowid, *pair) for pair in counts.items()]
-            self._db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?)", rows)
+        totals = [(cursor.lastrowid, *pair) for pair in minute.seconds.items()]
+        self._db.executemany("INSERT INTO totals VALUES (?, ?, ?)", totals)
+        events = [
+            (cursor.lastrowid, name, minute.events.get(name, 0), minute.event_seconds.get(name))
+            for name in minute.events | minute.event_seconds
+        ]
+        self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", events)
         return True
 
     def _mark_not_worn(self, source: Source, new: list[Minute]) -> list[tuple[str, float | None]]:
@@ -219,8 +234,9 @@ class Diary(Database):
     def models(self) -> dict[str, ModelNames]:
         """Those that a board has told of, which a diary from version 2 lacks."""
         found = {model: ModelNames(own) for model, own in self.rows("SELECT * FROM models")}
-        for _, model, is_event, name in self.rows("SELECT * FROM model_names ORDER BY id"):
-            (found[model].events if is_event else found[model].classes).append(name)
+        for _, model, kind, name in self.rows("SELECT * FROM model_names ORDER BY id"):
+            own = found[model]
+            {Kind.ACTIVITY: own.classes, Kind.SECONDS: own.timed}.get(kind, own.events).append(name)
         return found
 
     def names(self) -> list[str]:
@@ -230,7 +246,7 @@ class Diary(Database):
 
     def quarters(self, pet: str, first: int, last: int) -> list[Quarter]:
         query = (
-            "SELECT quarter, model, is_event, name, amount FROM quarters "
+            "SELECT quarter, model, kind, name, amount FROM quarters "
             "WHERE pet = ? AND quarter BETWEEN ? AND ? ORDER BY quarter"
         )
         return self.rows(query, pet, first, last)

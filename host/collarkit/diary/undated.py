@@ -62,8 +62,10 @@ def undated_stretches(db: Database, now_s: float, *, only_untimed: bool = False)
     return [Undated(*row) for row in db.rows(query, now_s, only_untimed)]
 
 
-def stretch_totals(db: Database, stretch: Undated) -> tuple[dict[str, float], dict[str, int]]:
-    """Each class's minutes, the most first, and each event's count."""
+def stretch_totals(
+    db: Database, stretch: Undated
+) -> tuple[dict[str, float], dict[str, int], dict[str, int]]:
+    """Each class's minutes, the most first, each event's count, and each timed event's seconds."""
     own = (
         f"FROM boots CROSS JOIN logs ON log_id = logs.id CROSS JOIN minutes ON {_ITS_MINUTES} "
         "CROSS JOIN {} ON minute = minutes.id WHERE boots.id = ? AND minutes.pet = ?"
@@ -72,6 +74,8 @@ def stretch_totals(db: Database, stretch: Undated) -> tuple[dict[str, float], di
         "SELECT CASE WHEN not_worn THEN 'off' ELSE label END, round(sum(seconds) / 60.0, 2) "
         f"{own.format('totals')} GROUP BY 1 ORDER BY 2 DESC"
     )
-    events = f"SELECT events.name, sum(count) {own.format('events')} AND NOT not_worn GROUP BY 1"
+    events = f"SELECT events.name, sum({{}}) {own.format('events')} AND NOT not_worn GROUP BY 1"
     key = stretch.number, stretch.pet
-    return dict(db.rows(classes, *key)), dict(db.rows(events, *key))
+    counts, seconds = (db.rows(events.format(column), *key) for column in ("count", "seconds"))
+    timed = {name: time_s for name, time_s in seconds if time_s is not None}
+    return dict(db.rows(classes, *key)), dict(counts), timed

@@ -12,7 +12,7 @@ from ..features.windows import Windows, cut_runs, too_short
 from ..recordings.recording import Recording
 from ..recordings.resample import Run, resample
 from .decide import class_scores, decide, later_rows, smooth
-from .events import onsets, slowed
+from .events import Jolts, count_impulses, slowed
 from .rules import apply_rules
 
 _SLOWEST_SHARE = 0.7  # a recording must have at least this share of the rate that training saw
@@ -49,22 +49,21 @@ def final_classes(model: Model, windows: Windows) -> Ints:
     return classes[_described(model, windows.after_gap)]
 
 
-def _model_runs(model: Model, recording: Recording) -> list[Run]:
+def model_runs(model: Model, recording: Recording) -> list[Run]:
     """Resampled through the sensor's rate, as on a board."""
     runs = resample(recording, model.sensor)
     return [Run(slowed(run.samples, model.ratio), run.t_ms[:: model.ratio]) for run in runs]
 
 
 def model_windows(model: Model, recording: Recording) -> Windows:
-    runs = _model_runs(model, recording)
+    runs = model_runs(model, recording)
     return cut_runs(recording, runs, model.sampling, model.inputs, model.gate_mg)
 
 
 def _labelled_windows(
-    model: Model, recording: Recording, *, wait: bool
+    model: Model, recording: Recording, runs: list[Run], *, wait: bool
 ) -> tuple[Windows, Ints, Ints]:
     """The windows, with each one's label and confidence after the rules."""
-    runs = _model_runs(model, recording)
     windows = cut_runs(recording, runs, model.sampling, model.inputs, model.gate_mg)
     answers = classify(model, windows.features, windows.after_gap, settled=wait)
     samples = [run.samples for run in runs]
@@ -102,7 +101,8 @@ def predict(model: Model, recording: Recording, *, wait: bool = True) -> pd.Data
     The labels are those that a board counts in its minutes or, without `wait`, shows at once.
     """
     check_suits(model, recording)
-    windows, labels, confidence = _labelled_windows(model, recording, wait=wait)
+    runs = model_runs(model, recording)
+    windows, labels, confidence = _labelled_windows(model, recording, runs, wait=wait)
     if not len(windows):
         raise too_short(recording.path, model.sampling)
     return pd.DataFrame(
@@ -117,22 +117,28 @@ def predict(model: Model, recording: Recording, *, wait: bool = True) -> pd.Data
 
 
 def predict_events(model: Model, recording: Recording) -> pd.DataFrame:
-    """A row for each event that the board would count: start_ms, end_ms, event, confidence."""
+    """A row for each event that the board would count: start_ms, end_ms, event, confidence.
+
+    An event that is counted in bouts has the times of the bout's first window.
+    """
     if not model.event_names:
         raise CollarError("That model counts no events. Train it with --event or --count.")
     check_suits(model, recording)
-    rows = []
+    rows: list[tuple[int, int, str, float]] = []
     for own in (model, *model.beside):
-        windows, labels, confidence = _labelled_windows(own, recording, wait=False)
+        if not own.events:
+            continue
+        runs = model_runs(own, recording)
+        windows, labels, confidence = _labelled_windows(own, recording, runs, wait=False)
+        jolts = Jolts.of([run.samples for run in runs], own.sampling)
         for name in own.events:
-            counted = onsets(labels == own.labels.index(name), windows.after_gap, own.sampling)
+            counted = count_impulses(jolts, labels == own.labels.index(name), own.impulses_of(name))
+            at = counted.windows[counted.begins]
+            spans_ms = np.column_stack([windows.start_ms[at], windows.end_ms[at]])
+            if name in own.impulses:
+                spans_ms = np.rint(counted.spans_ms(windows.start_ms)).astype(np.int64)
             rows += [
-                (
-                    windows.start_ms[i],
-                    windows.end_ms[i],
-                    name,
-                    confidence[i] / 1000,
-                )
-                for i in np.flatnonzero(counted)
+                (start_ms, end_ms, name, thousandths / 1000)
+                for (start_ms, end_ms), thousandths in zip(spans_ms, confidence[at], strict=True)
             ]
     return pd.DataFrame(sorted(rows), columns=["start_ms", "end_ms", "event", "confidence"])

@@ -11,7 +11,7 @@ from collarkit_codegen.spec.choices import UNKNOWN
 
 from ..diary.backlog import Backlog
 from ..diary.pets import Source
-from ..diary.store import Diary, ModelNames
+from ..diary.store import Diary
 from .connection import Connection, Hello
 from .messages import Garbled, Message
 from .minutes import Legend, ask_status, collect
@@ -82,7 +82,7 @@ class Follower:
         before, self._hello = self._hello, self.connection.hello()
         if not self._legend.classes or self._hello.model_id != before.model_id:
             self._legend = Legend.of(self.connection.class_names(self._hello), self._hello.classes)
-            names = ModelNames(self._hello.model_id, self._legend.classes, self._legend.events)
+            names = self._legend.names(self._hello.model_id)
             self._backlog.add(partial(self.diary.add_model, self._hello.model_id, names))
         self.connection.request("live", 1)
         listed = self._legend.classes + self._legend.events
@@ -155,7 +155,7 @@ class Follower:
 
     def _note_minute(self, event: Message) -> None:
         number, model = event.number("minute"), f"{event.number('model_id'):08x}"
-        legend = replace(self._legend, events=[])  # an UNO does not report them
+        legend = replace(self._legend, events=[], timed=[])  # an UNO does not report them
         minute = legend.minute(number, 0, 60 * number, model, event.data("seconds"))
 
         def write() -> None:
@@ -183,7 +183,7 @@ class Follower:
             self._backlog.add(partial(self.diary.add_label, self._source, *values))
 
     def _note_event(self, event: Message) -> None:
-        if event.number("event") >= self._hello.events:
+        if event.number("event") >= len(self._legend.events):
             raise Garbled("event")
         name = self._legend.events[event.number("event")]
         self.watcher.event(self._pet, name, event.number("confidence") / 1000)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from collarkit_codegen.spec.choices import MAX_EVENTS, MAX_LABELS, OFF, STILL_NAME, UNKNOWN
@@ -56,28 +56,48 @@ class Legend:
     classes: list[str]
     events: list[str]
     still_minutes: int  # If not 0, the last class is the `off` that so long a stillness gives.
+    timed: list[str] = field(default_factory=list)  # the events that have seconds too
 
     @classmethod
     def of(cls, names: list[str], classes: int) -> Self:
+        """After the events' names, each timed event's comes twice more."""
+        events = list(dict.fromkeys(names[classes:]))
+        repeats = names[classes + len(events) :]
+        if repeats[::2] != repeats[1::2] or names[classes:] != events + repeats:
+            raise Garbled("class")
         still = classes and re.fullmatch(STILL_NAME.format(r"(\d{1,4})"), names[classes - 1])
         if still:
-            return cls([*names[: classes - 1], OFF], names[classes:], int(still[1]))
-        return cls(names[:classes], names[classes:], 0)
+            return cls([*names[: classes - 1], OFF], events, int(still[1]), repeats[::2])
+        return cls(names[:classes], events, 0, repeats[::2])
+
+    @property
+    def counters(self) -> int:
+        return len(self.classes) + 1 + len(self.events) + 2 * len(self.timed)
+
+    def names(self, activity_id: str) -> ModelNames:
+        return ModelNames(activity_id, self.classes, self.events, self.timed)
 
     def minute(
         self, sequence: int, boot: int, uptime_s: int, model: str, counters: Sequence[int]
     ) -> Minute:
-        """The counters are each class's seconds, the unknown seconds, then each event's count."""
+        """The counters are each class's seconds, the unknown seconds and each event's count. Then
+        each timed event has its seconds, and its count's high byte.
+        """
         labels = [*self.classes, UNKNOWN]
-        if len(counters) != len(labels) + len(self.events) or sum(counters[: len(labels)]) != 60:
+        if len(counters) != self.counters or sum(counters[: len(labels)]) != 60:
             raise Garbled("minutes")
         seconds: Counter[str] = Counter()
         for name, count in zip(labels, counters, strict=False):
             seconds[name] += count
-        pairs = zip(self.events, counters[len(labels) :], strict=True)
-        events = {name: count for name, count in pairs if count}
+        counts = Counter(dict(zip(self.events, counters[len(labels) :], strict=False)))
+        more, times = counters[len(labels) + len(self.events) :], {}
+        for name, time_s, high in zip(self.timed, more[::2], more[1::2], strict=True):
+            counts[name] += 256 * high
+            if counts[name] or time_s:
+                times[name] = time_s
         still_minutes = self.still_minutes if counters[len(self.classes) - 1] else 0
-        return Minute(sequence, boot, uptime_s, model, dict(+seconds), events, still_minutes)
+        place = sequence, boot, uptime_s, model
+        return Minute(*place, dict(+seconds), dict(+counts), still_minutes, times)
 
 
 def _unpack(data: bytes, counters: int) -> Iterator[list[int]]:
@@ -96,7 +116,7 @@ def _unpack(data: bytes, counters: int) -> Iterator[list[int]]:
 def _past_legend(connection: Connection, sequence: int) -> Legend:
     first = connection.request("legend", sequence, 0, echoes=2)
     classes, events = first.number("classes"), first.number("events")
-    if classes > MAX_LABELS or events > MAX_EVENTS:
+    if classes > MAX_LABELS or events > 3 * MAX_EVENTS:
         raise Garbled("legend")
     rest = (
         connection.request("legend", sequence, index, echoes=2)
@@ -119,7 +139,7 @@ class _Fetcher:
                 activity_id = self._status.activity_id or model
             else:
                 legend, activity_id = _past_legend(self._connection, sequence), model
-            self._diary.add_model(model, ModelNames(activity_id, legend.classes, legend.events))
+            self._diary.add_model(model, legend.names(activity_id))
             self._legends[model] = legend
         return self._legends[model]
 
@@ -133,7 +153,7 @@ class _Fetcher:
             raise Garbled("minutes")
         model = f"{reply.number('model_id'):08x}"
         legend = self._legend(model, first)
-        rows = _unpack(reply.data("minutes"), len(legend.classes) + 1 + len(legend.events))
+        rows = _unpack(reply.data("minutes"), legend.counters)
         return [
             legend.minute(first + i, boot, 60 * (uptime + i), model, counters)
             for i, counters in enumerate(rows)

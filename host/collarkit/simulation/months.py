@@ -11,6 +11,7 @@ from collarkit_codegen.spec.choices import OFF, RESTING
 from ..arrays import Floats
 from ..diary.days import Days, Series, midnight_s
 from ..diary.pets import Source
+from ..diary.quarters import Kind
 from ..diary.store import Diary, Minute
 
 NOISE = 0.2
@@ -73,7 +74,8 @@ def _by_hour(habits: Sequence[Habit], amounts: Floats) -> Floats:
 
 def as_days(habits: Sequence[Habit], dates: list[date], amounts: Floats, wear: Floats) -> Days:
     """Finished days like those in a diary of `as_minutes`, but far quicker to make."""
-    series = [Series(False, RESTING), *(Series(habit.is_event, habit.name) for habit in habits)]
+    series = [Series(Kind.ACTIVITY, RESTING)]
+    series += [Series(Kind.COUNT if one.is_event else Kind.ACTIVITY, one.name) for one in habits]
     hourly = _by_hour(habits, amounts) * wear[:, :, None]
     models = [["model"] if hours.any() else [] for hours in wear]
     unknown = 60 * (1 - wear).sum(axis=1)
@@ -118,7 +120,7 @@ def as_minutes(
                 counted = {name: c for name, c in zip(events, counts[n], strict=True) if c}
                 if not wear[row, hour]:
                     spent, counted = {OFF: 60}, {}
-                yield Minute(at_s // 60, 0, at_s, model, spent, counted)
+                yield Minute(at_s // 60, 0, at_s, model, spent, counted, 0, counted)  # 1 s each
 
 
 def quiet_month(dates: list[date], rng: np.random.Generator) -> tuple[Floats, Floats]:

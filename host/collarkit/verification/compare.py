@@ -8,7 +8,7 @@ from collarkit_codegen.spec.model import Model
 
 from ..arrays import Ints
 from ..features.measure import measure
-from ..inference.events import checks, onsets, slowed
+from ..inference.events import Jolts, checks, count_impulses, slowed
 from ..inference.predict import classify
 from ..inference.rules import apply_rules
 
@@ -37,10 +37,11 @@ def _own_rows(model: Model, samples: Ints) -> Ints:
     return np.column_stack([features, *_answers(model, samples, features, settled=False)])
 
 
-def _counts(model: Model, rows: Ints, event: str) -> Ints:
-    """The running count of an event after each window, which wraps as the board's does."""
+def _totals(model: Model, samples: Ints, rows: Ints, event: str) -> tuple[Ints, Ints]:
+    """An event's running count, and its running time in samples, after each window."""
     shown = rows[:, -2] == model.labels.index(event)
-    return np.cumsum(onsets(shown, np.arange(len(rows)) == 0, model.sampling)) % 32768
+    counted = count_impulses(Jolts.of([samples], model.sampling), shown, model.impulses_of(event))
+    return counted.running(counted.begins), counted.running(counted.time_samples)
 
 
 def expected_rows(model: Model, samples: Ints) -> Ints:
@@ -50,15 +51,19 @@ def expected_rows(model: Model, samples: Ints) -> Ints:
     confidence.
     """
     rows = _own_rows(model, own_samples := slowed(samples, model.ratio))
-    words = [_counts(model, rows, event) for event in model.events]
+    words, times = [], {}
+    for event in model.events:
+        counts, times[event] = _totals(model, own_samples, rows, event)
+        words.append(counts)
     ends = model.sensor.window_samples + model.sensor.step_samples * np.arange(len(rows))
     for other in model.beside:
         own, sampling = _own_rows(other, samples), other.sampling
         # How many windows this event model has completed when each main window ends.
         done = np.maximum((ends - sampling.window_samples) // sampling.step_samples + 1, 0)
-        words += [
-            np.append(0, x)[done] for x in (_counts(other, own, other.events[0]), checks(own))
-        ]
+        columns = (*_totals(other, samples, own, other.events[0]), checks(own))
+        counts, times[other.events[0]], check = (np.append(0, x)[done] for x in columns)
+        words += [counts, check]
+    words += [times[event] for event in model.timed_events]
     if model.settling:
         words.append(_answers(model, own_samples, rows[:, :-2], settled=True)[0])
     return np.column_stack([rows[:, :-2], *words, rows[:, -2:]])

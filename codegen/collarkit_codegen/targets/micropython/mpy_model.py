@@ -111,7 +111,12 @@ def model_files(model: Model | None) -> dict[str, bytes]:
         parts=parts,
         imports=_imports(parts),
         ranges=_ranges,
-        event_labels=[m.labels.index(name) for m in (model, *model.beside) for name in m.events],
+        event_rules=[
+            (one.labels.index(name), *one.impulses_of(name).model_dump().values())
+            for one in (model, *model.beside)
+            for name in one.events
+        ],
+        timed=[model.event_names.index(name) for name in model.timed_events],
         leds=bytes(sum(_LED_BITS[name] for name in pattern) for pattern in patterns),
     )
     return {"collar_model.py": source, "collar_tables.bin": tables}

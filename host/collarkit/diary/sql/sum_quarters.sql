@@ -17,5 +17,9 @@ INSERT INTO quarters
 SELECT :pet, quarter, model, 0, CASE WHEN not_worn THEN 'off' ELSE label END, sum(seconds * share)
 FROM parts JOIN totals ON minute = id GROUP BY 2, 3, 5
 UNION ALL
-SELECT :pet, quarter, model, 1, name, sum(count)
-FROM parts JOIN events ON minute = id WHERE NOT later AND NOT not_worn GROUP BY 2, 3, 5;
+SELECT :pet, quarter, model, CASE WHEN seconds IS NULL THEN 1 ELSE 2 END, name, sum(count)
+FROM parts JOIN events ON minute = id WHERE NOT later AND NOT not_worn GROUP BY 2, 3, 4, 5
+UNION ALL
+SELECT :pet, quarter, model, 3, name, sum(seconds)
+FROM parts JOIN events ON minute = id WHERE NOT later AND NOT not_worn AND seconds IS NOT NULL
+GROUP BY 2, 3, 5;

@@ -22,6 +22,11 @@ CREATE INDEX minutes_by_time ON minutes (pet, start_utc_s);
 CREATE INDEX minutes_to_retime ON minutes (collar, boot) WHERE timing != 'between';
 CREATE INDEX minutes_estimated ON minutes (pet, start_utc_s) WHERE timing = 'estimated';
 
+-- Version 2 counted events in bouts, which have no seconds.
+ALTER TABLE events ADD COLUMN seconds INTEGER;
+-- 0 is an activity's seconds, 1 an event's bouts, 2 an event's count, and 3 an event's seconds.
+ALTER TABLE quarters RENAME COLUMN is_event TO kind;
+
 ALTER TABLE contacts ADD COLUMN trusted INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE contacts ADD COLUMN by_owner INTEGER NOT NULL DEFAULT 0;
 
@@ -69,9 +74,9 @@ CREATE TABLE models (
 CREATE TABLE model_names (
   id INTEGER PRIMARY KEY,
   model TEXT NOT NULL REFERENCES models,
-  is_event INTEGER NOT NULL,
+  kind INTEGER NOT NULL, -- as in quarters
   name TEXT NOT NULL,
-  UNIQUE (model, is_event, name)
+  UNIQUE (model, kind, name)
 );
 CREATE TABLE left_out (
   id INTEGER PRIMARY KEY,
