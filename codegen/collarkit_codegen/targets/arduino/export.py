@@ -1,4 +1,4 @@
-"""A self-contained sketch folder: the sketch, and under `src` the library and the model."""
+"""A self-contained sketch folder: the sketch, and under `src` its model and library files."""
 
 import re
 import shutil
@@ -12,6 +12,7 @@ from ...spec.collar import Collar
 from ...spec.model import Model
 from ...spec.sizing import check_fits, choose_compiler
 from .c_model import identity_sources, model_sources
+from .sources import needed_sources
 
 # A wheel carries the library inside this package; a checkout has it at the top.
 _PACKAGED = Path(__file__).parents[2] / "firmware_arduino"
@@ -37,16 +38,27 @@ def _earlier_export(folder: Path) -> list[Path]:
 
 
 def write_sources(
-    model: Model | None, compiler: str, folder: Path, collar: Collar | None = None
+    model: Model | None,
+    compiler: str,
+    folder: Path,
+    collar: Collar | None = None,
+    sketch: str | None = None,
 ) -> None:
-    """Copies the library into `folder`, and adds the C for the model and the collar's identity."""
-    for source in library_files():
-        copy = folder / source.relative_to(LIBRARY / "src")
-        copy.parent.mkdir(exist_ok=True, parents=True)
-        shutil.copyfile(source, copy)
+    """Writes the library into `folder`, with the C for the model and the collar's identity.
+
+    Given the text of a sketch, it writes only those files of the library that are used.
+    """
     made = model_sources(model, compiler) if model else {}
     made |= identity_sources(collar, has_model=model is not None) if collar else {}
-    for name, content in made.items():
+    source = LIBRARY / "src"
+    if sketch is None:
+        copies = {
+            str(file.relative_to(source)): file.read_text("utf-8") for file in library_files()
+        }
+    else:
+        copies = needed_sources(source, [sketch, *made.values()])
+    for name, content in (copies | made).items():
+        (folder / name).parent.mkdir(exist_ok=True, parents=True)
         (folder / name).write_text(content, encoding="ascii", newline="\n")
     if collar:
         (folder / "ck_identity.c").chmod(0o600)
@@ -73,10 +85,11 @@ def export_sketch(
     arduino = arduino_of(board)
     example_name = arduino.sketch if model else arduino.sketch_without_model
     example = LIBRARY / "examples" / example_name / f"{example_name}.ino"
+    text = example.read_text("utf-8")
     # The examples include an installed library. An export carries its own copy.
-    sketch = re.sub(r"<((?:collarkit|ck_\w+)\.h)>", r'"src/\1"', example.read_text("utf-8"))
+    sketch = re.sub(r"<((?:collarkit|ck_\w+)\.h)>", r'"src/\1"', text)
     with new_folder(folder, replaces=_earlier_export(folder)) as draft:
-        write_sources(model, compiler, draft / "src", collar)
+        write_sources(model, compiler, draft / "src", collar, text)
         for pinned in example.parent.glob("sketch.yaml"):
             shutil.copyfile(pinned, draft / pinned.name)
         (draft / f"{name}.ino").write_text(sketch, encoding="utf-8", newline="\n")
