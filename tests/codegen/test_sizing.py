@@ -8,6 +8,7 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.boards import NANO_33_IOT, UNO
 from collarkit_codegen.spec.catalogue import FEATURES, SETS
+from collarkit_codegen.spec.model import Impulses
 from collarkit_codegen.toolchain import static_size
 from support.models import centroid_model, hard_signals, tree_model
 from support.native import build_for
@@ -21,6 +22,11 @@ def of_set(name, **settings):
     return tree_model(trees=20, features=[feature.name for feature in SETS[name]], **settings)
 
 
+def counting(events):
+    timed = {f"c{n}": Impulses(size_mg=50, spacing_samples=5) for n in range(events)}
+    return tree_model(classes=6, features=["jerk_3d_max"], events=list(timed), impulses=timed)
+
+
 MODELS = {
     "boosted": tree_model(trees=75, splits=7, thresholds=ANY),
     "forest": tree_model(trees=10, splits=60, thresholds=ANY),
@@ -29,6 +35,8 @@ MODELS = {
     "context packed": of_set("context", smoothing=1),
     "bark": of_set("bark", window=32),
     "beside": tree_model(features=["strength"], events=["c0"], beside=[BARK], window=26),
+    "one timed event": counting(1),
+    "six timed events": counting(6),
     **{
         f"few features {seed}": tree_model(
             trees=1,

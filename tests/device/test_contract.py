@@ -114,10 +114,10 @@ def test_an_event_model_beside_it_reaches_the_live_stream_and_the_diary(start, d
     connection = by_usb(collar)
     connection.request("live", 1)
     collar.run(58)
-    assert [one.number("event") for one in connection.events(1) if one.name == "event"] == [1] * 3
+    assert [one.number("event") for one in connection.events(1) if one.name == "event"] == [1] * 4
     collar.run(3)
     fetch(connection, diary)
-    assert query(diary.path, "SELECT name, count FROM events") == [("bark", 3)]
+    assert query(diary.path, "SELECT name, count FROM events") == [("bark", 4)]
     assert diary_totals(diary.path)["walking"] >= 55
 
 

@@ -1,5 +1,6 @@
 """Training, scoring and counting short events. The dog is simulated."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,14 +8,17 @@ import pandas as pd
 import pytest
 
 from collarkit.events import train as training
-from collarkit.events.detector import Size, training_rows
+from collarkit.events.detector import Size, training_rows, with_false_alarms
 from collarkit.events.evaluate import RULE_TITLE, evaluate_event
-from collarkit.events.scores import score_events
-from collarkit.events.truth import make_timeline, spans_of
+from collarkit.events.rule import rule_impulses, rule_model
+from collarkit.events.scores import counted_spans, score_events
+from collarkit.events.truth import make_timeline
 from collarkit.events.tune import tune_to_collar
-from collarkit.features.windows import cut_windows
+from collarkit.inference.predict import predict_events
 from collarkit.loading.read import read_recording
+from collarkit.recordings.resample import resample
 from collarkit.simulation.dog import simulate_dog
+from collarkit.training.event_labels import spans_of
 from collarkit.training.options import Options
 from collarkit_codegen.spec.catalogue import FEATURES
 from collarkit_codegen.spec.model_file import load_model, save_model
@@ -52,16 +56,23 @@ def jolted(at_s, seconds=60, size_g=0.5, rate_hz=52):
 def timeline_of(frame, path=Path("r.csv")):
     settings = sampling(104, 26, 52, axes=3)
     recordings = [read_recording(save(frame, path))]
-    return make_timeline(
-        recordings, ["bark"], settings, lambda r: cut_windows(r, settings, [FEATURES["jolt"]])
-    )
+    runs = [resample(recordings[0], settings)]
+    return make_timeline(recordings, ["bark"], settings, runs, [FEATURES["jolt"]])
+
+
+def scored(timeline, flagged):
+    counted = counted_spans(timeline, flagged, rule_impulses(timeline.jolts.sampling))
+    return score_events(timeline, flagged * 1.0, flagged, counted)
 
 
 def test_a_trained_model_is_not_fooled_where_the_rule_is(study, dogs):
     assert [str(one.size) for one in study.contenders if not one.size.leaves] == [
         "forest of 300",
         "boosting of 200",
+        "forest of 300, retrained",
+        "boosting of 200, retrained",
     ]
+    assert study.winner.score.f1.value == max(c.score.f1.value for c in study.contenders if c.fits)
     assert (study.model.training.held_out, study.model.sampling.rate_hz) == ("animals", 104)
     assert study.model.training.agreement >= 0.995
     scores = evaluate_event(study.model, [read_recording(dogs[3])], None)
@@ -70,6 +81,35 @@ def test_a_trained_model_is_not_fooled_where_the_rule_is(study, dogs):
     assert trained.recall.value >= 0.75
     assert trained.false_alarms <= 3
     assert rule.false_alarms >= 10
+
+
+@pytest.mark.parametrize("every_s", [0.5, 0.7, 1.5, 4, 60])
+@pytest.mark.parametrize("detector", ["rule", "trained"])
+def test_barks_at_any_pace_are_counted_within_a_tenth(study, tmp_path, detector, every_s):
+    model = study.model if detector == "trained" else rule_model("bark", study.model.sampling)
+    frame = simulate_dog(11, 10 + 30 * every_s, every_s=every_s)
+    recording = read_recording(save(frame, tmp_path / "r.csv"))
+    labelled, rows = spans_of(recording, ["bark"]), predict_events(model, recording)
+    assert len(rows) == pytest.approx(len(labelled), rel=0.1)
+    assert np.abs(rows["start_ms"].to_numpy()[:, None] - labelled[:, 0]).min(axis=1).max() < 150
+    score = evaluate_event(model, [recording], None)["this model"]
+    assert (score.counted, score.matched) == (len(rows), len(rows))
+
+
+def test_a_shake_has_many_peaks_and_counts_once(dogs, small):
+    known, unseen = [read_recording(file) for file in dogs[:3]], read_recording(dogs[3])
+    model = training.train_event(known, "shake", None, Options()).model
+    score = evaluate_event(model, [unseen], None)["this model"]
+    assert score.counted == score.matched == score.events >= 3
+    rows = predict_events(rule_model("bark", model.sampling), unseen)
+    for start_ms, end_ms in spans_of(unseen, ["shake"]):
+        assert rows["start_ms"].between(start_ms - 100, end_ms).sum() == 1
+
+
+def test_the_held_out_errors_are_counts_of_single_events(study):
+    counts = np.sum([animal.events["bark"] for animal in study.model.training.animals], axis=0)
+    score = study.winner.score
+    assert counts.tolist() == [score.events, score.matched, score.counted]
 
 
 def test_calibration_wins_back_the_barks_that_a_padded_collar_muffles(study, tmp_path):
@@ -106,7 +146,7 @@ def test_it_runs_beside_an_activity_model_on_the_board(
 def test_shrinking_for_an_uno_shows_what_it_cost(collarkit, dogs):
     options = ("--event", "bark", "--board", "uno", "--model", "forest", "--report", "r.html")
     said = collarkit("train", *dogs[:2], *options, "-o", "m.json").out
-    assert "the forest of 300 was replaced by the forest of" in said
+    assert re.search("the forest of 300(, retrained)? was replaced by the forest of", said)
     assert RULE_TITLE in said
     assert RULE_TITLE in Path("r.html").read_text()
     assert (
@@ -128,6 +168,14 @@ def test_point_labels_from_audacity_train_a_model_with_context_features(collarki
     assert np.all((events["start_ms"] / 1000 <= times_s) & (times_s <= events["end_ms"] / 1000))
 
 
+@pytest.mark.parametrize(("options", "window_s"), [((), 4), (("--window", 2), 2)])
+def test_a_long_event_gets_a_longer_window_and_counts_once(collarkit, small, options, window_s):
+    save(shaking([("", 25, 0.05), ("roll", 10, 0.5)] * 6), Path("r.csv"))
+    collarkit("train", "r.csv", "--event", "roll", *options, "-o", "m.json")
+    assert load_model(Path("m.json")).sampling.window_samples == 26 * window_s
+    assert collarkit("predict", "m.json", "r.csv", "--events").out.count(",roll,") == 6
+
+
 def test_clips_in_a_folder_for_each_class(collarkit, small):
     for n in range(12):
         name = "bark" if n < 5 else "not_bark"
@@ -145,7 +193,7 @@ def test_the_rule_needs_no_data_and_counts_each_event_once(collarkit):
     frame.loc[45 * 52, "ax"] += 6.3 / 52
     save(frame, Path("r.csv"))
     assert collarkit("predict", "rule.json", "r.csv").out.count(",bark,") == 9
-    assert collarkit("predict", "rule.json", "r.csv", "--events").out.count(",bark,") == 2
+    assert collarkit("predict", "rule.json", "r.csv", "--events").out.count(",bark,") == 3
     score = collarkit("evaluate", "rule.json", "r.csv", "--json").json["events"]["bark"]
     assert score["this model"] == score[RULE_TITLE] | {
         name: score["this model"][name] for name in ("roc_auc", "pr_auc")
@@ -162,8 +210,8 @@ def test_scores_cover_all_the_time_and_have_exact_intervals(collarkit):
     timeline = timeline_of(jolted([10, 30, 50, 70, 90], 3600))
     flagged = timeline.positive.copy()
     flagged[[1000, 1001, 2000]] = True
-    score = score_events(timeline, flagged * 1.0, flagged)
-    assert (score.found, score.false_alarms, score.counted) == (5, 2, 7)
+    score = scored(timeline, flagged)
+    assert (score.found, score.false_alarms, score.counted) == (5, 2, 5)
     assert vars(score.recall) == pytest.approx({"value": 1, "low": 0.025**0.2, "high": 1})
     rate = {"value": 2, "low": 0.242, "high": 7.22}
     assert vars(score.false_alarms_an_hour) == pytest.approx(rate, rel=0.01)
@@ -172,9 +220,32 @@ def test_scores_cover_all_the_time_and_have_exact_intervals(collarkit):
 
 def test_a_detector_that_flags_everything_scores_badly(collarkit):
     timeline = timeline_of(jolted([10, 30]))
-    score = score_events(timeline, np.ones(len(timeline)), np.ones(len(timeline), bool))
-    assert score.counted == 1
-    assert score.precision.value < 0.1
+    assert scored(timeline, np.ones(len(timeline), bool)).precision.value < 0.1
+
+
+def test_counted_events_are_matched_one_to_one(collarkit):
+    frame = jolted([10, 20, 30, 40, 50])
+    frame.loc[[10 * 52 + 18, 35 * 52, 45 * 52], "ax"] += 0.5
+    frame.loc[10 * 52 : 11 * 52, "label"] = "bark"  # one label, with two impulses in it
+    frame.loc[44 * 52 : 46 * 52, "label"] = "unsure"
+    timeline = timeline_of(frame)
+    score = scored(timeline, timeline.end_ms < 49_000)
+    assert (score.events, score.counted, score.matched) == (5, 6, 4)
+    assert score.count_error == pytest.approx(0.2)
+    assert (score.count_precision.value, score.count_recall.value) == pytest.approx((4 / 6, 0.8))
+
+
+def test_retraining_adds_the_rare_movements_that_a_first_pass_takes_for_events(collarkit):
+    frame = jolted(range(10, 200, 20), 600)
+    frame.loc[np.arange(300, 600, 6) * 52, "ax"] += 0.45
+    timeline = timeline_of(frame)
+    alike = timeline.features[:, 0] > 100
+    quiet = timeline.negative & ~alike
+    rows = np.append(np.flatnonzero(timeline.positive), np.flatnonzero(quiet)[:50])
+    more = with_false_alarms(Size("forest", 20), timeline, rows, np.flatnonzero(timeline.negative))
+    added = np.setdiff1d(more, rows)
+    assert len(added) >= timeline.positive.sum()
+    assert alike[added].all()
 
 
 def test_negatives_are_capped_and_no_fold_learns_from_its_own_samples(collarkit):

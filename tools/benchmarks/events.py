@@ -1,4 +1,4 @@
-"""A bark model's cost on a Cortex-M0+, and its false alarms on a real dog against the jerk rule's.
+"""A bark model's cost on a Cortex-M0+, its counts at each pace, and its false alarms on a real dog.
 
 usage: python tools/benchmarks/events.py FOLDER
 
@@ -24,12 +24,14 @@ from collarkit_codegen.spec.model import Model
 from peers.firmware import CLOCK_HZ, collar_cycles
 
 
-def simulated_dogs(count: int) -> list[Recording]:
+def simulated_dogs(
+    seeds: range, seconds: float = 480, every_s: float | None = None
+) -> list[Recording]:
     with tempfile.TemporaryDirectory() as scratch:
-        files = [Path(scratch, str(seed), "dog.csv") for seed in range(count)]
-        for seed, file in enumerate(files):
+        files = [Path(scratch, str(seed), "dog.csv") for seed in seeds]
+        for seed, file in zip(seeds, files, strict=True):
             file.parent.mkdir()
-            simulate_dog(seed, 480).to_csv(file, index=False)
+            simulate_dog(seed, seconds, every_s=every_s).to_csv(file, index=False)
         return list(map(read_recording, files))
 
 
@@ -37,13 +39,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     real = [read_recording(file) for file in find_recordings([parser.parse_args().folder])]
-    dogs, options = simulated_dogs(3), Options(simulated=True)
+    dogs, options = simulated_dogs(range(3)), Options(simulated=True)
     bark = train_event(dogs, "bark", None, options).model
     for title, score in evaluate_event(bark, real, None).items():
         print(
             f"{title}: {score.false_alarms} false alarms in {60 * score.hours:.0f} minutes, "
             f"{score.false_alarms_an_hour} an hour. A collar would count {score.counted}."
         )
+    for every_s in (0.5, 1.5, 5, 60):
+        barking = simulated_dogs(range(10, 15), 10 + 40 * every_s, every_s)
+        for title, score in evaluate_event(bark, barking, None).items():
+            print(f"{title}: {score.counted} of {score.events} simulated barks {every_s} s apart")
 
     unread = [feature.name for feature in SETS["bark"] if feature.name not in bark.features]
     ungated = bark.model_copy(update={"gate_mg": None, "features": bark.features + unread})

@@ -12,9 +12,9 @@ from .plan import make_plan, work_words
 
 # The code for spectra and for events is large, so each counts as several of `Costs.routine`.
 _SPECTRUM_ROUTINES = 6
-_EVENT_ROUTINES = 10
+_EVENT_ROUTINES = 8
 _STILLNESS_ROUTINES = 2
-_EVENT_RAM_BYTES = 150
+_EVENT_RAM_BYTES = 140
 _TREE_CYCLES = 130
 
 
@@ -35,7 +35,7 @@ def pipeline_flash_bytes(
     routines += _STILLNESS_ROUTINES * stillness
     names = sum(len(name.encode()) + 1 for name in classes)
     costs = board.costs
-    calls = len(features) + len(channels) + len(classes) + 4 * rules + 4 * events
+    calls = len(features) + len(channels) + len(classes) + 4 * rules + 3 * events
     return costs.runtime + costs.routine * routines + costs.feature * calls + names
 
 
@@ -93,7 +93,7 @@ def pipeline_ram_bytes(
 
 
 def _events_bytes(events: int) -> int:
-    return _EVENT_RAM_BYTES + 28 * events if events else 0
+    return _EVENT_RAM_BYTES + 23 * events if events else 0
 
 
 def _averages(model: Model) -> int:

@@ -72,7 +72,9 @@ def options_for(request: TrainingRequest) -> Options:
         wait_s=request.wait,
         gyro=not request.no_gyro,
         windows=WindowSettings(
-            request.window, request.step, request.model_rate, request.group_size
+            request.window or WindowSettings.window_s,
+            *(request.step, request.model_rate, request.group_size),
+            is_window_given=request.window is not None,
         ),
         balance=Balance(request.balance, request.class_target),
         fold_rare=request.fold_rare,

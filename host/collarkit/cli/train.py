@@ -103,19 +103,20 @@ def print_study(result: CheckedStudy, options: Options) -> None:
 
 
 def print_event_study(found: EventStudy, options: Options) -> None:
-    from ..events.report import contender_rows, shrinking_cost
+    from ..events.report import contender_rows, how_it_counts, shrinking_cost
 
     model, mark = found.model, common.simulated(found.model)
     assert model.training
     common.note(found.notes)
     click.echo(
-        f"Models tried{mark}. The winner, marked *, was picked by this macro F1, so its scores are "
-        "slightly optimistic."
+        f"Models tried{mark}. The winner, marked *, was picked by its held-out events, so its "
+        "scores are slightly optimistic."
     )
     common.print_table(contender_rows(found))
     print_event_scores(f"On held-out {model.training.held_out}", found.scores, mark)
     print_if_optimistic(model)
     click.echo(shrinking_cost(found, options.board))
+    click.echo(how_it_counts(model, model.events[0]))
     ranked = sorted(found.winner.importances.items(), key=lambda pair: -pair[1])
     click.echo(
         "Most important features: " + ", ".join(f"{name} {share:.0%}" for name, share in ranked[:5])

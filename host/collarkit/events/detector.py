@@ -18,6 +18,9 @@ from .truth import Timeline
 
 _NEGATIVES_PER_POSITIVE = 2
 _MOST_POSITIVES = 1500
+_PASSES = 2  # that look for false alarms to learn from
+_ALARMS_PER_POSITIVE = 3  # the most that one pass adds
+_NEARLY_AN_ALARM = 0.3  # a probability
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,11 @@ class Size:
     kind: Literal["forest", "boosting"]
     trees: int
     leaves: int | None = None  # None for no limit
+    retrained: bool = False  # it also learns from the false alarms of earlier passes
 
     def __str__(self) -> str:
-        return f"{self.kind} of {self.trees}" + (f", {self.leaves} leaves" if self.leaves else "")
+        leaves = f", {self.leaves} leaves" if self.leaves else ""
+        return f"{self.kind} of {self.trees}{leaves}{', retrained' * self.retrained}"
 
 
 FULL_SIZES = (Size("forest", 300), Size("boosting", 200))
@@ -89,18 +94,46 @@ def training_rows(timeline: Timeline, within: Mask, jolts: Ints, gate_mg: int) -
     return np.sort(np.append(positives, negatives))
 
 
-def fit_detector(size: Size, features: Ints, positive: Mask) -> Detector:
+def with_false_alarms(size: Size, timeline: Timeline, rows: Ints, others: Ints) -> Ints:
+    """The training rows, and those of the `others` that a detector most wrongly takes for events.
+
+    The capped negatives are a tiny part of the time without events, and leave out most of the rare
+    movements that resemble one. Each pass fits a small detector to find some of those.
+    """
+    scout = Size(size.kind, min(size.trees, 100), 24 if size.kind == "forest" else None, True)
+    most = _ALARMS_PER_POSITIVE * int(timeline.positive[rows].sum())
+    for _ in range(_PASSES):
+        if not len(others := np.setdiff1d(others, rows)):
+            break
+        estimator = _estimator(scout).fit(timeline.features[rows], timeline.positive[rows])
+        probabilities = estimator.predict_proba(timeline.features[others])[:, 1]
+        worst = np.argsort(-probabilities, kind="stable")[:most]
+        rows = np.union1d(rows, others[worst[probabilities[worst] > _NEARLY_AN_ALARM]])
+    return rows
+
+
+def _estimator(size: Size) -> RandomForestClassifier | GradientBoostingClassifier:
     common = {"n_estimators": size.trees, "max_leaf_nodes": size.leaves, "random_state": 0}
     if size.kind == "forest":
-        estimator = RandomForestClassifier(class_weight="balanced", max_depth=24, **common)
-        body, scale = convert_probabilities(estimator.fit(features, positive))
-    else:
+        return RandomForestClassifier(class_weight="balanced", max_depth=24, **common)
+    return GradientBoostingClassifier(
+        max_depth=3,
+        subsample=0.8,
         # Fewer trees need a higher learning rate.
-        rate = 0.1 * math.sqrt(FULL_SIZES[1].trees / size.trees)
-        estimator = GradientBoostingClassifier(
-            max_depth=3, subsample=0.8, learning_rate=min(rate, 0.5), min_samples_leaf=2, **common
-        )
-        body, confidence = convert(estimator.fit(features, positive), features)
+        learning_rate=min(0.1 * math.sqrt(FULL_SIZES[1].trees / size.trees), 0.5),
+        min_samples_leaf=2,
+        # With all features to choose from, boosting leans on one, which a new animal may not share.
+        max_features="sqrt" if size.retrained else None,
+        **common,
+    )
+
+
+def fit_detector(size: Size, features: Ints, positive: Mask) -> Detector:
+    estimator = _estimator(size).fit(features, positive)
+    if size.kind == "forest":
+        body, scale = convert_probabilities(estimator)
+    else:
+        body, confidence = convert(estimator, features)
         scale = confidence.scale
     flagged = Detector(size, body, scale, importances(estimator), 1).probabilities(features) > 0.5
     agreement = float((flagged == estimator.predict(features)).mean())

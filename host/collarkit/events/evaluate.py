@@ -8,15 +8,17 @@ from collarkit_codegen.spec.model import Model, Sampling
 from collarkit_codegen.spec.operations import JERK
 
 from ..arrays import Floats, Mask
-from ..features.windows import cut_windows, too_short
+from ..features.windows import too_short
 from ..inference.decide import class_scores
-from ..inference.predict import check_suits, classify, model_windows
+from ..inference.predict import check_suits, classify, model_runs
 from ..labels.class_map import ClassMap
 from ..loading.animals import by_animal
 from ..loading.failures import check_each
 from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
-from .scores import EventScore, score_events
+from ..recordings.resample import resample
+from .rule import rule_impulses
+from .scores import EventScore, counted_spans, score_events
 from .truth import Timeline, make_timeline
 
 RULE_TITLE = f"rule, {RULE_JERK:g} g/s"
@@ -29,12 +31,12 @@ def event_labels(event: str, classes: ClassMap | None) -> list[str]:
 
 
 def score_rule(recordings: list[Recording], labels: list[str], sampling: Sampling) -> EventScore:
-    peak = [FEATURES["jerk_3d_max"]]
-    timeline = make_timeline(
-        recordings, labels, sampling, lambda one: cut_windows(one, sampling, peak)
-    )
+    runs = [resample(one, sampling) for one in recordings]
+    timeline = make_timeline(recordings, labels, sampling, runs, [FEATURES["jerk_3d_max"]])
     jerk = timeline.features[:, 0]
-    return score_events(timeline, jerk / JERK.steps, jerk > round(RULE_JERK * JERK.steps))
+    flagged = jerk > round(RULE_JERK * JERK.steps)
+    counted = counted_spans(timeline, flagged, rule_impulses(sampling))
+    return score_events(timeline, jerk / JERK.steps, flagged, counted)
 
 
 def model_timeline(
@@ -53,9 +55,8 @@ def _timeline(
 ) -> tuple[Timeline, list[str]]:
     stored = model.training.labels if model.training else {}
     labels = event_labels(model.events[0], {**stored, **(classes or {})})
-    timeline = make_timeline(
-        recordings, labels, model.sampling, lambda one: model_windows(model, one)
-    )
+    runs = [model_runs(model, one) for one in recordings]
+    timeline = make_timeline(recordings, labels, model.sampling, runs, model.inputs, model.gate_mg)
     return timeline, labels
 
 
@@ -69,6 +70,12 @@ def answers(model: Model, timeline: Timeline) -> tuple[Floats, Mask]:
     return np.where(gated, lead.min() - 1, lead), flagged
 
 
+def score_model(model: Model, timeline: Timeline) -> EventScore:
+    strength, flagged = answers(model, timeline)
+    counted = counted_spans(timeline, flagged, model.impulses_of(model.events[0]))
+    return score_events(timeline, strength, flagged, counted)
+
+
 def event_by_animal(
     model: Model, recordings: list[Recording], classes: ClassMap | None
 ) -> dict[str, EventScore]:
@@ -77,7 +84,7 @@ def event_by_animal(
     for name, numbers in by_animal(recordings).items():
         timeline = _timeline(model, [recordings[number] for number in numbers], classes)[0]
         if len(timeline):
-            scores[name] = score_events(timeline, *answers(model, timeline))
+            scores[name] = score_model(model, timeline)
     return scores
 
 
@@ -87,6 +94,6 @@ def evaluate_event(
     """The model's score and then the rule's, each under the title to print for it."""
     timeline, labels = model_timeline(model, recordings, classes)
     return {
-        "this model": score_events(timeline, *answers(model, timeline)),
+        "this model": score_model(model, timeline),
         RULE_TITLE: score_rule(recordings, labels, model.sampling),
     }

@@ -10,8 +10,11 @@ import numpy as np
 from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from collarkit_codegen.spec.model import Impulses
+
 from ..arrays import Floats, Mask
-from ..inference.events import onsets
+from ..inference.events import count_impulses
+from ..training.event_labels import matches, near_any
 from .truth import Timeline
 
 
@@ -49,7 +52,11 @@ class EventScore:
     events: int
     found: int
     false_alarms: int
-    counted: int  # what a collar would log, where a long false stretch is one event
+    counted: int  # what a collar would log, outside any unsure stretch
+    matched: int  # those of them that pair off with a label, one to one
+    count_error: float | None  # of the total, as a share of the labelled events
+    count_precision: Estimate | None
+    count_recall: Estimate | None
     hours: float
     false_alarms_an_hour: Estimate | None
     precision: Estimate | None
@@ -57,6 +64,11 @@ class EventScore:
     f1: Estimate | None
     roc_auc: Estimate | None
     pr_auc: Estimate | None
+
+    @property
+    def count_f1(self) -> float:
+        """The F1 of the events that are matched one to one."""
+        return 2 * self.matched / max(self.counted + self.events, 1)
 
 
 def tally(timeline: Timeline, flagged: Mask, within: Mask | None = None) -> Tally:
@@ -82,6 +94,18 @@ def tally(timeline: Timeline, flagged: Mask, within: Mask | None = None) -> Tall
     quiet_ms = (ends - np.maximum(starts, np.append(0, ends[:-1]))).sum()
     found = included & (hits[stop] > hits[first])
     return Tally(int(included.sum()), int(found.sum()), false_alarms, float(quiet_ms) / 3_600_000)
+
+
+def counted_spans(timeline: Timeline, flagged: Mask, impulses: Impulses) -> Floats:
+    """A row of (start_ms, end_ms) for each event that a collar would count.
+
+    Those in an unsure stretch are left out, since they are neither right nor wrong.
+    """
+    spans = count_impulses(timeline.jolts, flagged, impulses).spans_ms(timeline.start_ms)
+    unsure, labelled = (
+        near_any(spans[:, 0], spans[:, 1], own) for own in (timeline.unsure, timeline.events)
+    )
+    return spans[labelled | ~unsure]
 
 
 def _share(part: int, whole: int) -> Estimate | None:
@@ -112,9 +136,14 @@ def _area(value: float, events: int) -> Estimate:
     )
 
 
-def score_events(timeline: Timeline, strength: Floats, flagged: Mask) -> EventScore:
-    """`strength` says how event-like each window is, and is used only for ROC-AUC and PR-AUC."""
-    t = tally(timeline, flagged)
+def score_events(
+    timeline: Timeline, strength: Floats, flagged: Mask, counted: Floats
+) -> EventScore:
+    """`strength` says how event-like each window is, and is used only for ROC-AUC and PR-AUC.
+
+    `counted` is from `counted_spans`.
+    """
+    t, matched = tally(timeline, flagged), matches(counted, timeline.events)
     # F1 is 2x / (1 + x), where x = found / (events + false alarms). Since x is a proportion, its
     # interval gives one for F1.
     right = _share(t.found, t.events + t.false_alarms) if t.events else None
@@ -129,7 +158,11 @@ def score_events(timeline: Timeline, strength: Floats, flagged: Mask) -> EventSc
         events=t.events,
         found=t.found,
         false_alarms=t.false_alarms,
-        counted=int(onsets(flagged, timeline.after_gap, timeline.sampling).sum()),
+        counted=len(counted),
+        matched=matched,
+        count_error=len(counted) / t.events - 1 if t.events else None,
+        count_precision=_share(matched, len(counted)) if t.events else None,
+        count_recall=_share(matched, t.events),
         hours=t.hours,
         false_alarms_an_hour=_rate(t.false_alarms, t.hours),
         precision=_share(t.found, t.found + t.false_alarms) if t.events else None,
@@ -140,19 +173,20 @@ def score_events(timeline: Timeline, strength: Floats, flagged: Mask) -> EventSc
     )
 
 
-def best_of(tallies: list[Tally], most_an_hour: float | None = None) -> int:
-    """The position of the tally with the best F1.
+def merit(one: Tally, most_an_hour: float | None) -> tuple[float, ...]:
+    """What ranks detectors and thresholds: the F1 of their events.
 
-    With a limit on false alarms an hour, it is the one that finds the most events within the limit,
-    or else comes closest to it. A tie goes to the middle one, which leaves a margin on both sides.
+    With a limit on false alarms an hour, the best is the one that finds the most events within the
+    limit, or else comes closest to it.
     """
+    if most_an_hour is None:
+        return (one.f1,)
+    excess = max(one.false_alarms - most_an_hour * one.hours, 0)
+    return (-excess, one.found, -one.false_alarms)
 
-    def merit(one: Tally) -> tuple[float, ...]:
-        if most_an_hour is None:
-            return (one.f1,)
-        excess = max(one.false_alarms - most_an_hour * one.hours, 0)
-        return (-excess, one.found, -one.false_alarms)
 
-    merits = list(map(merit, tallies))
+def best_of(tallies: list[Tally], most_an_hour: float | None = None) -> int:
+    """The best tally's position. A tie goes to the middle one, for a margin on both sides."""
+    merits = [merit(one, most_an_hour) for one in tallies]
     best = [index for index, own in enumerate(merits) if own == max(merits)]
     return best[len(best) // 2]

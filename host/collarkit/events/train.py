@@ -1,7 +1,8 @@
 """Training a detector for one event.
 
-A full-size forest and full-size boosting are cross-validated. Either one that is too big for the
-board is shrunk and cross-validated again. The best that fits is the winner.
+A full-size forest and full-size boosting are cross-validated on capped negatives, and again after
+learning from their own false alarms. One that is too big for the board is shrunk. Of those that
+fit, the winner is the best at held-out events, which are as rare there as they really are.
 """
 
 from collections.abc import Iterator
@@ -15,17 +16,18 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.catalogue import FEATURES, GATE, Feature, axes_needed, feature_set
 from collarkit_codegen.spec.choices import not_event
-from collarkit_codegen.spec.model import HeldOutAnimal, Model, Sampling, Training
+from collarkit_codegen.spec.model import HeldOutAnimal, Impulses, Model, Sampling, Training
 
 from ..arrays import Floats, Ints, Mask
-from ..features.windows import cut_runs, too_short
-from ..inference.events import onsets
+from ..features.windows import too_short
 from ..labels.class_map import ClassMap, check_names
 from ..recordings.recording import Recording
 from ..recordings.resample import resample
+from ..training.event_labels import matches, spans_of
 from ..training.examples import labels_in, listed
 from ..training.fit import with_needed_features
 from ..training.held_out import held_out_animals
+from ..training.impulses import Evidence, choose_impulses
 from ..training.leaderboard import Progress
 from ..training.memory_budget import MemoryBudget
 from ..training.options import Options
@@ -34,11 +36,19 @@ from ..training.sampling import note_rate
 from ..training.scores import confusion, macro_f1, score
 from ..training.seen import stretches_of
 from ..training.shrink import features_that_fit, largest_that_fits
-from .detector import FULL_SIZES, Detector, Size, choose_gate, fit_detector, training_rows
+from .detector import (
+    FULL_SIZES,
+    Detector,
+    Size,
+    choose_gate,
+    fit_detector,
+    training_rows,
+    with_false_alarms,
+)
 from .evaluate import RULE_TITLE, event_labels, score_rule
 from .sampling import event_sampling
-from .scores import EventScore, best_of, score_events, tally
-from .truth import Timeline, make_timeline, spans_of
+from .scores import EventScore, best_of, counted_spans, merit, score_events, tally
+from .truth import Timeline, make_timeline
 
 MIN_EVENTS = 4
 _THRESHOLDS = expit(np.arange(-3, 7.1, 0.25))  # dense near 1, as boosting's probabilities are
@@ -53,7 +63,9 @@ class Contender:
     size: Size
     macro_f1: float  # of the windows, at a threshold of one half
     score: EventScore  # each fold is scored at a threshold that was chosen on the others
+    merit: tuple[float, ...]  # the highest wins
     flagged: Mask
+    counted: Floats  # a row of (start_ms, end_ms) for each held-out event that it counts
     model: Model  # fitted on all the data
     threshold: float
     importances: dict[str, float]
@@ -69,7 +81,7 @@ class EventStudy:
     model: Model
     contenders: list[Contender]
     winner: Contender
-    scores: dict[str, EventScore]  # by title, with the rule's last
+    scores: dict[str, EventScore]  # by title: the winner's, the two plain ones' and the rule's
     notes: list[str]
 
 
@@ -84,6 +96,7 @@ class _TrainingSet:
     timeline: Timeline
     gate_mg: int
     rows: Ints
+    negatives: Ints  # all that pass the gate, among which false alarms are looked for
 
 
 class _Trainer:
@@ -101,8 +114,9 @@ class _Trainer:
     ) -> None:
         self.recordings, self.event, self.labels = recordings, event, labels
         self.sampling, self.features, self.options = sampling, features, options
-        self.most_an_hour = most_an_hour
-        self._runs = {id(recording): resample(recording, sampling) for recording in recordings}
+        self.most_an_hour, self._period_ms = most_an_hour, 1000 / sampling.rate_hz
+        self._runs = [resample(recording, sampling) for recording in recordings]
+        self._retraining_rows: dict[tuple[str, int], Ints] = {}
         self.timeline = self._cut([FEATURES[GATE]], None)
         self._check_enough()
         self.split = self.timeline.split([recording.animal for recording in recordings])
@@ -114,12 +128,8 @@ class _Trainer:
         self.budget_bytes = share * options.board.model_flash_bytes
 
     def _cut(self, features: list[Feature], gate_mg: int | None) -> Timeline:
-        return make_timeline(
-            self.recordings,
-            self.labels,
-            self.sampling,
-            lambda one: cut_runs(one, self._runs[id(one)], self.sampling, features, gate_mg),
-        )
+        labelled = self.recordings, self.labels, self.sampling
+        return make_timeline(*labelled, self._runs, features, gate_mg)
 
     def _check_enough(self) -> None:
         if not len(self.timeline):
@@ -139,11 +149,21 @@ class _Trainer:
             )
         gate_mg = choose_gate(jolts[positive])
         rows = training_rows(self.timeline, within, jolts, gate_mg)
-        return _TrainingSet(self._cut(self.features, gate_mg), gate_mg, rows)
+        negatives = np.flatnonzero(self.timeline.negative & within & (jolts > gate_mg))
+        return _TrainingSet(self._cut(self.features, gate_mg), gate_mg, rows, negatives)
+
+    def _rows(self, size: Size, data: _TrainingSet) -> Ints:
+        if not size.retrained:
+            return data.rows
+        if (key := (size.kind, id(data))) not in self._retraining_rows:
+            rows = with_false_alarms(size, data.timeline, data.rows, data.negatives)
+            self._retraining_rows[key] = rows
+        return self._retraining_rows[key]
 
     def _fit(self, size: Size, data: _TrainingSet, *, shrunk: bool) -> tuple[Detector, list[int]]:
         """Returns the detector and its feature columns. Only a shrunk one may drop features."""
-        table, positive = data.timeline.features[data.rows], data.timeline.positive[data.rows]
+        rows = self._rows(size, data)
+        table, positive = data.timeline.features[rows], data.timeline.positive[rows]
         kept = list(range(len(self.features)))
         options, names = self.options, [self.event, not_event(self.event)]
         budget = MemoryBudget(
@@ -162,7 +182,9 @@ class _Trainer:
             )
         return fit_detector(size, table[:, kept], positive), kept
 
-    def _model(self, detector: Detector, kept: list[int], threshold: float) -> Model:
+    def _model(
+        self, detector: Detector, kept: list[int], threshold: float, impulses: Impulses
+    ) -> Model:
         trees, confidence = detector.with_threshold(threshold)
         body, features = with_needed_features(
             trees, [self.features[i] for i in kept], (FEATURES[GATE],)
@@ -175,6 +197,7 @@ class _Trainer:
             gate_mg=self.full_set.gate_mg,
             stillness=self.options.rules.stillness,
             events=[self.event],
+            impulses={self.event: impulses},
             confidence=confidence,
             body=body,
         )
@@ -194,7 +217,8 @@ class _Trainer:
         """The largest reduced size that fits the board, if any does."""
 
         def fits(size: Size) -> bool:
-            return self.fits(self._model(*self._fit(size, self.full_set, shrunk=True), 0.5))
+            fitted = self._fit(size, self.full_set, shrunk=True)
+            return self.fits(self._model(*fitted, 0.5, Impulses.of_bouts(self.sampling)))
 
         return largest_that_fits(_smaller(full), fits)
 
@@ -202,29 +226,59 @@ class _Trainer:
         tallies = [tally(self.timeline, probabilities > level, within) for level in _THRESHOLDS]
         return float(_THRESHOLDS[best_of(tallies, self.most_an_hour)])
 
+    def _events_in(self, within: Mask) -> Floats:
+        first, stop = self.timeline.near(self.timeline.events)
+        return np.asarray(self.timeline.events[within[(first + stop - 1) // 2]])
+
+    def _impulses(self, flagged: Mask, within: Mask) -> Impulses:
+        """Judged on the events `within`. If the model found none, on the windows that hold them."""
+        timeline = self.timeline
+        evidence = Evidence(timeline.jolts, timeline.start_ms, self._events_in(within))
+        found = (flagged & timeline.positive & within).any()
+        return choose_impulses(evidence, (flagged if found else timeline.positive) & within)
+
+    def _held_out(self, probabilities: Floats) -> tuple[Mask, Floats]:
+        """The flagged windows and counted events. Each fold's settings are chosen on the others."""
+        flagged, counted = np.zeros(len(self.timeline), bool), []
+        for number in range(self.split.count):
+            held = self.split.fold == number
+            above = probabilities > self._threshold(probabilities, ~held)
+            flagged |= above & held
+            spans = counted_spans(self.timeline, above, self._impulses(above, ~held))
+            counted.append(self._starting_in(spans, held))
+        spans = np.vstack(counted)
+        return flagged, spans[np.argsort(spans[:, 0])]
+
+    def _starting_in(self, spans: Floats, within: Mask) -> Floats:
+        """Those of the counted events whose first window is one of these."""
+        first = np.searchsorted(self.timeline.end_ms, spans[:, 0] + self._period_ms, side="right")
+        return np.asarray(spans[within[first.clip(max=len(within) - 1)]])
+
     def cross_validate(self, size: Size, *, shrunk: bool) -> Contender:
         """Cross-validates one size, chooses its threshold, and fits it on all the data."""
         every = (*self.fold_sets, self.full_set)
         jobs = (delayed(self._fit)(size, data, shrunk=shrunk) for data in every)
         *fits, (detector, kept) = Parallel(n_jobs=-1, prefer="threads")(jobs)
         timeline, fold = self.timeline, self.split.fold
-        probabilities, flagged = np.zeros(len(timeline)), np.zeros(len(timeline), bool)
+        probabilities = np.zeros(len(timeline))
         for number, ((own, columns), data) in enumerate(zip(fits, self.fold_sets, strict=True)):
             past_gate = (fold == number) & (timeline.features[:, 0] > data.gate_mg)
             probabilities[past_gate] = own.probabilities(
                 data.timeline.features[past_gate][:, columns]
             )
-        for number in range(len(fits)):
-            held = fold == number
-            flagged[held] = probabilities[held] > self._threshold(probabilities, ~held)
+        flagged, counted = self._held_out(probabilities)
         threshold = self._threshold(probabilities, None)
-        model = self._model(detector, kept, threshold)
+        impulses = self._impulses(probabilities > threshold, np.ones(len(timeline), bool))
+        model = self._model(detector, kept, threshold, impulses)
+        scored = score_events(timeline, probabilities, flagged, counted)
         names = (self.features[index].name for index in kept)
         return Contender(
             size=size,
             macro_f1=float(macro_f1(_window_counts(timeline, probabilities > 0.5))),
-            score=score_events(timeline, probabilities, flagged),
+            score=scored,
+            merit=(*merit(tally(timeline, flagged), self.most_an_hour), scored.count_f1),
             flagged=flagged,
+            counted=counted,
             model=model,
             threshold=threshold,
             importances=dict(zip(names, detector.importances.tolist(), strict=True)),
@@ -233,18 +287,17 @@ class _Trainer:
             fits=self.fits(model) and (shrunk or not self.options.most_features),
         )
 
-    def animal_errors(self, flagged: Mask) -> list[HeldOutAnimal]:
+    def animal_errors(self, winner: Contender) -> list[HeldOutAnimal]:
         """The errors on each held-out animal, for the model file."""
         timeline, errors = self.timeline, []
-        counted = onsets(flagged, timeline.after_gap, self.sampling)
         step_hours = self.sampling.step_samples / self.sampling.rate_hz / 3600
         for own in held_out_animals(self.split, [one.animal for one in self.recordings]):
-            counts = tally(timeline, flagged, own)
+            labelled, counted = self._events_in(own), self._starting_in(winner.counted, own)
             errors.append(
                 HeldOutAnimal(
                     hours=round(int(own.sum()) * step_hours, 7),
-                    confusion=_window_counts(timeline, flagged, own).tolist(),
-                    events={self.event: (counts.events, counts.found, int(counted[own].sum()))},
+                    confusion=_window_counts(timeline, winner.flagged, own).tolist(),
+                    events={self.event: (len(labelled), matches(counted, labelled), len(counted))},
                 )
             )
         return errors
@@ -288,6 +341,7 @@ def train_event(
     trainer = _Trainer(recordings, event, labels, sampling, features, options, most_an_hour)
 
     sizes = [size for size in FULL_SIZES if options.kind in (None, size.kind)]
+    sizes += [replace(size, retrained=True) for size in sizes]
     contenders = []
     for done, size in enumerate(sizes, start=1):
         contenders.append(full := trainer.cross_validate(size, shrunk=False))
@@ -299,7 +353,7 @@ def train_event(
             f"No model of {event!r} fits the {options.board.title}. Give a shorter --window, or a "
             "lower --model-rate."
         )
-    winner = max(fitting, key=lambda contender: contender.macro_f1)
+    winner = max(fitting, key=lambda contender: contender.merit)
     training = Training(
         labels={event: labels},
         recordings=sorted(recording.fingerprint for recording in recordings),
@@ -310,9 +364,10 @@ def train_event(
         score=score(_window_counts(trainer.timeline, winner.flagged), winner.model.classes),
         agreement=round(winner.agreement, 5),
         stretches=stretches_of(recordings),
-        animals=trainer.animal_errors(winner.flagged),
+        animals=trainer.animal_errors(winner),
     )
-    scores = {str(contender.size): contender.score for contender in contenders}
+    plain = [one for one in contenders if not (one.size.leaves or one.size.retrained)]
+    scores = {str(contender.size): contender.score for contender in (winner, *plain)}
     scores[RULE_TITLE] = score_rule(recordings, labels, sampling)
     model = winner.model.model_copy(update={"training": training})
     return EventStudy(model, contenders, winner, scores, notes)

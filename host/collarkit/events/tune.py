@@ -11,14 +11,14 @@ import numpy as np
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.catalogue import Feature
-from collarkit_codegen.spec.model import Model, Tree, Trees
+from collarkit_codegen.spec.model import MAX_IMPULSE_MG, Model, Tree, Trees
 from collarkit_codegen.spec.operations import JERK, G
 
 from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording
 from ..training.seen import tuning_data
-from .evaluate import RULE_TITLE, answers, model_timeline, score_rule
-from .scores import EventScore, best_of, score_events, tally
+from .evaluate import RULE_TITLE, answers, model_timeline, score_model, score_rule
+from .scores import EventScore, best_of, tally
 
 MIN_EVENTS = 3
 _GAINS = 2 ** np.linspace(-2, 2, 33)
@@ -56,7 +56,11 @@ def with_gain(model: Model, gain: float) -> Model:
     ]
     gate_mg = model.gate_mg and min(int(model.gate_mg * gain), 32767)
     body = Trees(start=model.body.start, trees=trees)
-    return model.model_copy(update={"body": body, "gate_mg": gate_mg})
+    impulses = {
+        name: own.model_copy(update={"size_mg": min(int(own.size_mg * gain), MAX_IMPULSE_MG)})
+        for name, own in model.impulses.items()
+    }
+    return model.model_copy(update={"body": body, "gate_mg": gate_mg, "impulses": impulses})
 
 
 def tune_to_collar(model: Model, recordings: list[Recording], classes: ClassMap | None) -> Tuning:
@@ -76,7 +80,7 @@ def tune_to_collar(model: Model, recordings: list[Recording], classes: ClassMap 
     scores = {}
     for title, own in (("before", model), ("after", with_gain(model, gain))):
         timeline, _ = model_timeline(own, recordings, classes)
-        scores[title] = score_events(timeline, *answers(own, timeline))
+        scores[title] = score_model(own, timeline)
     scores[RULE_TITLE] = score_rule(recordings, labels, model.sampling)
     tuned = own.model_copy(update={"tuned_on": [*model.tuned_on, tuning_data(recordings)]})
     return Tuning(tuned, gain, scores)

@@ -27,6 +27,7 @@ class WindowSettings:
     rate_hz: int | None = None  # None to choose it from the recordings
     # The fewest and most samples that a window may receive, as a percentage of those expected.
     group_size_percent: tuple[int, int] = (80, 120)
+    is_window_given: bool = False  # if not, it may be lengthened to suit an event
 
 
 def candidate_rates(

@@ -92,15 +92,6 @@ def count_impulses(jolts: Jolts, flagged: Mask, impulses: Impulses) -> Counted:
     return Counted(jolts, samples, windows, begins, np.where(apart, 1, pauses))
 
 
-def onsets(flagged: Mask, after_gap: Mask, sampling: Sampling) -> Mask:
-    at = np.flatnonzero(flagged)
-    overlapping = max((sampling.window_samples - 1) // sampling.step_samples, 1)
-    apart = np.diff(at, prepend=-overlapping - 1) > overlapping
-    counted = np.zeros(len(flagged), bool)
-    counted[at] = apart | (np.diff(np.cumsum(after_gap)[at], prepend=-1) > 0)
-    return counted
-
-
 def slowed(samples: Ints, ratio: int) -> Ints:
     """Downsamples by taking the mean of each group of `ratio` samples."""
     if ratio == 1:

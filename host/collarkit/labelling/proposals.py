@@ -50,7 +50,7 @@ def propose_labels(model: Model, recording: Recording) -> list[Proposal]:
 
 def _sharpest_ms(recording: Recording, start_ms: float, end_ms: float) -> float:
     """When the acceleration changes most between two samples, within the given times."""
-    first, end = np.searchsorted(recording.clock.t_ms, [start_ms, end_ms])
+    first, end = np.searchsorted(recording.clock.t_ms, [start_ms, end_ms + 1])
     jolts = np.linalg.norm(np.diff(recording.values[first:end, :3], axis=0), axis=1)
     return float(recording.clock.t_ms[first + np.append([0], jolts).argmax()])
 

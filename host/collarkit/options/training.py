@@ -67,7 +67,12 @@ _OPTIONS = (
     ),
     gyro_option,
     shared.model_rate_option,
-    shared.window_option,
+    click.option(
+        "--window",
+        type=shared.SECONDS,
+        metavar="S",
+        help="Seconds in a window.  [default: 2, or 4 for a long event]",
+    ),
     shared.step_option,
     click.option(
         "--group-size",
@@ -161,7 +166,7 @@ class TrainingRequest:
     max_features: int | None
     no_gyro: bool
     model_rate: int | None
-    window: float
+    window: float | None
     step: float | None
     group_size: tuple[int, int]
     balance: Literal["weights", "resample"]

@@ -9,7 +9,7 @@ from collarkit_codegen.spec.model import HeldOutAnimal
 
 from ..arrays import Floats, Ints, Mask
 from ..inference.decide import decide
-from ..inference.events import onsets
+from .counting import class_impulses, held_out_counts
 from .fit import Fitted
 from .prepare import Prepared
 from .scores import confusion
@@ -63,19 +63,17 @@ def held_out_animals(split: Split, animals: list[str]) -> list[Mask]:
 def animal_errors(prepared: Prepared, answers: Answers) -> list[HeldOutAnimal]:
     """The errors on each held-out animal, for the model file."""
     dataset, names = prepared.dataset, list(prepared.classes)
-    sampling, errors = dataset.budget.sampling, []
+    sampling, errors, counting = dataset.budget.sampling, [], class_impulses(prepared)
     for windows in held_out_animals(dataset.split, [one.animal for one in prepared.recordings]):
         own = windows[answers.rows]
         if not own.any():
             continue
         rows, truth, predicted = answers.rows[own], answers.truth[own], answers.predicted[own]
-        after_gap = dataset.examples.after_gap[rows] | (np.diff(rows, prepend=-2) > 1)
-        events = {}
-        for name in (name for name in prepared.events if name in names):
-            shown, flagged = truth == names.index(name), predicted == names.index(name)
-            bout = np.cumsum(onsets(shown, after_gap, sampling))
-            found = len(np.unique(bout[shown & flagged]))
-            events[name] = (int(bout[-1]), found, int(onsets(flagged, after_gap, sampling).sum()))
+        events = {
+            name: held_out_counts(prepared, name, impulses, rows, predicted == names.index(name))
+            for name, impulses in counting.items()
+            if name in names
+        }
         errors.append(
             HeldOutAnimal(
                 hours=round(len(rows) * sampling.step_samples / sampling.rate_hz / 3600, 7),

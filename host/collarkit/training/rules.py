@@ -17,7 +17,7 @@ _ON_A_DESK = ("desk", "collar_off", "collar off", "deceased")
 class RuleSettings:
     rest_after_s: float = 60  # when `still` becomes `resting`; 0 for never
     off_class: str | None = None  # the class to report as `off`
-    counted: tuple[str, ...] = ()  # the classes to count as events each time that they begin
+    counted: tuple[str, ...] = ()  # the classes whose separate events are counted too
     off_after_minutes: int = STILL_MINUTES  # of stillness; 0 for never
 
     @property

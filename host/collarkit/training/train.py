@@ -11,6 +11,7 @@ from collarkit_codegen.spec.model import Model, Training
 
 from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording
+from .counting import class_impulses
 from .fit import Fitted, with_needed_features
 from .held_out import Answers, animal_errors, held_out_answers
 from .leaderboard import Leaderboard, Progress, can_judge_posture, posture_note, run_leaderboard
@@ -134,6 +135,7 @@ def assemble(
         rules=prepared.rules if complete else [],
         stillness=prepared.stillness,
         events=prepared.events if complete else [],
+        impulses=class_impulses(prepared) if complete else {},
         training=training,
         confidence=fitted.confidence,
         body=body,
