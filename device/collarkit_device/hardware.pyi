@@ -54,6 +54,8 @@ class Board(Protocol):
     def open_radio(self) -> Radio | None: ...
     def open_panel(self) -> Panel: ...
     def light(self, on: bool, /) -> None: ...
+    def pin_mv(self, pin: int, /) -> int:
+        """Raises ValueError if that is not an analogue pin."""
 
 class Identity(Protocol):
     """One collar's name, key and calibration, which `collarkit export` writes."""
@@ -63,6 +65,7 @@ class Identity(Protocol):
     key: bytes
     offsets: Sequence[int]  # subtracted from each sample
     gains: Sequence[int]  # the acceleration is then multiplied by gain / 16384
+    battery_pin: int  # a GPIO number. With no divider, the attribute is missing
 
 class Program(Protocol):
     """What runs on a board: a collar, or the classroom."""

@@ -5,59 +5,11 @@
 #include <Arduino.h>
 
 #include "boards/ck_log_guard.h"
+#include "boards/ck_samd21_clock.h"
+#include "boards/ck_samd21_sleep.h"
 #include "collarkit.h"
 
 namespace ck_samd21 {
-
-static void connectClock(uint16_t peripheral, uint8_t generator) {
-  GCLK->CLKCTRL.reg = peripheral | GCLK_CLKCTRL_GEN(generator) | GCLK_CLKCTRL_CLKEN;
-  while (GCLK->STATUS.bit.SYNCBUSY) {}
-}
-
-static void syncClock() {
-  while (RTC->MODE0.STATUS.bit.SYNCBUSY) {}
-  RTC->MODE0.READREQ.reg = RTC_READREQ_RREQ | RTC_READREQ_RCONT | RTC_READREQ_ADDR(0x10);
-  delay(2);  // for the first count to come through; SYNCBUSY now stays set
-}
-
-static void pauseReading() {
-  RTC->MODE0.READREQ.reg = 0;
-  while (RTC->MODE0.STATUS.bit.SYNCBUSY) {}
-}
-
-static uint32_t remembered;
-
-// Only a power cut resets the RTC, so its count survives a watchdog reset. So does its compare
-// register, which stores the word for `remember`. Unlike millis(), the RTC also runs at the same
-// rate on USB as on the battery.
-static void beginClock() {
-  PM->APBAMASK.reg |= PM_APBAMASK_RTC;
-  connectClock(GCLK_CLKCTRL_ID_RTC, 1);  // the core runs generator 1 at 32,768 Hz
-  pauseReading();
-  const uint16_t running = RTC_MODE0_CTRL_PRESCALER_DIV32 | RTC_MODE0_CTRL_ENABLE;
-  if (RTC->MODE0.CTRL.reg != running) {
-    RTC->MODE0.CTRL.reg = RTC_MODE0_CTRL_SWRST;
-    while (RTC->MODE0.CTRL.bit.SWRST || RTC->MODE0.STATUS.bit.SYNCBUSY) {}
-    RTC->MODE0.CTRL.reg = RTC_MODE0_CTRL_PRESCALER_DIV32;
-    RTC->MODE0.CTRL.reg = running;
-  }
-  remembered = RTC->MODE0.COMP[0].reg;
-  syncClock();
-}
-
-static uint32_t nowMs() {
-  static uint64_t ticks;  // 1,024 a second; the register wraps after 48 days
-  ticks += (uint32_t)(RTC->MODE0.COUNT.reg - (uint32_t)ticks);
-  return (uint32_t)(ticks * 125 >> 7);
-}
-
-static uint32_t recall() { return remembered; }
-
-static void remember(uint32_t word) {
-  pauseReading();
-  RTC->MODE0.COMP[0].reg = remembered = word;
-  syncClock();
-}
 
 // Gathers entropy from the drift between the RTC's oscillator and the processor's, and from the low
 // bits of an unconnected analogue pin.
@@ -70,11 +22,11 @@ static uint32_t noise() {
   return word;
 }
 
-// Resets the board if feedWatchdog is not called for 8 s.
+// Resets the board if feedWatchdog is not called for 8 s. It counts in standby too.
 static void beginWatchdog() {
   GCLK->GENDIV.reg = GCLK_GENDIV_ID(2) | GCLK_GENDIV_DIV(4);  // with DIVSEL, by 2^5: 1,024 Hz
-  GCLK->GENCTRL.reg =
-      GCLK_GENCTRL_ID(2) | GCLK_GENCTRL_SRC_OSCULP32K | GCLK_GENCTRL_DIVSEL | GCLK_GENCTRL_GENEN;
+  GCLK->GENCTRL.reg = GCLK_GENCTRL_ID(2) | GCLK_GENCTRL_SRC_OSCULP32K | GCLK_GENCTRL_DIVSEL |
+                      GCLK_GENCTRL_GENEN | GCLK_GENCTRL_RUNSTDBY;
   while (GCLK->STATUS.bit.SYNCBUSY) {}
   GCLK->CLKCTRL.reg = GCLK_CLKCTRL_ID_WDT | GCLK_CLKCTRL_GEN(2) | GCLK_CLKCTRL_CLKEN;
   WDT->CONFIG.reg = WDT_CONFIG_PER_8K;
@@ -122,11 +74,8 @@ static void writeFlash(uint32_t offset, const void *bytes, uint8_t count) {
   command(NVMCTRL_CTRLA_CMD_INVALL);
 }
 
-// The processor idles between timer interrupts. Standby would save more, but stops USB and
-// millis().
-static void sleep(uint16_t ms) {
-  for (uint32_t startMs = millis(); millis() - startMs < ms && !Serial.available();) __WFI();
-}
+// The core's default reference is the 3.3 V supply, and its readings have 10 bits.
+static uint16_t pinMv(uint8_t pin) { return (uint16_t)(analogRead(pin) * 3300ul / 1023); }
 
 }  // namespace ck_samd21
 

@@ -65,6 +65,11 @@ static ck_health_t ck_wire_write(uint8_t address, uint8_t reg, uint8_t value) {
   return ck_wire_outcome(Wire.endTransmission() == 0);
 }
 
-static const ck_bus_t ck_wire = {ck_wire_read, ck_wire_write};
+// The SAMD core's Wire has a buffer of 256 bytes. Other cores may have only 32.
+#ifdef ARDUINO_ARCH_SAMD
+static const ck_bus_t ck_wire = {ck_wire_read, ck_wire_write, 255};
+#else
+static const ck_bus_t ck_wire = {ck_wire_read, ck_wire_write, 32};
+#endif
 
 #endif

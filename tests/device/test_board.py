@@ -55,6 +55,14 @@ def test_an_rp2040_tells_its_resets_apart():
     assert run_rig(exported(SIMPLE, ARCHIE), "resets.py").split() == ["1", "3", "5", "4", "5"]
 
 
+@pytest.mark.parametrize("name", ["Pico", "Pico W"])
+def test_a_pico_sleeps_and_powers_its_radio_down_only_when_that_is_safe(name):
+    assert (
+        run_rig(exported(SIMPLE, ARCHIE), "power.py", f"Raspberry Pi {name} with RP2040")
+        == "done\n"
+    )
+
+
 def example(tmp_path, name, *changes, model=SIMPLE):
     export_files(model, tmp_path / "disk", ARCHIE)
     text = (tmp_path / "disk/examples" / name).read_text()

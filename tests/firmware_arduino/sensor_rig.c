@@ -1,5 +1,5 @@
 // A driver against a modelled chip, natively. Prints "time_ms health sample..." for each sample,
-// "time_ms health gap" for each gap, and at the end "overflows writes".
+// "time_ms health gap" for each gap, and at the end "overflows writes low_power".
 //
 // usage: sensor_rig ID ADDRESS AXES RATE_HZ RANGE_G RANGE_DPS FAULT, with motion on standard input.
 // The fault lasts from 2 s to 4 s; fault 9 is a processor too busy to poll from 2 s to 32 s.
@@ -32,7 +32,7 @@ static ck_health_t bus_write(uint8_t address, uint8_t reg, uint8_t value) {
 }
 
 int main(int count, char **words) {
-  static const ck_bus_t bus = {bus_read, bus_write};
+  static const ck_bus_t bus = {bus_read, bus_write, 255};
   static float motion[6 * 1000];
   int given[8] = {0};
   for (int i = 1; i < count && i < 8; i++) given[i] = atoi(words[i]);
@@ -60,7 +60,7 @@ int main(int count, char **words) {
       if (given[7] == 10 && now_ms == 1999) break;
     }
   }
-  printf("%u %u\n", sensor.overflows, imu->writes);
+  printf("%u %u %d\n", sensor.overflows, imu->writes, imu->chip->is_low_power(imu));
   free(imu);
   return 0;
 }

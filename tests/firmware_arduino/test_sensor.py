@@ -6,8 +6,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import collarkit
 from collarkit.emulation.simavr import SOURCES
 from collarkit.emulation.uno import Fault
+from collarkit.features.settings import WindowSettings, make_sampling
+from collarkit.recordings.resample import resample
+from collarkit_codegen.spec.boards import NANO_33_IOT
 from collarkit_codegen.spec.choices import RATES_HZ
 from collarkit_codegen.targets.arduino.export import LIBRARY
 from collarkit_codegen.toolchain import run_tool
@@ -40,9 +44,14 @@ def rig(tmp_path_factory):
         *lines, last = [line.split() for line in output.decode().splitlines()]
         rows = np.array([line for line in lines if "gap" not in line], int).reshape(-1, 2 + axes)
         gaps = [(int(line[0]), int(line[1])) for line in lines if "gap" in line]
-        overflows, writes = map(int, last)
+        overflows, writes, low_power = map(int, last)
         return SimpleNamespace(
-            t_ms=rows[:, 0], samples=rows[:, 2:], gaps=gaps, overflows=overflows, writes=writes
+            t_ms=rows[:, 0],
+            samples=rows[:, 2:],
+            gaps=gaps,
+            overflows=overflows,
+            writes=writes,
+            low_power=low_power,
         )
 
     return run
@@ -96,3 +105,28 @@ def test_an_overflow_is_a_counted_gap_and_keeps_the_axes_in_step(rig, chip, faul
 def test_a_foreign_chip_is_never_written_to(rig):
     got = rig((0x00, 0x68))
     assert (got.gaps[-1][1], got.writes, len(got.samples)) == (FOREIGN, 0, 0)
+
+
+def tone(hz, rate_hz, seconds):
+    wave = 0.3 * np.sin(2 * np.pi * hz * np.arange(seconds * rate_hz) / rate_hz)
+    return np.column_stack([0 * wave, 0 * wave, 1 + wave])
+
+
+@pytest.mark.parametrize("chip", ["lsm6ds3", "lsm6dsox"])
+@pytest.mark.parametrize("rate_hz", [13, 26, 52])
+def test_an_lsm6_keeps_the_filter_that_training_copies_in_either_mode(rig, chip, rate_hz):
+    for hz in (2, 5, 9, 15, 21):
+        recording = collarkit.read(tone(hz, 104, 20), rate=104)
+        sampling = make_sampling([recording], WindowSettings(), rate_hz, 3, NANO_33_IOT)
+        (run,) = resample(recording, sampling)
+        got = rig(CHIPS[chip], 3, rate_hz, motion=np.pad(tone(hz, 1000, 1), [(0, 0), (0, 3)]))
+        assert got.low_power == (rate_hz < 52)
+        expected = run.samples[20:-20, 2].std()
+        assert got.samples[5:, 2].std() == pytest.approx(expected, rel=0.04, abs=3)
+
+
+@pytest.mark.parametrize("rate_hz", [13, 26])
+def test_low_power_noise_is_far_below_what_training_and_stillness_allow(rig, rate_hz):
+    got = rig(CHIPS["lsm6ds3"], 3, rate_hz, ranges=(16, 2000))
+    assert got.low_power
+    assert got.samples.std(axis=0).max() < 3

@@ -58,7 +58,7 @@ def test_a_later_export_reuses_name_key_and_calibration(collarkit, simple):
 def test_a_damaged_collar_file_is_named_without_its_key(collarkit):
     collars.save_collar(ARCHIE)
     (path,) = home().glob("collars/*")
-    path.write_text(path.read_text().replace('"version": 1', '"version": 2'))
+    path.write_text(path.read_text().replace('"version": 2', '"version": 3'))
     said = collarkit.fails("export", *NANO, "-o", "Cat")
     assert (str(path) in said, "5a5a" in said) == (True, False)
 

@@ -46,6 +46,7 @@ def failures(found):
 @pytest.fixture
 def examine(collarkit, monkeypatch):
     collars.save_collar(ARCHIE)
+    monkeypatch.setattr("collarkit.doctor.power.LEAVING_S", 0)
 
     def run(board):
         board.run(2)
@@ -91,11 +92,11 @@ def test_a_sound_nano_passes_every_check(examine, monkeypatch):
     assert {outcome for outcome, _ in found.values()} == {"ok"}
     assert list(found) == [
         *("Firmware", "Sensor", "Last reset", "Flash", "Radio", "Radio link"),
-        *("Rate", "Gravity", "Noise", "Clock"),
+        *("Rate", "Gravity", "Noise", "Clock", "Standby"),
     ]
     assert found["Sensor"][1] == "The LSM6DS3 (id 0x69) is working."
     assert found["Last reset"][1] == "The power came on."
-    figures = [float(re.match(r"[-+.\d]+", found[name][1])[0]) for name in list(found)[6:]]
+    figures = [float(re.match(r"[-+.\d]+", found[name][1])[0]) for name in list(found)[6:10]]
     assert figures == pytest.approx([104 * 1.02, 1, 2.3, -1], abs=0.25)
 
 
@@ -126,6 +127,7 @@ def test_an_uno_has_its_sensor_checked(examine):
         ({}, lambda nano: nano.play(bouts(("still", 5)), MOTION_HZ), "Noise", "firm table"),
         ({}, lambda nano: nano.play(np.array([[0, 0, 1, 9e3, 0, 0]]), 1), "Noise", "all on gx"),
         ({"clock_error": 0.05}, None, "Clock", "wrong length"),
+        ({}, lambda nano: nano.hang(Hang.STANDBY), "Standby", "did not wake it"),
     ],
 )
 def test_each_fault_fails_its_own_check_and_no_other(examine, hardware, harm, subject, cure):
@@ -167,3 +169,20 @@ def test_a_radio_that_is_not_heard_or_has_another_key_fails(examine, monkeypatch
 def test_a_port_with_no_board_is_named(collarkit):
     failed = failures(findings(collarkit.run("doctor", "--port", "nothing")))
     assert "not a serial port" in failed["Link"]
+
+
+@pytest.mark.parametrize(
+    ("flashed", "millivolts", "outcome", "words"),
+    [
+        (True, 3900, "ok", "3.90 V"),
+        (True, 3300, "FAILED", "Charge it"),
+        (True, 0, "skipped", "check the divider"),
+        (False, 3900, "FAILED", "does not read pin A2"),
+    ],
+)
+def test_a_named_divider_is_checked(examine, flashed, millivolts, outcome, words):
+    collars.save_collar(wired := ARCHIE.model_copy(update={"battery_pin": "A2"}))
+    nano = start(collar=wired if flashed else ARCHIE)
+    nano.set_cell(millivolts)
+    found, text = examine(nano)["Battery"]
+    assert (found, words in text) == (outcome, True)

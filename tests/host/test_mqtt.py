@@ -20,7 +20,7 @@ from collarkit.diary.home_assistant import _ACTIVITY, slug
 from collarkit.emulation.direct import START_S, DirectTransport
 from collarkit.link.mqtt import Publisher, read_broker
 from collarkit.link.watcher import Label
-from support.collar import MOTION_HZ, bouts, diary_totals, start
+from support.collar import ARCHIE, MOTION_HZ, bouts, diary_totals, start
 from support.diaries import ODD_CLASS, ODD_PET, wait_for, write
 
 HOST, PASSWORD = "127.0.0.1", "p@ss/w:rd"
@@ -83,8 +83,9 @@ def broker(tmp_path, monkeypatch):
 
 @pytest.fixture
 def log(collarkit, monkeypatch):
-    """Collects three minutes of walking from an emulated collar."""
-    nano = start()
+    """Collects three minutes of walking from an emulated collar, whose cell is low."""
+    nano = start(collar=ARCHIE.model_copy(update={"battery_pin": "A2"}))
+    nano.set_cell(3680)
     nano.play(bouts(("walking", 10)), MOTION_HZ)
     nano.run(181)
     monkeypatch.setattr("collarkit.link.logger.UsbTransport", lambda _: DirectTransport(nano))
@@ -105,7 +106,7 @@ def sensors(seen):
     for topic, payload in seen.copy().items():
         if topic.endswith("/config"):
             config = json.loads(payload)
-            assert re.fullmatch(r"homeassistant/sensor/[a-zA-Z0-9_-]+/config", topic)
+            assert re.fullmatch(r"homeassistant/(binary_)?sensor/[a-zA-Z0-9_-]+/config", topic)
             assert config["unique_id"] == topic.split("/")[2]
             assert config["device"]["identifiers"]
             assert config["value_template"].startswith("{{ value_json.value ")
@@ -123,6 +124,9 @@ def test_once_over_tls_with_a_password(broker, log):
     with broker.home_assistant() as (_, seen):
         wait_for(lambda: sensors(seen).get(("tom", "Activity")) == "walking")
         wait_for(lambda: sensors(seen).get(("tom", "walking today")) in ("2.9", "3.0"))
+        wait_for(lambda: sensors(seen).get(("tom", "Time since charge")) == "0.1")
+        battery = [sensors(seen)["tom", name] for name in ("Battery", "Cell", "Battery low")]
+        assert battery == ["15", "3.68", "ON"]
         config = json.loads(seen["homeassistant/sensor/collarkit-tom-minutes-walking/config"])
     kind = [config[key] for key in ("device_class", "unit_of_measurement", "state_class")]
     assert kind == ["duration", "min", "total"]

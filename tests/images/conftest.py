@@ -16,10 +16,33 @@ from collarkit.verification.compare import expected_rows
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.spec.model_file import load_model
 from collarkit_codegen.spec.operations import AXES
+from images.nano.board import RealNano
+from images.nano.chip import Image
 from support.chips import Bus, Rig, load_chips
 from support.recordings import save
 
 LONGEST_MINUTES = 15
+
+
+@pytest.fixture(scope="module")
+def image(request):
+    if not (path := request.config.getoption("--nano-image")):
+        pytest.skip("Give --nano-image.")
+    return Image(path)
+
+
+@pytest.fixture
+def start(image):
+    """A function that powers on a Nano with that image."""
+    started = []
+
+    def power_on(**hardware):
+        started.append(RealNano(image, **hardware))
+        return started[-1]
+
+    yield power_on
+    for nano in started:
+        nano.bluetooth.close()
 
 
 @dataclass

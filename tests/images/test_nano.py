@@ -7,30 +7,8 @@ from collarkit.emulation.nano import LSM6DS3, LSM6DSOX, RadioLink
 from collarkit.link import ble, collars
 from collarkit.link.connection import Mode
 from collarkit.link.minutes import ask_status
-from images.nano.board import RealNano
-from images.nano.chip import Image
 from images.nano.system import Cause
 from support.collar import MOTION_HZ, Air, by_air, by_usb, stream, turning_over
-
-
-@pytest.fixture(scope="module")
-def image(request):
-    if not (path := request.config.getoption("--nano-image")):
-        pytest.skip("Give --nano-image.")
-    return Image(path)
-
-
-@pytest.fixture
-def start(image):
-    started = []
-
-    def power_on(**hardware):
-        started.append(RealNano(image, **hardware))
-        return started[-1]
-
-    yield power_on
-    for nano in started:
-        nano.bluetooth.close()
 
 
 def visit(nano, **link):
@@ -59,9 +37,11 @@ def reach_from_commands(nano, monkeypatch):
 
 @pytest.mark.parametrize("sensor", [LSM6DS3, LSM6DSOX], ids=["LSM6DS3", "LSM6DSOX"])
 def test_doctor_finds_nothing_wrong(start, sensor, collarkit, monkeypatch):
-    reach_from_commands(start(sensor=sensor), monkeypatch)
+    reach_from_commands(nano := start(sensor=sensor), monkeypatch)
     said = collarkit("doctor", "--port", "emulated").out
-    assert [line.split()[0] for line in said.splitlines()[2:]] == ["ok"] * 10
+    outcomes = [line.split()[0] for line in said.splitlines()[2:] if line[0] != " "]
+    assert outcomes == ["ok"] * (12 if nano.collar.battery_pin else 11)
+    assert "its alarm woke it" in said
     assert f"id {sensor:#x}" in said
 
 

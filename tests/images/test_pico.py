@@ -140,6 +140,23 @@ def test_a_cable_pulled_during_log_loses_no_seconds_and_the_board_idles_again(pi
     assert (sum(second_minute.values()), "unknown" in second_minute) == (60, False)
 
 
+def test_it_sleeps_on_a_cell_only_and_answers_when_it_is_plugged_in(pico):
+    pico.run(STARTED_S)
+    assert pico.slept_s == 0
+    pico.plugged = False
+    pico.run(3)
+    before_s = pico.slept_s
+    pico.run(20)
+    share = (pico.slept_s - before_s) / 20
+    print(f"On a cell, it was in lightsleep for {share:.0%} of the time.")
+    assert share > 0.8
+    pico.plugged = True
+    assert (by_usb(pico).hello().overflows, pico.resets) == (0, 0)
+    before_s = pico.slept_s
+    pico.run(3)
+    assert pico.slept_s == before_s
+
+
 def test_the_watchdog_ends_a_hang(pico):
     pico.run(STARTED_S)
     with serial_port(pico) as port:

@@ -56,6 +56,7 @@ class Board:
     arduino: Arduino | None = None
     sensor_is_built_in: bool = False
     log_is_in_program_flash: bool = False  # so an upload wipes it
+    has_standby: bool = False  # its firmware answers the `standby` request
     radio_cure: str = ""  # what to do if its radio does not start
 
     @property
@@ -135,6 +136,7 @@ NANO_33_IOT = Board(
     ),
     sensor_is_built_in=True,
     log_is_in_program_flash=True,
+    has_standby=True,
     radio_cure=(
         "Update its NINA firmware to 3.0.0 or later, under Tools > Firmware Updater in the Arduino "
         "IDE. That replaces the sketch, so then run `collarkit flash` again."

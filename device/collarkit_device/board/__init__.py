@@ -7,7 +7,7 @@ import sys
 from binascii import crc32
 from time import sleep_us, ticks_ms  # type: ignore[attr-defined]
 
-from machine import I2C, Pin, unique_id
+from machine import ADC, I2C, Pin, unique_id
 
 from ..arithmetic import since
 from ..viper import const
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .. import hardware
+    from .power import Power
 
 _BOUNCE_MS = const(50)
 # Frequent garbage collection stops after this long, when the sensor's driver has been loaded. While
@@ -98,12 +99,19 @@ class Board:
     def open_panel(self) -> "hardware.Panel":
         return _Panel(self._settings)
 
+    def pin_mv(self, pin: int) -> int:
+        adc = ADC(Pin(pin))
+        if hasattr(adc, "read_uv"):  # an ESP32, which needs its widest range and its calibration
+            adc.init(atten=ADC.ATTN_11DB)
+            return int(adc.read_uv()) // 1000
+        return int(adc.read_u16()) * 3300 >> 16
+
     def light(self, on: bool) -> None:
         if self._light:
             self._light.value(on)
 
 
-async def _serve(collar: "hardware.Program", board: Board) -> None:
+async def _serve(collar: "hardware.Program", board: Board, power: "Power | None") -> None:
     """Polls the collar for ever, as one asyncio task.
 
     An exception is printed and the tracker restarts, so a few seconds count as unknown.
@@ -119,6 +127,10 @@ async def _serve(collar: "hardware.Program", board: Board) -> None:
             board.usb.write(text.getvalue().replace("\n", "\r\n").encode())
             collar.stop()
             sleep_ms = 1000
+        if power:
+            await asyncio.sleep(0)  # so that a radio task that was cancelled can end
+            if power.rest(sleep_ms):
+                continue
         await asyncio.sleep_ms(sleep_ms)  # type: ignore[attr-defined]
 
 
@@ -139,9 +151,13 @@ def run(build: "Callable[[Board], hardware.Program]") -> None:
     # together, so the rest of a small heap is not fragmented.
     gc.threshold(512)  # type: ignore[attr-defined]
     try:
-        collar = build(board)
+        collar, power = build(board), None
+        if getattr(collar_settings, "SAVE_POWER", True):
+            from .power import this_power
+
+            power = this_power(collar)
         asyncio.create_task(_loaded())
-        asyncio.run(_serve(collar, board))
+        asyncio.run(_serve(collar, board, power))
     finally:
         board.processor.stop_watchdog()
         gc.threshold(-1)  # type: ignore[attr-defined]

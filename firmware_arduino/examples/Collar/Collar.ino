@@ -33,6 +33,8 @@ const ck_collar_board_t board = {
     .remember = ck_samd21::remember,
     .noise = ck_samd21::noise,
     .light = light,
+    .pin_mv = ck_samd21::pinMv,
+    .test_standby = ck_samd21::testStandby,
 };
 
 void setup() {

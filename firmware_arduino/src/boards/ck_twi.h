@@ -76,7 +76,7 @@ static ck_health_t write(uint8_t address, uint8_t reg, uint8_t value) {
   return finish();
 }
 
-static const ck_bus_t bus = {read, write};
+static const ck_bus_t bus = {read, write, 0};
 
 }  // namespace ck_twi
 

@@ -1,11 +1,10 @@
 #include <string.h>
 
 #include "../pipeline/ck_math.h"
+#include "ck_collar_power.h"
 #include "ck_collar_state.h"
 #include "ck_hmac.h"
 
-#define LONG_SLEEP_MS 250  // the smaller FIFO holds 2 s, and starting the radio takes half of that
-#define SHORT_SLEEP_MS 5
 #define LONGEST_HANG_MS 3600000ul  // after a longer break, the missed minutes are not filled in
 // `live` ends this long after the last request, since a computer whose cable is pulled sends no
 // `bye`.
@@ -132,6 +131,7 @@ void ck_collar_begin(const ck_collar_board_t *board, const ck_identity_t *identi
   self->log.counters = (uint8_t)(self->minute.labels + (model ? model->event_counters : 0));
   ck_log_load(&self->log, random_id());
   ck_radio_begin();
+  ck_power_begin();
   resume_minutes();
 }
 
@@ -140,7 +140,9 @@ static void count_time(void) {
   while (ck_minute_count(&self->minute, ck_tracker_counted(&self->tracker), now_ms)) {
     uint8_t counters[CK_LOG_MAX_COUNTERS];
     ck_minute_seconds(&self->minute, counters);
-    if (self->tracker.model) {
+    // A collar that has stopped for a flat cell logs only the minute in which it stopped.
+    bool skipped = ck_power_is_stopped() && counters[self->minute.labels - 1] == 60;
+    if (self->tracker.model && !skipped) {
       put_events(self->tracker.model, counters + self->minute.labels);
       ck_log_add(&self->log, self->boot_id, self->uptime, counters);
     }
@@ -168,13 +170,12 @@ static bool samples_must_wait(void) {
 uint16_t ck_collar_poll(void) {
   count_time();
   listen_to_usb();
+  if (!ck_power_poll()) return ck_power_sleep_ms();
   ck_radio_poll();
   while (!samples_must_wait() && ck_tracker_poll(&self->tracker, self->board->now_ms())) {
     if (is_live(&self->usb)) ck_tracker_send_label(&self->tracker, &self->usb.link);
     if (is_live(&self->air.peer)) ck_tracker_send_label(&self->tracker, &self->air.peer.link);
   }
   ck_air_send();
-  bool busy = self->radio.on || self->tracker.mode != CK_CLASSIFYING ||
-                   self->tracker.sensor.health == CK_STARTING;
-  return busy ? SHORT_SLEEP_MS : LONG_SLEEP_MS;
+  return ck_power_sleep_ms();
 }

@@ -10,13 +10,15 @@
 #define CK_USB_PACKET_BYTES 63  // a full 64 would need an empty packet after it
 #define CK_GAIN_ONE 16384
 
-// One collar's name, key and calibration. `collarkit export` writes it from the computer's copy.
+// One collar's name, key, calibration and wiring.
+// `collarkit export` writes it from the computer's copy.
 typedef struct {
   uint32_t id;
   const char *name;  // UTF-8
   uint8_t key[CK_KEY_BYTES];
   int16_t offsets[CK_MAX_AXES];  // subtracted from each sample
   int16_t gains[3];              // the acceleration is then multiplied by gain / CK_GAIN_ONE
+  uint8_t battery_pin;           // the pin that a divider gives half the cell's voltage; 0 if none
 } ck_identity_t;
 
 typedef struct {
@@ -53,6 +55,13 @@ typedef enum {
   CK_SOFTWARE_RESET,  // as after an upload
 } ck_reset_t;
 
+#define CK_STANDBY_TEST_MS 500
+
+typedef struct {
+  uint16_t slept_ms;  // by the clock, of the CK_STANDBY_TEST_MS that were asked for
+  bool woken_by_usb;  // in a second standby, as when the cable is plugged in
+} ck_standby_test_t;
+
 // The hardware that the collar needs from a board. Any of these callbacks may hang. The board's
 // watchdog then resets it, and the program begins again.
 typedef struct {
@@ -68,6 +77,10 @@ typedef struct {
   void (*remember)(uint32_t word);
   uint32_t (*noise)(void);  // entropy, which must differ from one start to the next
   void (*light)(bool on);
+  // The rest may be NULL.
+  uint16_t (*pin_mv)(uint8_t pin);
+  // Leaves USB, goes to standby and wakes, and joins USB again. It may take 1.6 s.
+  ck_standby_test_t (*test_standby)(void);
 } ck_collar_board_t;
 
 // Starts the collar. If `model` is NULL, it can only record.

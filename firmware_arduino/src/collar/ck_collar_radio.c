@@ -1,8 +1,9 @@
 // Decides when the radio is on.
 //
-// Battery life depends mostly on the radio. With no computer nearby, it wakes for 5 s in every 5
-// minutes. It stays off for 59 s for each second that it was on with no authenticated computer, so
-// not even a stranger who keeps connecting can keep it on for more than 1/60 of the time.
+// The radio takes ten times the current of standby. With no computer nearby, it wakes for 5 s in
+// every 5 minutes. It stays off for 59 s for each second that it was on with no authenticated
+// computer, so not even a stranger who keeps connecting can keep it on for more than 1/60 of the
+// time.
 #include "ck_collar_state.h"
 
 #define REST_FACTOR 59
@@ -44,6 +45,10 @@ static void turn_off(void) {
   ck_radio_set_timer(rest_ms > USUAL_REST_MS ? rest_ms : USUAL_REST_MS);
   radio->on = radio->connected = radio->for_owner = false;
   ck_air_restart();
+}
+
+void ck_radio_stop(void) {
+  if (radio->on) turn_off();
 }
 
 static void turn_on(void) {

@@ -1,6 +1,7 @@
 // The requests that only a collar answers. docs/protocol.md lists them.
 #include <string.h>
 
+#include "ck_collar_power.h"
 #include "ck_collar_state.h"
 
 enum { RADIO_WORKS = 1, RADIO_FAILED };
@@ -56,12 +57,17 @@ void ck_collar_receive(ck_peer_t *peer, uint8_t byte) {
   ck_link_t *link = &peer->link;
   if (ck_link_receive(link, byte) != CK_REQUEST) return;
   peer->asked_ms = self->board->now_ms();
+  if (peer == &self->usb) ck_power_note_usb_request();
   if (ck_request_is(link, "status")) {
     status(link);
   } else if (ck_request_is(link, "minutes")) {
     minutes(link);
   } else if (ck_request_is(link, "check")) {
     check(link);
+  } else if (ck_request_is(link, "battery")) {
+    ck_power_serve_battery(link);
+  } else if (ck_request_is(link, "standby")) {
+    ck_power_serve_standby(link);
   } else if (ck_request_is(link, "live")) {
     peer->live = ck_serve_live(link);
   } else if (ck_request_is(link, "bye")) {

@@ -69,6 +69,7 @@ void ck_radio_begin(void);
 void ck_radio_poll(void);
 void ck_radio_set_timer(uint32_t for_ms);  // the radio stays on, or off, for this long from now
 void ck_radio_note_trusted(void);          // call at each authentic record, to keep the radio on
+void ck_radio_stop(void);                  // turns it off, if it is on
 bool ck_radio_wake(void);  // turns it on for the owner; false if it does not start
 
 void ck_air_restart(void);  // forgets the connection, and makes a nonce for the next one

@@ -9,6 +9,7 @@ enum { FIND, CONFIGURE, CLEAR_FIFO, RUN };
 #define POLL_MS 40
 #define SILENCE_MS 300
 #define FROZEN_FRAMES 16
+#define REST_VALUES 156  // a second of three axes at 52 Hz
 
 void ck_sensor_begin(ck_sensor_t *sensor, const ck_bus_t *bus, const ck_driver_t *driver,
                      const ck_sampling_t *sampling) {
@@ -62,6 +63,18 @@ static ck_health_t find(ck_sensor_t *sensor) {
     found = CK_FOREIGN;
   }
   return found;
+}
+
+// A chip that has just been reset is powered down.
+void ck_sensor_stop(ck_sensor_t *sensor) {
+  find(sensor);
+  fail(sensor, CK_ASLEEP);
+}
+
+uint16_t ck_sensor_rest_ms(const ck_sensor_t *sensor) {
+  const ck_sampling_t *sampling = &sensor->sampling;
+  uint32_t values_hz = (uint32_t)sampling->axes * sampling->rate_hz * ck_frames_per_sample(sampling);
+  return (uint16_t)(values_hz > REST_VALUES ? 1000ul * REST_VALUES / values_hz : 1000);
 }
 
 static void clear_fifo(ck_sensor_t *sensor, uint32_t now_ms) {

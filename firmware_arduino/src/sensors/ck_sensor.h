@@ -28,6 +28,7 @@ typedef enum {
 typedef struct {
   ck_health_t (*read)(uint8_t address, uint8_t reg, uint8_t *bytes, uint8_t count);
   ck_health_t (*write)(uint8_t address, uint8_t reg, uint8_t value);
+  uint8_t burst_bytes;  // the most that one read can take; with 0, frames are read one at a time
 } ck_bus_t;
 
 typedef struct ck_sensor ck_sensor_t;
@@ -70,7 +71,14 @@ extern const ck_driver_t ck_lsm6;     // LSM6DS3 and LSM6DSOX
 void ck_sensor_begin(ck_sensor_t *sensor, const ck_bus_t *bus, const ck_driver_t *driver,
                      const ck_sampling_t *sampling);
 
-// At least every 300 ms, call this until it returns CK_NOTHING_NEW. `sample` must hold six values.
+// Powers the chip down. It reports CK_ASLEEP until ck_sensor_begin is called again.
+void ck_sensor_stop(ck_sensor_t *sensor);
+
+// How long the FIFO may be left unread. This fills under two thirds of the smallest FIFO.
+uint16_t ck_sensor_rest_ms(const ck_sensor_t *sensor);
+
+// At least every ck_sensor_rest_ms, call this until it returns CK_NOTHING_NEW. `sample` must hold
+// six values.
 ck_reading_t ck_sensor_poll(ck_sensor_t *sensor, uint32_t now_ms, int16_t *sample);
 
 // For drivers. After one transfer fails the rest are skipped, and reads give zeros.

@@ -8,7 +8,7 @@ from . import common
 @click.group(invoke_without_command=True)
 @click.pass_context
 def collars(context: click.Context) -> None:
-    """List, rename or forget the collars that this computer knows."""
+    """List, rename or forget the collars that this computer knows, or name a battery's pin."""
     if not context.invoked_subcommand:
         context.invoke(list_collars)
 
@@ -44,6 +44,25 @@ def rename(old: str, new: str) -> None:
         f"The collar is now named {renamed.name!r}. To rename its pet too, use `collarkit diary "
         "rename`."
     )
+
+
+@collars.command()
+@click.argument("name")
+@click.argument("pin", required=False)
+def battery(name: str, pin: str | None) -> None:
+    """Name the pin to which a divider gives half of the cell's voltage.
+
+    PIN is A0, A2, A3, A6 or A7 on a Nano 33 IoT, a GPIO number on a MicroPython board, or `none`.
+    Without it, this shows the present pin.
+    """
+    from ..link.collars import find_collar, set_battery_pin
+
+    collar = find_collar(name)
+    if pin is not None:
+        collar = set_battery_pin(collar, None if pin.lower() == "none" else pin)
+    wiring = f"its divider on pin {collar.battery_pin}" if collar.battery_pin else "no divider"
+    advice = "" if pin is None else " Flash it again for that to take effect."
+    click.echo(f"{collar.name!r} has {wiring}.{advice}")
 
 
 @collars.command()

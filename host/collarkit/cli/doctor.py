@@ -13,7 +13,7 @@ from collarkit_codegen.errors import CollarError
 def doctor(port: str | None) -> None:
     """Check this computer's tools, or a board.
 
-    A board must have collarkit's firmware, and lie still for about fifteen seconds. The output
+    A board must have collarkit's firmware, and lie still for about twenty seconds. The output
     holds no key, so it can be pasted into a bug report.
     """
     from ..doctor.computer import check_computer, describe_computer

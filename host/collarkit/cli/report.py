@@ -116,6 +116,8 @@ def print_report(report: PetReport) -> None:
     notices = report.notices
     for line in (*(notice.text for notice in notices.current), notices.summary, *report.remarks):
         click.echo(line)
+    if report.battery:
+        click.echo(report.battery_line)
     click.echo()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from .battery import Battery
 from .quarters import Kind
 from .report import PetReport
 
@@ -43,6 +44,17 @@ def _days(reports: list[PetReport]) -> Iterator[dict[str, Any]]:
             }
 
 
+def _battery(battery: Battery) -> dict[str, Any]:
+    return {
+        "utc_s": round(battery.utc_s),
+        "hours_since_charge": round(battery.uptime_s / 3600, 1),
+        "volts": battery.cell_mv / 1000 if battery.cell_mv else None,
+        "percent": battery.percent,
+        "low": battery.is_low,
+        "flat": battery.is_flat,
+    }
+
+
 def _pet(report: PetReport) -> dict[str, Any]:
     notices = report.notices
     return {
@@ -60,6 +72,7 @@ def _pet(report: PetReport) -> dict[str, Any]:
             }
             for notice in notices.current + notices.earlier
         ],
+        "battery": report.battery and _battery(report.battery),
         "untimed_minutes": report.untimed,
         "misdated_minutes": report.misdated,
         "undated": [

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from collarkit_codegen.spec.choices import UNKNOWN
 
+from .battery import Battery
 from .days import Days
 from .quarters import Kind
 
@@ -38,6 +39,11 @@ _ACTIVITY = {
         "{{ value_json.value if now().timestamp() < value_json.until else '" + UNKNOWN + "' }}"
     ),
 }
+_READING = {"entity_category": "diagnostic", "value_template": "{{ value_json.value }}"}
+_PERCENT = _READING | {"device_class": "battery", "unit_of_measurement": "%"}
+_VOLTS = _READING | {"device_class": "voltage", "unit_of_measurement": "V"}
+_HOURS = _READING | {"device_class": "duration", "unit_of_measurement": "h"}
+_LOW = _READING | {"device_class": "battery"}
 
 
 class _Sensor(NamedTuple):
@@ -46,6 +52,7 @@ class _Sensor(NamedTuple):
     value: object
     when: dict[str, object]
     settings: Mapping[str, object]
+    platform: str = "sensor"
 
 
 def slug(name: str) -> str:
@@ -73,8 +80,24 @@ def _totals(days: Days, day: date, word: str, folder: str) -> Iterator[_Sensor]:
             yield _Sensor(path, f"{name} time {word}", seconds, when, _SECONDS)
 
 
+def _battery(battery: Battery) -> Iterator[_Sensor]:
+    if battery.cell_mv:
+        yield _Sensor("battery/percent", "Battery", battery.percent, {}, _PERCENT)
+        yield _Sensor("battery/volts", "Cell", round(battery.cell_mv / 1000, 2), {}, _VOLTS)
+        low = "ON" if battery.is_low else "OFF"
+        yield _Sensor("battery/low", "Battery low", low, {}, _LOW, "binary_sensor")
+    hours = round(battery.uptime_s / 3600, 1)
+    yield _Sensor("battery/hours", "Time since charge", hours, {}, _HOURS)
+
+
 def messages(
-    days: Days, title: str, activity: str, now_s: float, prefix: str, status_topic: str | None
+    days: Days,
+    title: str,
+    activity: str,
+    now_s: float,
+    prefix: str,
+    status_topic: str | None,
+    battery: Battery | None = None,
 ) -> dict[str, str]:
     """Each topic's payload. A sensor's description comes before its value."""
     today, until_s = days.dates[-1], int(now_s // _RENEW_S * _RENEW_S) + ACTIVITY_LASTS_S
@@ -83,12 +106,13 @@ def messages(
         *_totals(days, today, "today", ""),
         # Minutes that are collected after midnight reach only these.
         *_totals(days, today - timedelta(1), "yesterday", "yesterday/"),
+        *(_battery(battery) if battery else ()),
     ]
     pet, found = f"{ROOT}/{slug(days.pet)}", {}
     for sensor in sensors:
         topic = f"{pet}/{sensor.path}"
         unique_id = topic.replace("/", "-")
-        found[f"{prefix}/sensor/{unique_id}/config"] = json.dumps(
+        found[f"{prefix}/{sensor.platform}/{unique_id}/config"] = json.dumps(
             {
                 "name": sensor.title,
                 "unique_id": unique_id,

@@ -12,6 +12,7 @@ from collarkit_codegen.errors import CollarError
 
 from ..arrays import Floats, Ints, Mask
 from ..recordings.label_names import label_key
+from .battery import Battery, latest_battery
 from .days import LONGEST_DAYS, Days, Series, Timeline, midnight_s, read_days
 from .notices import Notices, find_notices
 from .pets import title_of
@@ -59,6 +60,7 @@ class PetReport:
     undated: list[UndatedTotals]
     left_out: list[LeftOut]
     known_names: list[str]  # of the whole diary, in the order that gives them their colours
+    battery: Battery | None  # only in a report up to today
 
     @property
     def title(self) -> str:
@@ -125,6 +127,13 @@ class PetReport:
             for one, amount in amounts.items()
             if one not in gone
         ]
+
+    @property
+    def battery_line(self) -> str:
+        if not self.battery:
+            return ""
+        heard = datetime.fromtimestamp(self.battery.utc_s, self.zone)
+        return f"{self.battery} That was at {heard:%H:%M} on {short_date(heard.date())}."
 
     def _estimate_remark(self) -> list[str]:
         days = self.days
@@ -201,6 +210,7 @@ def read_reports(
             ]
             left_out = [one for one in diary.left_out() if one.pet == pet]
             names = diary.names()
+            battery = latest_battery(diary, pet) if day == today else None
         has_latest = last and last[0] > from_s
         reports.append(
             PetReport(
@@ -215,6 +225,7 @@ def read_reports(
                 undated=undated,
                 left_out=[s for s in left_out if s.to_utc_s > shown_s and s.from_utc_s < end_s],
                 known_names=names,
+                battery=battery,
             )
         )
     return reports

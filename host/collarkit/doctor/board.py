@@ -16,6 +16,7 @@ from ..link.minutes import Status, ask_status
 from ..link.transport import LinkLost
 from ..link.usb import UsbTransport
 from .finding import Finding, Outcome, judged
+from .power import check_battery, check_standby, start_standby_test
 from .sensor import check_sensor
 
 _SCAN_S = 20
@@ -62,15 +63,24 @@ class _SelfTest:
 
 def check_port(port: str) -> Iterator[Finding]:
     """Checks the board on a port. A failure of the link ends the checks, as a last finding."""
+
+    def connect() -> Connection:
+        return Connection(UsbTransport(port))
+
     try:
-        with Connection(UsbTransport(port)) as connection:
-            yield from _findings(connection)
+        with connect() as connection:
+            hello = connection.settled_hello()
+            yield from _findings(connection, hello)
+            if not BOARDS[hello.board].has_standby:
+                return
+            is_testing = start_standby_test(connection)
+        old = "This firmware has no test of standby. `collarkit flash` updates it."
+        yield check_standby(connect) if is_testing else Finding("Standby", Outcome.SKIPPED, old)
     except CollarError as error:
         yield Finding("Link", Outcome.FAILED, str(error))
 
 
-def _findings(connection: Connection) -> Iterator[Finding]:
-    hello = connection.settled_hello()
+def _findings(connection: Connection, hello: Hello) -> Iterator[Finding]:
     board, collar = BOARDS[hello.board], collar_with_id(hello.collar_id)
     model = f"model {hello.model_id}" if int(hello.model_id, 16) else "no model"
     yield Finding("Firmware", Outcome.OK, f"{hello.firmware}, with {model}.")
@@ -89,6 +99,8 @@ def _findings(connection: Connection) -> Iterator[Finding]:
         yield from check_sensor(connection, nominal_hz, calibration)
         if before:
             yield _clock(before, ask_status(connection))
+    if before and (battery := check_battery(connection, before, collar)):
+        yield battery
 
 
 def _self_test(connection: Connection) -> _SelfTest:

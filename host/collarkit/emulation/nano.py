@@ -17,7 +17,8 @@ _USB, _AIR = 0, 1
 # In the same order as the enum in c/nano/nano.c.
 _Command = IntEnum(
     "_Command",
-    "START RUN STATE PLAY SEND RECEIVE CONNECT DISCONNECT RANGE POWER UPLOAD FAULT HANG CUT WEAR",
+    "START RUN STATE PLAY SEND RECEIVE CONNECT DISCONNECT RANGE POWER UPLOAD FAULT HANG CUT WEAR "
+    "CELL",
     start=0,
 )
 
@@ -30,6 +31,7 @@ class Hang(IntEnum):
     RADIO_START = 2
     RADIO_SEND = 3
     RADIO_BROKEN = 4  # not a hang: the radio reports that it cannot start
+    STANDBY = 5
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class State(NamedTuple):
     resets: int  # by the watchdog
     flash_bytes_written: int
     most_erases: int  # of any row
+    sensing: int  # the sensor is not powered down
     radio_name: bytes
 
 
@@ -83,7 +86,7 @@ class Nano:
         self._take_state(self.engine.command(_Command.STATE, 0, 0, b""))
 
     def _take_state(self, result: bytes) -> None:
-        self.state = State(*struct.unpack("<10Q11sx", result))
+        self.state = State(*struct.unpack("<11Q11sx", result))
 
     @property
     def seconds(self) -> float:
@@ -129,6 +132,10 @@ class Nano:
 
     def set_power(self, on: bool) -> None:
         self._command(_Command.POWER, on)
+
+    def set_cell(self, millivolts: int) -> None:
+        """Sets the voltage that a divider would see. It does not affect the board's power."""
+        self._command(_Command.CELL, millivolts)
 
     def upload(self) -> None:
         """Wipes the log and resets the board, as any upload does."""

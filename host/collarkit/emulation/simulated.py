@@ -164,6 +164,9 @@ class SimulatedCollar:
     def set_power(self, on: bool) -> None:
         self.board.set_power(on)
 
+    def set_cell(self, millivolts: int) -> None:
+        self.board.set_cell(millivolts)
+
     def set_fault(self, fault: int) -> None:
         self.board.imu.set_fault(int(fault))
 

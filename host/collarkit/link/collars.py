@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.output import new_file
-from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.collar import Collar, check_battery_pin
 from collarkit_codegen.spec.model import check_name
 
 from ..home import home
@@ -18,7 +18,7 @@ DEFAULT_NAME = "collar"
 
 
 class _File(BaseModel):
-    version: Literal[1]
+    version: Literal[1, 2]  # version 2 added the battery's pin
     collar: Collar
 
 
@@ -43,7 +43,7 @@ def save_collar(collar: Collar) -> None:
     with new_file(path) as draft:
         draft.touch(0o600)
         draft.write_text(
-            _File(version=1, collar=collar).model_dump_json(indent=2), encoding="utf-8"
+            _File(version=2, collar=collar).model_dump_json(indent=2), encoding="utf-8"
         )
 
 
@@ -91,6 +91,15 @@ def rename_collar(collar: Collar, name: str) -> Collar:
         raise CollarError(f"There is already a collar named {name!r}. Give another name.")
     save_collar(renamed := collar.model_copy(update={"name": _checked(name)}))
     return renamed
+
+
+def set_battery_pin(collar: Collar, pin: str | None) -> Collar:
+    try:
+        checked = None if pin is None else check_battery_pin(pin.strip().upper().removeprefix("GP"))
+    except ValueError as error:
+        raise CollarError(f"The battery cannot be on pin {str(pin)[:20]!r}: {error}.") from error
+    save_collar(wired := collar.model_copy(update={"battery_pin": checked}))
+    return wired
 
 
 def forget_collar(collar: Collar) -> None:

@@ -10,8 +10,10 @@ from collarkit_codegen.spec.boards import BOARDS
 from collarkit_codegen.spec.choices import UNKNOWN
 
 from ..diary.backlog import Backlog
+from ..diary.battery import note_battery
 from ..diary.pets import Source
 from ..diary.store import Diary
+from .battery import ask_battery
 from .connection import Connection, Hello
 from .messages import Garbled, Message
 from .minutes import Legend, ask_status, collect
@@ -35,9 +37,10 @@ class Follower:
     pet: str | None  # the owner's choice, which the diary remembers
     uno_name: str = "classroom"  # an UNO has no name of its own
     watcher: Watcher = field(default_factory=Watcher)
-    # These two can outlast the connection.
+    # These can outlast the connection.
     backlog: Backlog | None = None
     warned: set[str] = field(default_factory=set)
+    told_battery: dict[str, object] = field(default_factory=dict)  # the gist, for each collar
 
     def run(
         self, keep_going: Callable[[], bool], *, once: bool, hello: Hello | None = None
@@ -104,10 +107,15 @@ class Follower:
     def _collect(self) -> None:
         collected = collect(self.connection, self._hello, self.diary)
         self._pet = collected.pet
+        battery = ask_battery(self.connection, collected.status)
+        note_battery(self.diary, self._source, battery)
         self.watcher.logged(self._pet)
         if collected.minutes or not self._has_collected:
             self.say(str(collected))
         self._has_collected = True
+        if self.told_battery.get(self._source.collar) != battery.gist:
+            self.told_battery[self._source.collar] = battery.gist
+            self.say(f"{self._pet}: {battery}")
         self._warn(collected.warnings)
 
     def _follow_collar(self, keep_going: Callable[[], bool], once: bool) -> None:

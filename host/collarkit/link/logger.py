@@ -40,6 +40,7 @@ class Logger:
     hold_radio: bool = False  # for live labels, at the cost of the collar's battery
     _stop: threading.Event = field(default_factory=threading.Event)
     _warned: set[str] = field(default_factory=set)
+    _told_battery: dict[str, object] = field(default_factory=dict)
     # The collar id that each port answered with, or "" if it has none or cannot be reached.
     _on_usb: dict[str, str] = field(default_factory=dict)
 
@@ -81,9 +82,8 @@ class Logger:
     def _follower(
         self, connection: Connection, diary: Diary, backlog: Backlog, uno_name: str = ""
     ) -> Follower:
-        return Follower(
-            connection, diary, self.say, self.pet, uno_name, self.watcher, backlog, self._warned
-        )
+        lasting = (backlog, self._warned, self._told_battery)
+        return Follower(connection, diary, self.say, self.pet, uno_name, self.watcher, *lasting)
 
     def _follow_port(self, port: str, one_of_many: bool) -> None:
         uno_name = f"classroom {Path(port).name}" if one_of_many else "classroom"

@@ -31,6 +31,8 @@ REPLIES = {
     "minutes": ("asked", "log", "first", "boot", "uptime", "model_id", "minutes"),
     "legend": ("sequence", "index", "classes", "events", "name"),
     "check": ("reset", "chip_id", "flash_works", "radio"),
+    "battery": ("cell_mv", "is_flat"),
+    "standby": ("started", "asked_ms", "slept_ms", "woken_by_usb"),
     "challenge": ("nonce", "version"),
     "prove": ("proof",),
 }

@@ -169,6 +169,7 @@ class Collected:
     estimated: int
     uncertainty_s: float
     warnings: list[str]
+    status: Status
 
     def __str__(self) -> str:
         text = f"{self.pet}: {self.minutes:,} new minute{'s' * (self.minutes != 1)}."
@@ -223,4 +224,4 @@ def collect(connection: Connection, hello: Hello, diary: Diary) -> Collected:
         added += diary.add_minutes(source, batch)
     loose = diary.loosely_timed(source, start)
     warnings += diary.other_boards(source)
-    return Collected(diary.pet_of(source), added, overwritten, *loose, warnings)
+    return Collected(diary.pet_of(source), added, overwritten, *loose, warnings, status)

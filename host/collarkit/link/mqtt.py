@@ -25,6 +25,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.choices import UNKNOWN
 
+from ..diary.battery import latest_battery
 from ..diary.pets import same_name, title_of
 from ..diary.store import Diary
 from .watcher import Label, Watcher
@@ -191,7 +192,8 @@ class Publisher(Watcher):
                     continue
                 days, activity = recent_days(diary, pet, now_s), self._activity(diary, pet, now_s)
                 title, prefix = title_of(*found), self._broker.prefix
-                state |= messages(days, title, activity, now_s, prefix, self._status)
+                battery = latest_battery(diary, found[0])
+                state |= messages(days, title, activity, now_s, prefix, self._status, battery)
         for topic, payload in state.items():
             if sent.get(topic) != payload:
                 self._client.publish(topic, payload, retain=True)

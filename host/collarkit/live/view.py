@@ -13,6 +13,7 @@ from collarkit_codegen.spec.boards import BOARDS
 from collarkit_codegen.spec.choices import UNKNOWN
 from collarkit_codegen.spec.model import Model
 
+from ..diary.battery import Battery, latest_battery
 from ..diary.database import SHORT_WAIT_S, DiaryUnavailable
 from ..diary.days import recent_days
 from ..diary.store import Diary
@@ -60,6 +61,7 @@ class View(Watcher):
         self._known_names: list[str] = []
         self._trail: deque[Label] = deque(maxlen=_TRAIL_WINDOWS)
         self._today: list[dict[str, Any]] = []
+        self._battery: Battery | None = None
         self._lines: deque[str] = deque(maxlen=4)
         self.state: dict[str, Any] = {}
         self._update()
@@ -130,6 +132,7 @@ class View(Watcher):
         try:
             with Diary(self._diary_path, SHORT_WAIT_S) as diary:
                 days, self._known_names = recent_days(diary, pet, self._now_s()), diary.names()
+                self._battery = latest_battery(diary, pet)
         except DiaryUnavailable:
             return  # the follower reports that, and calls again once it can write
         minutes = dict.fromkeys(self._classes, 0.0) | days.minutes(-1)
@@ -183,6 +186,8 @@ class View(Watcher):
             "confidence": label.confidence if label else None,
             "flag": flag,
             "today": self._today,
+            "battery": str(self._battery or ""),
+            "battery_is_low": bool(self._battery and self._battery.is_low),
             "lines": list(self._lines),
             "colours": list(palette.items()),
             "plot": self._plot(),

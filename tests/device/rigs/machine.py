@@ -6,7 +6,7 @@ from virtual.imu import Imu
 
 imu = Imu(lambda: time.ticks_ms() / 1000)
 pins = {}  # the latest object for each
-sounds = []
+sounds, sleeps = [], []
 
 
 class Pin:
@@ -14,7 +14,7 @@ class Pin:
     held_for = 0  # clock pulses, by a chip that holds SDA low
 
     def __init__(self, number, mode=IN, pull=None, value=None):
-        if number not in list(range(29)) + ["LED"]:
+        if number not in list(range(30)) + ["LED"]:
             raise ValueError("invalid pin")
         self.number, self.level = number, int(mode != Pin.OUT)
         pins[number] = self
@@ -37,6 +37,23 @@ def I2C(number, *, sda, scl, freq):
     return imu
 
 
+class ADC:
+    pins_mv = {29: 4700 / 3}  # noqa: RUF012  (VSYS, on USB)
+
+    def __init__(self, pin):
+        if pin.number not in (26, 27, 28, 29):
+            raise ValueError("Pin doesn't have ADC capabilities")
+        self._number = pin.number
+
+    def read_u16(self):
+        return int(ADC.pins_mv.get(self._number, 600) * 65535 / 3300)
+
+
+def lightsleep(ms):
+    sleeps.append(ms)
+    time.sleep_ms(ms)
+
+
 class PWM:
     def __init__(self, pin, *, freq, duty_u16):
         self.duty_u16 = sounds.append
@@ -48,6 +65,8 @@ PWRON_RESET, WDT_RESET = 1, 3
 CTRL, REASON, SCRATCH4, CHIP_RESET = 0x40058000, 0x40058008, 0x4005801C, 0x40064008
 CLEARING, ENABLE, FRAME_NUMBER = 0x3000, 1 << 30, 0x50110048
 registers = {CTRL: 0, REASON: 0, SCRATCH4: 0, CHIP_RESET: 1 << 8, FRAME_NUMBER: 0}
+GPIO_OUT, RADIO_POWER = 0xD0000010, 1 << 23
+registers[GPIO_OUT] = 0
 plugged = True
 
 

@@ -62,6 +62,11 @@ class I2c(Registers):
         super().__init__(chip)
         self._sensor, self._state = sensor, self.IDLE
         self._flags = self._unanswered = self._data = 0
+        self.busy_us = 0
+
+    def _pass_byte(self):
+        self.chip.now_us += _BYTE_US
+        self.busy_us += _BYTE_US
 
     def glitch(self):
         """Acts as if noise looked like another master's START, so the bus stays busy for ever."""
@@ -80,7 +85,7 @@ class I2c(Registers):
         elif offset == self.ADDR:
             self._start(value >> 1 & 0x7F, reading=value & 1)
         elif offset == self.DATA:
-            self.chip.now_us += _BYTE_US
+            self._pass_byte()
             self._sensor.write(value & 0xFF)
         elif offset <= self.COMMAND < offset + size:  # by itself, or as a byte of CTRLB
             shift = 8 * (self.COMMAND - offset)
@@ -90,7 +95,7 @@ class I2c(Registers):
             super().write(offset, size, value)
 
     def _start(self, address, reading):
-        self.chip.now_us += _BYTE_US
+        self._pass_byte()
         self._state, self._flags = self.OWNER, self.SENT
         self._unanswered = not self._sensor.select(address)
         if reading and not self._unanswered:
@@ -98,7 +103,7 @@ class I2c(Registers):
 
     def _command(self, command):
         if command == self.READ_NEXT:
-            self.chip.now_us += _BYTE_US
+            self._pass_byte()
             self._data, self._flags = self._sensor.read(), self.RECEIVED
         elif command == self.STOP and self._state == self.OWNER:
             self._state = self.IDLE

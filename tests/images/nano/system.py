@@ -1,5 +1,6 @@
 """The SAMD21's clocks, watchdog, flash and pins. Offsets are from its data sheet."""
 
+import math
 import random
 from collections import Counter
 from enum import IntEnum
@@ -31,28 +32,58 @@ class Fixed(Registers):
 
 
 class Adc(Fixed):
-    INTFLAG, RESULT = 0x18, 0x1A
+    """`pins_mv` has the voltage on each channel that is connected. The others float."""
 
-    def __init__(self, chip):
+    INPUTCTRL, INTFLAG, RESULT = 0x10, 0x18, 0x1A
+    CONVERSIONS_US = 900  # the core converts twice, on its slowest clock
+
+    def __init__(self, chip, pins_mv):
         super().__init__(chip, {self.INTFLAG: 1})
-        self._noise = random.Random(chip.now_us)
+        self._noise, self._pins_mv = random.Random(chip.now_us), pins_mv
 
     def read(self, offset, size):
-        is_result = offset == self.RESULT
-        return self._noise.randrange(300, 330) if is_result else super().read(offset, size)
+        if offset != self.RESULT:
+            return super().read(offset, size)
+        self.chip.now_us += self.CONVERSIONS_US
+        mv = self._pins_mv.get(super().read(self.INPUTCTRL, 1) & 0x1F)
+        return self._noise.randrange(300, 330) if mv is None else int(mv * 1024 / 3300)
+
+
+class Oscillators(Fixed):
+    PCLKSR, OSC32K = 0x0C, 0x18
+    RUNSTDBY = 0x40
+
+    def __init__(self, chip):
+        super().__init__(chip, {self.PCLKSR: 0xFFFF})  # all are ready
+
+    @property
+    def rtc_runs_in_standby(self):
+        return bool(self.read(self.OSC32K, 1) & self.RUNSTDBY)
 
 
 class Rtc(Registers):
-    """Only a power cut resets it. It counts at 1,024 Hz, as the firmware sets it up to."""
+    """Only a power cut resets it. It counts at 1,024 Hz, as the firmware sets it up to.
 
-    CTRL, READREQ, STATUS, COUNT = 0x00, 0x02, 0x0A, 0x10
-    RESET, ENABLE, CONTINUOUS, SYNCBUSY = 0x01, 0x02, 0x4000, 0x80
+    A write, or a request for the count, takes a while to cross to its slow clock. The processor
+    sees the count of the last request, unless reading is continuous.
+    """
+
+    CTRL, READREQ, INTENSET, INTFLAG, STATUS, COUNT, COMP = 0x00, 0x02, 0x07, 0x08, 0x0A, 0x10, 0x18
+    RESET, ENABLE, CONTINUOUS, REQUEST, SYNCBUSY = 0x01, 0x02, 0x4000, 0x8000, 0x80
+    INTERRUPT = 3
+    SYNC_US = 200  # six cycles of its 32,768 Hz clock, and a few of the bus's
+    _fetched = _synced_us = 0
 
     def read(self, offset, size):
-        if offset == self.COUNT and self._is_enabled():
-            return int((self.chip.now_us - self._started_us) * 1024 / 1e6) & 0xFFFFFFFF
+        if offset == self.COUNT:
+            if self._is_continuous() and self.chip.now_us >= self._synced_us:
+                self._fetched = self._count()
+            return self._fetched
         if offset == self.STATUS:
-            return self.SYNCBUSY if super().read(self.READREQ, 2) & self.CONTINUOUS else 0
+            if self._is_continuous():
+                return self.SYNCBUSY
+            self.chip.now_us = max(self.chip.now_us, self._synced_us)  # the firmware is waiting
+            return 0
         return super().read(offset, size)
 
     def write(self, offset, size, value):
@@ -61,7 +92,26 @@ class Rtc(Registers):
             return
         if not self._is_enabled():
             self._started_us = self.chip.now_us
+        assert offset != self.COMP or not self._is_continuous(), "This write would stall the bus."
+        if offset in (self.CTRL, self.READREQ, self.COMP):
+            self._synced_us = self.chip.now_us + self.SYNC_US
         super().write(offset, size, value)
+        if offset == self.READREQ and value & self.REQUEST and not value & self.CONTINUOUS:
+            self._fetched = self._count()
+
+    def until_alarm_us(self):
+        """It rings one tick after the count matches. Infinite if its interrupt is not enabled."""
+        assert self.chip.now_us >= self._synced_us, "The alarm was not yet set."
+        if not (super().read(self.INTENSET, 1) & 1 and self.chip.is_enabled(self.INTERRUPT)):
+            return math.inf
+        ticks = self._count() + (super().read(self.COMP, 4) - self._count()) % 2**32 + 1
+        return math.ceil(self._started_us + ticks * 1e6 / 1024 - self.chip.now_us)
+
+    def _count(self):
+        return int((self.chip.now_us - self._started_us) * 1024 / 1e6) & 0xFFFFFFFF
+
+    def _is_continuous(self):
+        return super().read(self.READREQ, 2) & self.CONTINUOUS
 
     def _is_enabled(self):
         return super().read(self.CTRL, 2) & self.ENABLE
@@ -97,6 +147,10 @@ class Flash(Registers):
         self._cells = bytearray(b"\xff" * (FLASH_BYTES - LOG))
         self._page = bytearray(b"\xff" * self.PAGE)
         self._writes = Counter()  # to each row, since it was erased
+
+    @property
+    def sleeps_in_standby(self):
+        return self.read(self.CTRLB, 2) >> 8 & 3 != 3  # SLEEPPRM
 
     def read_cells(self, _core, offset, size, _data):
         return int.from_bytes(self._cells[offset : offset + size], "little")

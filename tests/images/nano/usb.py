@@ -20,19 +20,28 @@ class _Endpoint:
 
 
 class Usb(Registers):
-    CTRLA, INTFLAG, SUMMARY, DESCRIPTORS, ENDPOINTS = 0x00, 0x1C, 0x20, 0x24, 0x100
+    CTRLA, CTRLB, FRAME, INTENCLR, INTENSET, INTFLAG = 0x00, 0x08, 0x10, 0x14, 0x18, 0x1C
+    SUMMARY, DESCRIPTORS, ENDPOINTS = 0x20, 0x24, 0x100
     STATUS_CLEAR, STATUS_SET, STATUS, FLAGS, DISABLE, ENABLE = range(4, 10)  # in each endpoint
-    RESET, END_OF_RESET = 0x01, 0x08
+    RESET, ENABLED, DETACH = 0x01, 0x02, 0x01
+    END_OF_RESET, WAKEUP = 0x08, 0x10
+    DEBOUNCE_US = 100_000  # a computer waits this long before it resets a new device
 
     def __init__(self, chip):
         super().__init__(chip)
         self.unsent, self.received = bytearray(), bytearray()
         self._endpoints = [_Endpoint() for _ in range(8)]
-        self._flags, self._is_open = 0, False
+        self._flags = self._enabled = self._frame = 0
+        self._is_open = self.plugged = False
+        self._joined_us = None  # when the computer first saw the device
 
     def read(self, offset, size):
         if offset == self.INTFLAG:
             return self._flags
+        if offset == self.FRAME:
+            if self._is_open:
+                self._frame = int(self.chip.now_us) // 1000 % 2048
+            return self._frame << 3
         if offset == self.SUMMARY:
             return sum(bool(e.flags & e.enabled) << n for n, e in enumerate(self._endpoints))
         number, register = divmod(offset - self.ENDPOINTS, 32)
@@ -47,6 +56,10 @@ class Usb(Registers):
         number, register = divmod(offset - self.ENDPOINTS, 32)
         if offset == self.INTFLAG:
             self._flags &= ~value
+        elif offset == self.INTENSET:
+            self._enabled |= value
+        elif offset == self.INTENCLR:
+            self._enabled &= ~value
         elif number < 0 or register < self.STATUS_CLEAR:
             super().write(offset, size, value & ~self.RESET if offset == self.CTRLA else value)
         else:
@@ -85,18 +98,39 @@ class Usb(Registers):
 
     def _open(self):
         """Resets the bus, chooses the configuration, and raises DTR."""
-        self._is_open, self._flags = True, self.END_OF_RESET
+        self._is_open = True
+        self._flags |= self.END_OF_RESET
         self.chip.interrupt(_INTERRUPT)
         for request in ((0x00, 0x09, 1), (0x21, 0x22, 3)):
             self._deliver(_CONTROL, struct.pack("<BBH4x", *request), _SETUP)
 
+    def _is_talking(self):
+        """Whether the computer is driving the lines. If so, this sets the WAKEUP flag."""
+        is_ready = super().read(self.CTRLA, 1) & self.ENABLED and super().read(self.DESCRIPTORS, 4)
+        if not (self.plugged and is_ready) or super().read(self.CTRLB, 1) & self.DETACH:
+            self._is_open, self._joined_us = False, None
+            return False
+        self._joined_us = self._joined_us or self.chip.now_us
+        if self.chip.now_us < self._joined_us + self.DEBOUNCE_US:
+            return False
+        if not self._is_open:
+            self._flags |= self.WAKEUP
+        return True
+
+    def wakes_the_chip(self):
+        """Call this in standby, when the device has no clock and cannot answer."""
+        if not self._is_talking():
+            return False
+        assert not self._is_open, "Standby cut off a computer that was connected."
+        assert self._enabled & self.WAKEUP, "A computer got no answer from a new device."
+        return True
+
     def poll(self):
-        """The cable is plugged in at the first send, so a test that sends nothing has no USB."""
-        is_attached = super().read(self.CTRLA, 1) & 0x02 and super().read(self.DESCRIPTORS, 4)
-        if not (self.unsent and is_attached and self.chip.takes_interrupts):
+        if not (self._is_talking() and self.chip.takes_interrupts):
             return
+        assert not self._enabled & self.WAKEUP, "The core's handler never clears this flag."
         if not self._is_open:
             self._open()
-        elif not self._endpoints[_FROM_COMPUTER].status & _BANK_0_READY:
+        elif self.unsent and not self._endpoints[_FROM_COMPUTER].status & _BANK_0_READY:
             packet, self.unsent = self.unsent[:64], self.unsent[64:]
             self._deliver(_FROM_COMPUTER, packet, _BANK_0_DONE)

@@ -34,6 +34,7 @@ class Pico:
         self.plugged = True  # into a computer. It has a battery too, so it runs on without one
         self.open = True  # whether a program on that computer has its port open
         self.seconds = self.busy_s = self.resets = 0
+        self.slept_s = 0  # in `lightsleep`, since the last reset
         self._folder, self._unsent, self._received = folder, b"", b""
         (folder / "flash").write_bytes(flash)
         sources = [HERE / "sensor.c", *_IMU.glob("*.c")]
@@ -72,6 +73,7 @@ class Pico:
         assert line, "The emulator has stopped."
         state = json.loads(line)
         self.seconds, self.busy_s, self.resets = state["seconds"], state["busy_s"], state["resets"]
+        self.slept_s = state["slept_s"]
         self._received += bytes.fromhex(state["received"])
         return True
 

@@ -19,6 +19,10 @@ const WATCHDOG = 0x40058;
 const RING_OSCILLATOR = 0x40060;
 const CHIP_RESET = 0x40064;
 
+// Which clocks run while the processor sleeps. `lightsleep` leaves only the timer's and USB's.
+const SLEEP_ENABLE = 0x400080ac;
+const ALL_CLOCKS = 0x7fff;
+
 class RingOscillator extends BasePeripheral {
   readUint32(offset) {
     const RANDOM_BIT = 0x1c;
@@ -43,6 +47,8 @@ class Chip extends RP2040 {
     this.loadBootrom(bootRom);
     this.flash.set(flash);
     this.busyNs = 0; // all the time that the processor was awake
+    this.sleptNs = 0; // with most of the clocks stopped
+    this.sleepClocks = ALL_CLOCKS;
     this.stalledNs = 0; // for the instruction in progress, by flash or a peripheral
     this.cache = new Int32Array(2 * CACHE_SETS).fill(-1);
 
@@ -122,7 +128,7 @@ class Chip extends RP2040 {
     // rp2040js checks the alignment of this one itself. The reset in its constructor comes here
     // before there is a cache, but reads only the ROM.
     this.throughCache(address);
-    return super.readUint32(address);
+    return address === SLEEP_ENABLE ? this.sleepClocks : super.readUint32(address);
   }
 
   writeUint16(address, value) {
@@ -132,6 +138,7 @@ class Chip extends RP2040 {
 
   writeUint32(address, value) {
     if (address & 3) fail(`An unaligned write to ${address.toString(16)}.`);
+    if (address === SLEEP_ENABLE) this.sleepClocks = value;
     super.writeUint32(address, value);
   }
 
@@ -141,7 +148,9 @@ class Chip extends RP2040 {
     while (clock.nanos < endNs && !this.wantsReset) {
       if (core.waiting) {
         const leftNs = endNs - clock.nanos;
-        clock.tick(clock.nextAlarm ? Math.min(clock.nanosToNextAlarm, leftNs) : leftNs);
+        const waitNs = clock.nextAlarm ? Math.min(clock.nanosToNextAlarm, leftNs) : leftNs;
+        if (this.sleepClocks !== ALL_CLOCKS) this.sleptNs += waitNs;
+        clock.tick(waitNs);
       } else {
         const tookNs = core.executeInstruction() * CYCLE_NS + this.stalledNs;
         this.stalledNs = 0;

@@ -16,6 +16,7 @@ const [bootRomPath, flashPath, toSensor, fromSensor] = process.argv.slice(2);
 const bootRom = new Uint32Array(Uint8Array.from(fs.readFileSync(bootRomPath)).buffer);
 
 const PULLED_UP_PINS = [4, 5, 16]; // SDA, SCL and the button
+const VSYS_CHANNEL = 3; // a third of the supply: USB's through a diode, or else a cell's
 const I2C_BYTE_NS = 22500; // nine bits at 400 kHz
 const TX_EMPTY = 1 << 4;
 
@@ -74,6 +75,7 @@ class Board {
     for (const endNs = this.nowNs + 1e6 * run_ms; this.nowNs < endNs; ) {
       if (plugged && !this.usb.serial) this.usb.plug();
       if (!plugged && this.usb.serial) this.usb.unplug();
+      this.chip.adc.channelValues[VSYS_CHANNEL] = Math.round(((plugged ? 4.7 : 3.8) / 9.9) * 4095);
       this.usb.serve(open);
       this.chip.runUntil(this.chip.clock.nanos + 1e6);
       if (this.chip.wantsReset) this.reset();
@@ -81,6 +83,7 @@ class Board {
     return {
       seconds: this.nowNs / 1e9,
       busy_s: (this.earlierBusyNs + this.chip.busyNs) / 1e9,
+      slept_s: this.chip.sleptNs / 1e9,
       resets: this.resets,
       received: Buffer.from(this.usb.fromBoard.splice(0)).toString("hex"),
     };

@@ -16,7 +16,7 @@ from .mpy_model import identity_source, model_files
 
 PACKAGE = Path(str(resources.files("collarkit_device")))
 PROGRAMS = PACKAGE / "programs"
-MAINS = ("collar.py", "classroom.py", "lesson.py")
+MAINS = ("collar.py", "battery_collar.py", "classroom.py", "lesson.py")
 OLDEST_VERSION = (1, 20)  # enough to run a model, as `verify` does. A board needs a later version
 
 # In the order that `sys.implementation._mpy` numbers them. "" is a build with no native emitter.
@@ -35,6 +35,8 @@ def export_files(
     if model:
         check_fits(model, MICROPYTHON)
     main = "collar.py" if not classroom else "classroom.py" if model else "lesson.py"
+    if collar and collar.battery_pin and not classroom:
+        main = "battery_collar.py"
     package = Path("lib", PACKAGE.name)
     with new_folder(folder, replaces=(folder / package).rglob("*.py")) as draft:
         for source in PACKAGE.rglob("*.py"):

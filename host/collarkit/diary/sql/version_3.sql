@@ -39,6 +39,10 @@ CREATE TABLE logs (
   pet TEXT NOT NULL,                 -- who gets its next minutes
   chosen INTEGER NOT NULL DEFAULT 0, -- the owner named that pet
   apart_from INTEGER REFERENCES logs,
+  battery_utc_s REAL,                -- when the collar last told of its cell
+  battery_uptime_s REAL,
+  battery_mv INTEGER,                -- NULL with no divider, and 0 if that shows no cell
+  battery_flat INTEGER,
   UNIQUE (collar, log)
 );
 -- With max(), SQLite takes the other columns from the same row, which is the latest minute.

@@ -34,6 +34,7 @@ class VirtualBoard:
         self.usb, self.radio = Port(), Radio(self.pass_ms)
         self.collar: Program | None = None
         self.reset_cause = _POWER_ON
+        self.cell_mv = 3900
         self._ms = self._radio_ms = self._wake_ms = self._powered_ms = self._leds = 0
         self._powered, self._lit, self._tapped = True, False, False
 
@@ -53,6 +54,9 @@ class VirtualBoard:
 
     def light(self, on: bool) -> None:
         self._lit = on
+
+    def pin_mv(self, _: int) -> int:
+        return self.cell_mv // 2
 
     def tapped(self) -> bool:
         tapped, self._tapped = self._tapped, False
@@ -111,6 +115,9 @@ class VirtualBoard:
     def connect(self, connected: bool) -> None:
         if self.radio.state == (ADVERTISING if connected else CONNECTED):
             self.radio.state += 1  # to CONNECTED, or from there to DROPPED
+
+    def set_cell(self, millivolts: int) -> None:
+        self.cell_mv = millivolts
 
     def tap(self) -> None:
         self._tapped = True

@@ -54,6 +54,9 @@ function show(state) {
   const colours = new Map(state.colours);
   $("pet").textContent = state.pet;
   showNow(state, colours.get(state.label));
+  $("battery").hidden = !state.battery;
+  $("battery").textContent = state.battery;
+  $("battery").className = state.battery_is_low ? "warning" : "muted";
   const totals = state.today.map(({ name, amount, unit }) => row(name, `${amount} ${unit}`, colours));
   $("today").replaceChildren(...totals);
   $("lines").hidden = !state.lines.length;

@@ -6,6 +6,7 @@
 
 #define SUBSTEPS 8  // the filter is stepped this many times for each reading
 #define NOISE_G 0.004
+#define LOW_POWER_NOISE_G 0.0052  // 3 mg RMS, the LSM6DSO's at its widest range
 #define NOISE_DPS 0.2
 
 imu_t *imu_new(uint8_t id, uint8_t address, double clock_error) {
@@ -48,7 +49,11 @@ static double noise(imu_t *imu) {
 // Takes one reading. The low-pass filter has one pole, which is what the data sheets' delays imply,
 // and is the gentlest that a chip could have.
 static void sense(imu_t *imu, double period_s) {
-  double pull = 1 - exp(-6.283185307 * imu->chip->filter_hz(imu) * period_s / SUBSTEPS);
+  double pulls[2];  // for the accelerometer, and the gyroscope
+  for (int part = 0; part < 2; part++) {
+    pulls[part] = 1 - exp(-6.283185307 * imu->chip->filter_hz(imu, 3 * part) * period_s / SUBSTEPS);
+  }
+  double noise_g = imu->chip->is_low_power(imu) ? LOW_POWER_NOISE_G : NOISE_G;
   for (int step = 1; step <= SUBSTEPS; step++) {
     double time_s = imu->sampled_s + period_s * step / SUBSTEPS - imu->motion_start_s;
     double position = time_s > 0 ? time_s * imu->motion_hz : 0;
@@ -58,11 +63,11 @@ static void sense(imu_t *imu, double period_s) {
     const float *after = imu->motion + 6 * ((row + 1) % imu->motion_rows);
     for (int axis = 0; axis < 6; axis++) {
       double value = before[axis] + part * (after[axis] - before[axis]);
-      imu->filtered[axis] += pull * (value - imu->filtered[axis]);
+      imu->filtered[axis] += pulls[axis >= 3] * (value - imu->filtered[axis]);
     }
   }
   for (int axis = 0; axis < 6; axis++) {
-    double value = imu->filtered[axis] + noise(imu) * (axis < 3 ? NOISE_G : NOISE_DPS);
+    double value = imu->filtered[axis] + noise(imu) * (axis < 3 ? noise_g : NOISE_DPS);
     double counts = value * imu->chip->counts_per_unit(imu, axis);
     imu->counts[axis] = (int16_t)(counts > 32767 ? 32767 : counts < -32768 ? -32768 : counts);
   }

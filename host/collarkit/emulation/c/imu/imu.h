@@ -21,7 +21,8 @@ typedef struct imu imu_t;
 typedef struct {
   void (*reset)(imu_t *imu);
   double (*rate_hz)(const imu_t *imu);  // 0 while it sleeps
-  double (*filter_hz)(const imu_t *imu);
+  bool (*is_low_power)(const imu_t *imu);  // of the accelerometer
+  double (*filter_hz)(const imu_t *imu, int axis);
   double (*counts_per_unit)(const imu_t *imu, int axis);
   void (*store)(imu_t *imu);  // takes `counts` into its registers and FIFO
   void (*write)(imu_t *imu, uint8_t value);

@@ -14,7 +14,12 @@ static double rate_hz(const imu_t *imu) {
   return code ? 6.5 * (1 << code) : 0;
 }
 
-static double filter_hz(const imu_t *imu) { return rate_hz(imu) / 2; }
+static bool is_low_power(const imu_t *imu) { return imu->registers[0x15] & 0x10; }
+
+// The accelerometer's filter follows its rate only in high-performance mode.
+static double filter_hz(const imu_t *imu, int axis) {
+  return axis < 3 && is_low_power(imu) ? 700 : rate_hz(imu) / 2;
+}
 
 static double counts_per_unit(const imu_t *imu, int axis) {
   static const double mg[4] = {0.061, 0.488, 0.122, 0.244};
@@ -60,6 +65,7 @@ static uint8_t read(imu_t *imu) {
   if (imu->registers[0x12] & 0x04) imu->pointer++;
   if (is_ds3(imu) ? reg == 0x3E || reg == 0x3F : reg >= 0x78 && reg <= 0x7E) {
     if (reg == 0x3F) imu->pointer = 0x3E;
+    if (reg == 0x7E) imu->pointer = 0x78;
     return imu_pop(imu);
   }
   if (reg == 0x3A) {
@@ -73,4 +79,6 @@ static uint8_t read(imu_t *imu) {
   return imu->registers[reg];
 }
 
-const imu_chip_t imu_lsm6 = {reset, rate_hz, filter_hz, counts_per_unit, store, write, read};
+const imu_chip_t imu_lsm6 = {
+    reset, rate_hz, is_low_power, filter_hz, counts_per_unit, store, write, read,
+};

@@ -14,7 +14,13 @@ static double rate_hz(const imu_t *imu) {
   return (imu->registers[0x1A] % 8 % 7 ? 1000.0 : 8000.0) / (1 + imu->registers[0x19]);
 }
 
-static double filter_hz(const imu_t *imu) {
+static bool is_low_power(const imu_t *imu) {
+  (void)imu;
+  return false;
+}
+
+static double filter_hz(const imu_t *imu, int axis) {
+  (void)axis;
   static const double corners_hz[8] = {260, 184, 94, 44, 21, 10, 5, 260};
   return corners_hz[imu->registers[is_relative(imu) ? 0x1D : 0x1A] % 8];
 }
@@ -56,4 +62,6 @@ static uint8_t read(imu_t *imu) {
   return imu->registers[imu->pointer++];
 }
 
-const imu_chip_t imu_mpu = {reset, rate_hz, filter_hz, counts_per_unit, store, write, read};
+const imu_chip_t imu_mpu = {
+    reset, rate_hz, is_low_power, filter_hz, counts_per_unit, store, write, read,
+};

@@ -14,17 +14,18 @@
 
 enum {
   START, RUN, STATE, PLAY, SEND, RECEIVE, CONNECT, DISCONNECT, RANGE, POWER, UPLOAD, FAULT, HANG,
-  CUT, WEAR
+  CUT, WEAR, CELL
 };
 enum { USB, AIR };
 
 #define BUS_BYTE_US 23  // at 400 kHz
 #define WATCHDOG_US 8000000
 #define BOOT_US 500000
+#define USB_RESET_US 100000  // until a computer resets a device that has joined the bus
 
 static imu_t *imu;
 static uint64_t now_us, wake_us, powered_us, radio_us, busy_us, fed_us;
-static int32_t clock_ppm;
+static int32_t clock_ppm, cell_mv = 3900;
 static uint32_t clock_start_ms, remembered, resets, random_state = 1;
 static bool powered = true, begun, lit;
 static ck_reset_t last_reset = CK_POWER_ON_RESET;
@@ -119,17 +120,28 @@ static uint32_t recall(void) { return remembered; }
 static void remember(uint32_t word) { remembered = word; }
 static void light(bool on) { lit = on; }
 
+static uint16_t pin_mv(uint8_t pin) {
+  return (uint16_t)(pin == ck_identity.battery_pin ? cell_mv / 2 : 0);
+}
+
+static ck_standby_test_t test_standby(void) {
+  nano_hang_if(HANG_STANDBY);
+  pass_us(1000 * CK_STANDBY_TEST_MS + USB_RESET_US);
+  return (ck_standby_test_t){CK_STANDBY_TEST_MS, true};
+}
+
 static uint32_t now_ms(void) {
   int64_t since_us = (int64_t)(now_us - powered_us);
   return clock_start_ms + (uint32_t)((since_us + since_us / 1000 * clock_ppm / 1000) / 1000);
 }
 
 static void step(void) {
-  static const ck_bus_t bus = {bus_read, bus_write};
+  static const ck_bus_t bus = {bus_read, bus_write, 255};
   static ck_collar_board_t board = {
       .bus = &bus,      .usb = {usb_read, usb_send}, .reset_cause = reset_cause, .now_ms = now_ms,
       .driver = &NANO_DRIVER,
       .recall = recall, .remember = remember,        .noise = nano_random,       .light = light,
+      .pin_mv = pin_mv, .test_standby = test_standby,
   };
   if (setjmp(restart)) return;
   fed_us = now_us;
@@ -173,7 +185,8 @@ static uint32_t report(uint8_t *bytes) {
     if (nano_flash.erases[row] > most_erases) most_erases = nano_flash.erases[row];
   }
   uint64_t state[] = {now_us, radio_us, busy_us, powered, is_radio(CK_ADVERTISING),
-                      is_radio(CK_CONNECTED), lit, resets, nano_flash.bytes_written, most_erases};
+                      is_radio(CK_CONNECTED), lit, resets, nano_flash.bytes_written, most_erases,
+                      imu->chip->rate_hz(imu) > 0};
   memcpy(bytes, state, sizeof state);
   memcpy(bytes + sizeof state, nano_radio.name, sizeof nano_radio.name);
   return sizeof state + sizeof nano_radio.name;
@@ -224,6 +237,7 @@ uint32_t nano_command(uint32_t command, int32_t a, int32_t b, uint32_t size) {
     case HANG: nano_hang = (nano_hang_t)a; break;
     case CUT: nano_flash.changes_to_cut = (uint32_t)a; break;
     case WEAR: nano_flash.worn_out = true; break;
+    case CELL: cell_mv = a; break;
     default: abort();
   }
   return count;

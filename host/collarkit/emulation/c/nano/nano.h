@@ -32,6 +32,7 @@ typedef enum {
   HANG_RADIO_START,
   HANG_RADIO_SEND,
   RADIO_BROKEN,
+  HANG_STANDBY,
 } nano_hang_t;
 
 extern nano_hang_t nano_hang;

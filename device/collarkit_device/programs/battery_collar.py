@@ -1,0 +1,19 @@
+# A collar with a battery divider. `collarkit flash` puts this on the board as main.py. Ctrl-C stops
+# it.
+from collarkit_device.hardware import Board, Program
+
+
+def build(board: Board) -> Program:
+    # Imported here because `run` collects garbage often during `build`, which keeps the heap
+    # compact.
+    from collar_identity import identity
+    from collar_model import model
+    from collarkit_device.collar.battery import BatteryCollar
+
+    return BatteryCollar(board, identity, model)
+
+
+if __name__ == "__main__":
+    from collarkit_device.board import run
+
+    run(build)
