@@ -9,6 +9,7 @@ Kind = Literal["tree", "forest", "extra-trees", "boosting", "lightgbm", "centroi
 KINDS: tuple[Kind, ...] = get_args(Kind)
 COMPILERS = ("emlearn", "micromlgen", "packed")
 AUTO = "auto"
+LIBRARY_BOARD = "library"  # what `export` takes for any other board: the classifier alone
 
 RATES_HZ = (13, 25, 26, 52, 104)
 ACCEL_RANGES_G = (2, 4, 8, 16)

@@ -22,11 +22,12 @@ from .arguments import Data, PathLike, log, model_of, path_of, recordings_of
 def export(model: Model | PathLike | None, folder: PathLike, board: str, **options: object) -> Path:
     """Writes a sketch for the Arduino IDE, or a MicroPython board's files. Returns the main one.
 
-    With `model=None`, a collar gets firmware that can record, and a classroom board gets the
-    lesson. The options are `compiler`, `collar`, `classroom` and `force`. A collar's export holds
-    its secret key, so do not share it.
+    With `board="library"`, it writes the classifier alone as a C library, and returns its header.
+    With `model=None`, a collar or a library gets the built-in `starter`, and a classroom board gets
+    the lesson. The options are `compiler`, `collar`, `classroom` and `force`. A collar's export
+    holds its secret key, so do not share it.
     """
-    known = (shared.board_option, shared.compiler_option, shared.force_option)
+    known = (shared.export_board_option, shared.compiler_option, shared.force_option)
     given = parse(
         {"board": board, **options}, *known, shared.collar_option, shared.classroom_option
     )

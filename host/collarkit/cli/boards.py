@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @common.optional_model_argument
-@shared.board_option
+@shared.export_board_option
 @shared.compiler_option
 @click.option("-o", "output", type=shared.OUTPUT, metavar="DIR", required=True)
 @shared.collar_option
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 @shared.force_option
 def export(
     model_path: Path | None,
-    board: Board,
+    board: Board | None,
     compiler: str,
     output: Path,
     collar: str | None,
@@ -43,8 +43,10 @@ def export(
 ) -> None:
     """Write a sketch that opens in the Arduino IDE, or the files for a MicroPython board.
 
-    With no MODEL, a collar gets the built-in `starter`, and the classroom gets the lesson, which is
-    taught on the board.
+    `--board library` writes the classifier alone, in portable C, for your own sketch on any board.
+
+    With no MODEL, a collar or a library gets the built-in `starter`, and the classroom gets the
+    lesson, which is taught on the board.
     """
     check_folder(output, force=force)
     from ..link.export import export_firmware
@@ -52,8 +54,8 @@ def export(
     model = common.load_optional(model_path)
     exported = export_firmware(model, output, board, compiler, collar, classroom)
     common.note(exported.notes)
-    click.echo(target_of(board).how_to_upload(exported.main, board))
-    if identity := exported.collar:
+    click.echo(exported.instructions)
+    if board and (identity := exported.collar):
         if battery := battery_sentence(board, bool(model and model.sensor.axes == 6)):
             click.echo(battery)
         wipes = " An upload wipes the collar's log: run `collarkit log --once` first."

@@ -1,15 +1,18 @@
-"""Exporting firmware for a collar that this computer knows, or for a new one that it then knows."""
+"""Exporting a library, or firmware for a collar that this computer knows or then comes to know."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
+from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import Board, is_classroom
 from collarkit_codegen.spec.choices import STARTER
 from collarkit_codegen.spec.collar import Collar
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.spec.starter import starter_model
 from collarkit_codegen.targets import target_of
+from collarkit_codegen.targets.library.export import export_library, how_to_use
 
+from ..verification.self_test import known_answers
 from .collars import collar_for_export, known_collars, known_names, save_collar
 
 
@@ -18,16 +21,20 @@ class Exported:
     main: Path  # the file to open
     collar: Collar | None  # whose key it holds
     notes: list[str]
+    instructions: str  # what to do with it
 
 
 def export_firmware(
     model: Model | None,
     folder: Path,
-    board: Board,
+    board: Board | None,
     compiler: str,
     collar: str | None,
     classroom: bool,
 ) -> Exported:
+    """With no board, it writes the classifier alone, as a library."""
+    if board is None:
+        return _library(model, folder, compiler, collar, classroom)
     identity = None if is_classroom(board, classroom, collar) else collar_for_export(collar)
     model = model or (starter_model(STARTER) if identity else None)
     target = target_of(board)
@@ -40,4 +47,17 @@ def export_firmware(
                 f"To update an existing one instead, give --collar one of {known_names()}."
             )
         save_collar(identity)
-    return Exported(main, identity, notes)
+    return Exported(main, identity, notes, target.how_to_upload(main, board))
+
+
+def _library(
+    model: Model | None, folder: Path, compiler: str, collar: str | None, classroom: bool
+) -> Exported:
+    if collar is not None or classroom:
+        raise CollarError(
+            "A library is the classifier alone, with no collar's key and no classroom. Leave out "
+            f"{'--classroom' if classroom else '--collar'}, or give another --board."
+        )
+    model = model or starter_model(STARTER)
+    header = export_library(model, folder, compiler, known_answers(model))
+    return Exported(header, None, [], how_to_use(header, model, compiler))

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from collarkit_codegen.spec.boards import BOARDS, NANO_33_IOT
-from collarkit_codegen.spec.choices import AUTO, COMPILERS, RATES_HZ, STARTERS
+from collarkit_codegen.spec.choices import AUTO, COMPILERS, LIBRARY_BOARD, RATES_HZ, STARTERS
 
 from ..labels.ready_maps import READY_MAPS
 
@@ -44,6 +44,13 @@ def _class_map(context: click.Context, option: click.Parameter, name: str | None
 
 board_option = click.option(
     "--board", type=click.Choice(BOARDS), required=True, callback=lambda _, __, name: BOARDS[name]
+)
+# The command gets None for a library.
+export_board_option = click.option(
+    "--board",
+    type=click.Choice([*BOARDS, LIBRARY_BOARD]),
+    required=True,
+    callback=lambda _, __, name: BOARDS.get(name),
 )
 default_board_option = click.option(
     "--board",

@@ -58,7 +58,7 @@ _TEMPLATES = templates_with(
 )
 
 
-def _render(files: dict[str, str], **context: object) -> dict[str, str]:
+def render(files: dict[str, str], **context: object) -> dict[str, str]:
     """Given the template for each file name, returns the content for each file name."""
     return {name: _TEMPLATES.get_template(source).render(context) for name, source in files.items()}
 
@@ -85,7 +85,7 @@ def _one_model(model: Model, compiler: str, symbol: str) -> dict[str, str]:
         f"{symbol}.c": "model.c.jinja",
         f"{symbol}_score.c": f"{form}.c.jinja",
     }
-    return _render(
+    return render(
         files,
         model=model,
         symbol=symbol,
@@ -102,4 +102,4 @@ def _one_model(model: Model, compiler: str, symbol: str) -> dict[str, str]:
 def identity_sources(collar: Collar, *, has_model: bool) -> dict[str, str]:
     """File name -> C source, for the collar's name, key and calibration."""
     files = {"ck_identity.h": "identity.h.jinja", "ck_identity.c": "identity.c.jinja"}
-    return _render(files, collar=collar, key=bytes.fromhex(collar.key), has_model=has_model)
+    return render(files, collar=collar, key=bytes.fromhex(collar.key), has_model=has_model)
