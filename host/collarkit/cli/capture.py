@@ -13,10 +13,14 @@ from collarkit_codegen.output import check_file
 from collarkit_codegen.spec.boards import BOARDS
 
 from ..options import shared
+from ..options.reading import sample_options
+from ..recordings.options import Reading
 from . import common
+from .reading import note_reading
 
 if TYPE_CHECKING:
     from ..link.connection import Connection
+    from ..link.record import Plan
 
 radio_option = click.option("--collar", metavar="NAME", help="Reach this collar over the radio.")
 
@@ -69,7 +73,12 @@ def _first_connect(port: str | None, collar_name: str | None) -> Connection:
 @click.option(
     "--pause", type=shared.Number(0, 600), default=5, help="To get ready.  [default: 5 s]"
 )
+@click.option("--sketch", is_flag=True, help="The board runs your own sketch, which prints rows.")
+@click.option(
+    "--baud", type=click.IntRange(2400, 4_000_000), help="Of --sketch.  [default: 115200]"
+)
 @shared.force_option
+@sample_options
 def record(
     output: Path,
     port: str | None,
@@ -78,21 +87,67 @@ def record(
     seconds: float | None,
     rounds: int,
     pause: float,
+    sketch: bool,
+    baud: int | None,
     force: bool,
+    reading: Reading,
 ) -> None:
-    """Capture raw samples from a board."""
+    """Capture raw samples from a board.
+
+    With --sketch, any board will do: it only has to print a row of numbers for each sample. The
+    rows are read as a file's would be, so --columns, --accel-unit and --gyro-unit apply.
+    """
     check_file(output, force=force)
     if output.suffix.lower() != ".csv":
         raise CollarError("A recording is written as it comes, as CSV. End its name with .csv.")
-    from ..link.capture import Capture
-    from ..link.collars import collar_with_id
-    from ..link.record import Plan, Recorder
-    from .trace import Trace
+    from ..link.record import Plan
 
     activities = _activities(guide)
     plan = Plan(seconds or (30 if activities else None), activities, rounds, pause)
+    if sketch and collar:
+        raise CollarError("A sketch of your own is read over USB. Give --sketch or --collar.")
+    if sketch:
+        _record_sketch(output, port, baud, plan, reading)
+    elif baud or reading != Reading():
+        raise CollarError("--baud and the options for reading rows only apply with --sketch.")
+    else:
+        _record_firmware(output, port, collar, plan)
+
+
+def _record_sketch(
+    output: Path, port: str | None, baud: int | None, plan: Plan, reading: Reading
+) -> None:
+    from ..link.sketch import SketchRecorder
+    from ..link.usb import BAUD, UsbTransport, find_any_port
+
+    name = port or find_any_port()
+
+    def reopen() -> UsbTransport:
+        time.sleep(1)
+        return UsbTransport(name, baud or BAUD)
+
+    recorder = SketchRecorder(reopen, output, plan, reading, click.echo)
+    recording = recorder.run(UsbTransport(name, baud or BAUD))
+    note_reading([recording])
+    click.echo(
+        f"Wrote {output}: {len(recording.values):,} samples at {recording.clock.rate_hz:.4g} Hz, "
+        f"{len(recording.clock.runs) - 1} gaps."
+    )
+
+
+def _record_firmware(output: Path, port: str | None, collar: str | None, plan: Plan) -> None:
+    from ..link.capture import Capture
+    from ..link.collars import collar_with_id
+    from ..link.connection import Silent
+    from ..link.record import Recorder
+    from .trace import Trace
+
     with _first_connect(port, collar) as connection:
-        hello = connection.hello()
+        try:
+            hello = connection.hello()
+        except Silent as error:
+            hint = "" if collar else " If your own program prints the samples, add --sketch."
+            raise CollarError(f"{error}{hint}") from error
         board, known = BOARDS[hello.board], collar_with_id(hello.collar_id)
 
         def reconnect() -> Connection:

@@ -8,13 +8,13 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from collarkit_codegen.output import new_file
 from collarkit_codegen.spec.collar import Calibration
 from collarkit_codegen.spec.operations import AXES
 
 from ..arrays import Floats, Ints
 from ..recordings.resample import STEPS
 from ..recordings.table import COLUMNS
+from ..recordings.write import write_csv
 from .calibration import calibrated
 from .messages import Message
 from .sample_clock import sample_times_s
@@ -40,6 +40,15 @@ class Span:
     start_s: float
     end_s: float
     label: str
+
+
+def write_recording(path: Path, t_s: Floats, frame: pd.DataFrame, spans: list[Span]) -> None:
+    """Adds the times and labels to a frame of samples, and writes it in place of `path`."""
+    frame.insert(0, "t_ms", np.rint(t_s * 1000).astype(np.int64))
+    frame["label"] = ""
+    for span in spans:
+        frame.loc[(t_s >= span.start_s) & (t_s < span.end_s), "label"] = span.label
+    write_csv(frame, path)
 
 
 class Capture:
@@ -93,12 +102,7 @@ class Capture:
         t_s = np.maximum.accumulate(np.concatenate([self._times_s(run) for run in self._runs]))
         blocks = [block for run in self._runs for block in run.blocks]
         frame = pd.DataFrame(np.concatenate(blocks) / STEPS, columns=list(AXES))
-        frame.insert(0, "t_ms", np.rint(t_s * 1000).astype(np.int64))
-        frame["label"] = ""
-        for span in self.spans:
-            frame.loc[(t_s >= span.start_s) & (t_s < span.end_s), "label"] = span.label
-        with new_file(self.path) as draft:
-            frame.to_csv(draft, index=False, lineterminator="\n")
+        write_recording(self.path, t_s, frame, self.spans)
 
     def _times_s(self, run: _Run) -> Floats:
         numbers = [

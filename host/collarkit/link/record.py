@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from collarkit_codegen.errors import CollarError
 
@@ -15,6 +15,9 @@ from .transport import LinkLost
 
 _REMIND_S = 2  # the board goes back to classifying if it is not reminded
 _SILENCE_S = 3
+GONE = "The board has gone. Waiting for it to come back."
+
+Link = TypeVar("Link")
 
 
 class Display(Protocol):
@@ -33,6 +36,40 @@ class Plan:
     pause_s: float = 5
 
 
+class Schedule:
+    """A plan laid out in time. It has no end until it is started, by the first sample."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._prompts: list[tuple[float, str]] = []
+        self.spans: list[Span] = []
+        self.end_s = math.inf
+
+    def start(self, start_s: float) -> None:
+        plan = self._plan
+        seconds = plan.seconds or math.inf
+        self.end_s = start_s if plan.activities else start_s + seconds
+        for activity in plan.activities * plan.rounds:
+            go_s = self.end_s + plan.pause_s
+            self._prompts.append((self.end_s, f"Get ready for {activity}, in {plan.pause_s:g} s."))
+            self._prompts.append((go_s, f"Go: {activity}, for {seconds:g} s."))
+            self.end_s = go_s + seconds
+            # People take a moment to start, and that moment is not the activity.
+            self.spans.append(Span(go_s + min(1, seconds / 10), self.end_s, activity))
+
+    def prompt(self, now_s: float, say: Callable[[str], None]) -> None:
+        """Says each prompt that has come due."""
+        while self._prompts and self._prompts[0][0] <= now_s:
+            say(self._prompts.pop(0)[1])
+
+    def reconnect(self, reopen: Callable[[], Link], clock: Callable[[], float]) -> Link | None:
+        """Tries until the plan ends. `reopen` waits a little before it raises LinkLost."""
+        while clock() < self.end_s:
+            with suppress(LinkLost):
+                return reopen()
+        return None
+
+
 class Recorder:
     def __init__(
         self, reopen: Callable[[], Connection], capture: Capture, plan: Plan, display: Display
@@ -40,10 +77,8 @@ class Recorder:
         """`reopen` waits a little before it raises LinkLost."""
         self._reopen = reopen
         self._capture = capture
-        self._plan = plan
+        self._schedule = Schedule(plan)
         self._display = display
-        self._prompts: list[tuple[float, str]] = []
-        self._end_s = math.inf
 
     def run(self, connection: Connection) -> None:
         """Until the plan ends, or Ctrl-C. The connection has already said hello."""
@@ -57,8 +92,8 @@ class Recorder:
                 except LinkLost:
                     if not self._capture.samples:
                         raise
-                    self._display.say("The board has gone. Waiting for it to come back.")
-                    if not (again := self._reconnect(clock)):
+                    self._display.say(GONE)
+                    if not (again := self._schedule.reconnect(self._reopen, clock)):
                         return
                     connection = again
         except KeyboardInterrupt:
@@ -67,25 +102,19 @@ class Recorder:
         finally:
             self._capture.finish()
 
-    def _reconnect(self, clock: Callable[[], float]) -> Connection | None:
-        while clock() < self._end_s:
-            with suppress(LinkLost):
-                return self._reopen()
-        return None
-
     def _stream(self, connection: Connection) -> None:
         clock = connection.transport.now_s
         connection.set_mode(Mode.RECORDING)
         heard_s = reminded_s = clock()
-        while (now_s := clock()) < self._end_s:
+        while (now_s := clock()) < self._schedule.end_s:
             for event in connection.events(0.1):
                 if event.name == "samples":
                     if not self._capture.samples:
-                        self._schedule(event.arrived_s)
+                        self._schedule.start(event.arrived_s)
+                        self._capture.spans += self._schedule.spans
                     heard_s = event.arrived_s
                     self._display.show(self._capture, self._capture.add(event), heard_s)
-            while self._prompts and self._prompts[0][0] <= now_s:
-                self._display.say(self._prompts.pop(0)[1])
+            self._schedule.prompt(now_s, self._display.say)
             if now_s - reminded_s > _REMIND_S:
                 reminded_s = now_s
                 connection.send("mode", Mode.RECORDING.value)
@@ -102,15 +131,3 @@ class Recorder:
         if not self._capture.samples:
             raise CollarError(problem)
         self._display.say(problem)
-
-    def _schedule(self, start_s: float) -> None:
-        plan = self._plan
-        seconds = plan.seconds or math.inf
-        self._end_s = start_s if plan.activities else start_s + seconds
-        for activity in plan.activities * plan.rounds:
-            go_s = self._end_s + plan.pause_s
-            self._prompts.append((self._end_s, f"Get ready for {activity}, in {plan.pause_s:g} s."))
-            self._prompts.append((go_s, f"Go: {activity}, for {seconds:g} s."))
-            self._end_s = go_s + seconds
-            # People take a moment to start, and that moment is not the activity.
-            self._capture.spans.append(Span(go_s + min(1, seconds / 10), self._end_s, activity))

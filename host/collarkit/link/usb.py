@@ -25,8 +25,15 @@ def board_ports(board: Board | None = None) -> list[str]:
 
 
 def find_port(board: Board | None = None) -> str:
-    ports = board_ports(board)
-    title = board.title if board else "board"
+    return _only_port(board_ports(board), board.title if board else "board")
+
+
+def find_any_port() -> str:
+    """The one USB serial port, whatever kind of board is on it."""
+    return _only_port(sorted(port.device for port in list_ports.comports() if port.vid), "board")
+
+
+def _only_port(ports: list[str], title: str) -> str:
     if len(ports) > 1:
         raise CollarError(f"More than one {title} is plugged in: {', '.join(ports)}. Give --port.")
     if not ports:
@@ -49,9 +56,9 @@ class UsbTransport:
     on first and off last. A reset would cost the minutes in its log their time.
     """
 
-    def __init__(self, port: str) -> None:
+    def __init__(self, port: str, baud: int = BAUD) -> None:
         self.name = port
-        self._port = serial.Serial(None, BAUD, timeout=_POLL_S, write_timeout=5, exclusive=True)
+        self._port = serial.Serial(None, baud, timeout=_POLL_S, write_timeout=5, exclusive=True)
         self._port.port = port
         try:
             if by_hand := _opens_with_a_reset(port):

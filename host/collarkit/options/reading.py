@@ -79,24 +79,15 @@ def _option(
 
 # Each parameter is named after a field: `reading_` and a field of Reading, or `labels_` and a field
 # of Labelling. `reading_options` relies on that.
-_OPTIONS = (
-    _option(
-        "--rate",
-        "reading_rate_hz",
-        "HZ",
-        "The sample rate, for files with no times.",
-        type=shared.Number(options.MIN_RATE_HZ, options.MAX_RATE_HZ),
-    ),
-    _option(
-        "--columns",
-        "reading_columns",
-        "LIST",
-        "Which column is which: ax=AccX,label=Task or, in the file's order, time,-,ax,ay,az.",
-        _parse_columns,
-        multiple=True,
-    ),
-    _option("--sensor", "reading_sensor", "NAME", "Which sensor to read, if a file has several."),
-    _option("--animal", "reading_animal", "ID", "Which animal to read, if a file has several."),
+_COLUMNS = _option(
+    "--columns",
+    "reading_columns",
+    "LIST",
+    "Which column is which: ax=AccX,label=Task or, in the file's order, time,-,ax,ay,az.",
+    _parse_columns,
+    multiple=True,
+)
+_UNITS = (
     _option(
         "--time-unit",
         "reading_time_unit",
@@ -118,6 +109,19 @@ _OPTIONS = (
         "deg/s, mdeg/s, rad/s, the raw counts per deg/s, or none to ignore the gyroscope.",
         functools.partial(_parse_unit, [*options.GYRO_UNITS, "none"]),
     ),
+)
+_OPTIONS = (
+    _option(
+        "--rate",
+        "reading_rate_hz",
+        "HZ",
+        "The sample rate, for files with no times.",
+        type=shared.Number(options.MIN_RATE_HZ, options.MAX_RATE_HZ),
+    ),
+    _COLUMNS,
+    _option("--sensor", "reading_sensor", "NAME", "Which sensor to read, if a file has several."),
+    _option("--animal", "reading_animal", "ID", "Which animal to read, if a file has several."),
+    *_UNITS,
     _option(
         "--date-order",
         "reading_date_order",
@@ -184,6 +188,18 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(reading=reading, **given)
 
     return decorated(with_reading, _OPTIONS)
+
+
+def sample_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Like `reading_options`, with only those that say what a row's numbers are."""
+    names = ("columns", "time_unit", "accel_unit", "gyro_unit")
+
+    @functools.wraps(command)
+    def with_reading(**given: Any) -> object:  # noqa: ANN401
+        reading = Reading(**{name: given.pop(f"reading_{name}") for name in names})
+        return command(reading=reading, **given)
+
+    return decorated(with_reading, (_COLUMNS, *_UNITS))
 
 
 def group_reading_options(command: click.Command) -> None:
