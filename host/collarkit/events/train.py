@@ -258,7 +258,9 @@ class _Trainer:
         """Cross-validates one size, chooses its threshold, and fits it on all the data."""
         every = (*self.fold_sets, self.full_set)
         jobs = (delayed(self._fit)(size, data, shrunk=shrunk) for data in every)
-        *fits, (detector, kept) = Parallel(n_jobs=-1, prefer="threads")(jobs)
+        # A forest swaps the process's warning filters as it works, which is not safe in threads.
+        threads = 1 if size.kind == "forest" else -1
+        *fits, (detector, kept) = Parallel(n_jobs=threads, prefer="threads")(jobs)
         timeline, fold = self.timeline, self.split.fold
         probabilities = np.zeros(len(timeline))
         for number, ((own, columns), data) in enumerate(zip(fits, self.fold_sets, strict=True)):

@@ -23,7 +23,7 @@ def simulate_dog(
 ) -> pd.DataFrame:
     """A labelled recording. `fit` scales how much of each burst reaches the sensor.
 
-    Barks come one to four at a time, each with its own label. With `every_s`, the dog instead lies
+    Barks come alone or in fits, each with its own label. With `every_s`, the dog instead lies
     still, and does nothing but bark at that pace.
     """
     rng = np.random.default_rng(seed)
@@ -53,9 +53,10 @@ def _bursts(
         name = "bark" if every_s else str(rng.choice(_BURSTS))
         yield at_s, name
         if name == "bark" and not every_s:
-            pause_s = rng.uniform(0.5, 1)
-            for _ in range(rng.integers(4)):
-                yield (at_s := at_s + pause_s), name
+            pause_s = rng.uniform(0.45, 1)
+            for _ in range(rng.choice([0, 0, 1, 3, 9])):
+                if (at_s := at_s + pause_s) < seconds - 5:
+                    yield at_s, name
         at_s += every_s or rng.uniform(7, 21)
 
 
