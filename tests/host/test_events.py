@@ -96,14 +96,14 @@ def test_barks_at_any_pace_are_counted_within_a_tenth(study, tmp_path, detector,
     assert (score.counted, score.matched) == (len(rows), len(rows))
 
 
-def test_a_shake_has_many_peaks_and_counts_once(dogs, small):
-    known, unseen = [read_recording(file) for file in dogs[:3]], read_recording(dogs[3])
-    model = training.train_event(known, "shake", None, Options()).model
-    score = evaluate_event(model, [unseen], None)["this model"]
-    assert score.counted == score.matched == score.events >= 3
-    rows = predict_events(rule_model("bark", model.sampling), unseen)
-    for start_ms, end_ms in spans_of(unseen, ["shake"]):
-        assert rows["start_ms"].between(start_ms - 100, end_ms).sum() == 1
+def test_a_shake_has_many_peaks_and_counts_once(dogs, small, tmp_path):
+    model = training.train_event(list(map(read_recording, dogs)), "shake", None, Options()).model
+    unseen = read_recording(save(simulate_dog(9, 600), tmp_path / "r.csv"))
+    shakes = spans_of(unseen, ["shake"])
+    assert len(shakes) >= 5
+    for own in (model, rule_model("bark", model.sampling)):
+        starts_ms = predict_events(own, unseen)["start_ms"]
+        assert {starts_ms.between(start - 100, end).sum() for start, end in shakes} == {1}
 
 
 def test_the_held_out_errors_are_counts_of_single_events(study):
