@@ -21,6 +21,7 @@ CHIPS = {
     "mpu6050": (0x68, 0x68),
     "mpu6500 at 0x69": (0x70, 0x69),
     "lsm6ds3": (0x69, 0x6A),
+    "lsm6ds3tr-c": (0x6A, 0x6A),
     "lsm6dsox": (0x6C, 0x6A),
 }
 HEALTHY, STARTING, ABSENT, FOREIGN, ASLEEP, FROZEN, BUS_STUCK = range(7)
@@ -112,7 +113,7 @@ def tone(hz, rate_hz, seconds):
     return np.column_stack([0 * wave, 0 * wave, 1 + wave])
 
 
-@pytest.mark.parametrize("chip", ["lsm6ds3", "lsm6dsox"])
+@pytest.mark.parametrize("chip", ["lsm6ds3", "lsm6ds3tr-c", "lsm6dsox"])
 @pytest.mark.parametrize("rate_hz", [13, 26, 52])
 def test_an_lsm6_keeps_the_filter_that_training_copies_in_either_mode(rig, chip, rate_hz):
     for hz in (2, 5, 9, 15, 21):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from collarkit.emulation.direct import DirectTransport
-from collarkit.emulation.nano import LSM6DS3, Hang
+from collarkit.emulation.nano import LSM6DS3, LSM6DS3TR_C, Hang
 from collarkit.emulation.uno import Fault
 from collarkit.home import home
 from collarkit.link import ble, collars
@@ -98,6 +98,14 @@ def test_a_sound_nano_passes_every_check(examine, monkeypatch):
     assert found["Last reset"][1] == "The power came on."
     figures = [float(re.match(r"[-+.\d]+", found[name][1])[0]) for name in list(found)[6:10]]
     assert figures == pytest.approx([104 * 1.02, 1, 2.3, -1], abs=0.25)
+
+
+def test_an_lsm6ds3tr_c_is_named_and_held_to_its_own_rate(examine, monkeypatch):
+    nano = start(chip=LSM6DS3TR_C, sensor_clock_error=0.03)  # too fast for an MPU's 100 Hz
+    stand_in_for_bleak(monkeypatch, nano)
+    found = examine(nano)
+    assert found["Sensor"] == ("ok", "The LSM6DS3TR-C (id 0x6a) is working.")
+    assert found["Rate"][0] == "ok"
 
 
 def test_a_sound_micropython_collar_passes(examine):

@@ -19,7 +19,7 @@ TargetName = Literal["arduino", "micropython"]
 EmulatorName = Literal["atmega328p", "samd21", "interpreter"]
 
 # The chips that each driver reads. The key is also the name of the driver's source file.
-DRIVERS = {"lsm6": ("LSM6DS3", "LSM6DSOX"), "mpu6050": ("MPU-6050",)}
+DRIVERS = {"lsm6": ("LSM6DS3", "LSM6DS3TR-C", "LSM6DSOX"), "mpu6050": ("MPU-6050",)}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 // The two chips that ship on the Nano 33 IoT. They measure alike, but their FIFOs differ: the
 // LSM6DS3's is a stream of words in a fixed pattern, and the LSM6DSOX's is a queue of tagged
-// entries, one for each sensor.
+// entries, one for each sensor. The LSM6DS3TR-C, as on the XIAO nRF52840 Sense, is driven as an
+// LSM6DS3. In the registers used here it differs only in its FIFO's count, which has 11 bits.
 //
 // The processor is awake for as long as the bus is busy, so frames are read in bursts. A long read
 // of either FIFO wraps round to its first data register by itself.
@@ -24,6 +25,7 @@ enum {
 };
 
 #define DS3_ID 0x69
+#define DS3TRC_ID 0x6A
 #define DSOX_ID 0x6C
 #define CONTROL_RESET 0x01
 #define CONTROL_WHOLE_READS 0x44  // block data update, and address auto-increment
@@ -48,6 +50,8 @@ static struct {
   int16_t previous[3];
 } burst;
 
+static bool is_ds3(const ck_sensor_t *sensor) { return sensor->id != DSOX_ID; }
+
 static bool has_gyro(const ck_sensor_t *sensor) { return sensor->sampling.axes == 6; }
 
 // Low-power mode is noisier, and has almost no filter. A model can bear that if its samples are
@@ -62,7 +66,7 @@ static uint8_t rate_code(const ck_sensor_t *sensor) {
 }
 
 static bool reset(ck_sensor_t *sensor) {
-  if (sensor->id != DS3_ID && sensor->id != DSOX_ID) return false;
+  if (sensor->id != DS3_ID && sensor->id != DS3TRC_ID && sensor->id != DSOX_ID) return false;
   ck_sensor_write(sensor, CONTROL, CONTROL_RESET);
   return true;
 }
@@ -80,7 +84,7 @@ static void configure(ck_sensor_t *sensor) {
   ck_sensor_write(sensor, ACCEL_CONTROL, (uint8_t)(rate << 4 | accel << 2));
   // The gyroscope draws most of the chip's current, so it stays off unless it is read.
   if (has_gyro(sensor)) ck_sensor_write(sensor, GYRO_CONTROL, (uint8_t)(rate << 4 | gyro << 2));
-  if (sensor->id == DS3_ID) {
+  if (is_ds3(sensor)) {
     ck_sensor_write(sensor, DS3_FIFO_SOURCES, has_gyro(sensor) ? 0x09 : 0x01);
   } else {
     ck_sensor_write(sensor, DSOX_FIFO_RATES, (uint8_t)(has_gyro(sensor) ? rate << 4 | rate : rate));
@@ -88,7 +92,7 @@ static void configure(ck_sensor_t *sensor) {
 }
 
 static void clear_fifo(ck_sensor_t *sensor) {
-  uint8_t rate = (uint8_t)(sensor->id == DS3_ID ? rate_code(sensor) << 3 : 0);
+  uint8_t rate = (uint8_t)(is_ds3(sensor) ? rate_code(sensor) << 3 : 0);
   ck_sensor_write(sensor, FIFO_MODE, 0);
   ck_sensor_write(sensor, FIFO_MODE, rate | FIFO_CONTINUOUS);
   burst.frames = burst.filtered = 0;
@@ -96,10 +100,11 @@ static void clear_fifo(ck_sensor_t *sensor) {
 
 static int16_t count_frames(ck_sensor_t *sensor) {
   uint8_t status[4];
-  bool ds3 = sensor->id == DS3_ID;
+  bool ds3 = is_ds3(sensor);
   ck_sensor_read(sensor, FIFO_STATUS, status, ds3 ? 4 : 2);
   if (status[1] & FIFO_OVERRUN) return -1;
-  int16_t entries = (int16_t)((status[1] & (ds3 ? 0x0F : 0x03)) << 8 | status[0]);
+  uint8_t high_bits = sensor->id == DS3_ID ? 0x0F : ds3 ? 0x07 : 0x03;
+  int16_t entries = (int16_t)((status[1] & high_bits) << 8 | status[0]);
   if (!ds3) return (int16_t)(burst.frames + (has_gyro(sensor) ? entries / 2 : entries));
   if (entries && status[2]) return -1;  // the next word is not the first of the pattern
   return (int16_t)(burst.frames + entries / sensor->sampling.axes);
@@ -113,7 +118,7 @@ static void unpack(const uint8_t *bytes, int16_t *three) {
 
 // The next frame's bytes. If the last burst is used up, this reads another.
 static const uint8_t *next_frame(ck_sensor_t *sensor) {
-  bool ds3 = sensor->id == DS3_ID;
+  bool ds3 = is_ds3(sensor);
   uint8_t frame_bytes = (uint8_t)((ds3 ? 6 : 7) << has_gyro(sensor));
   if (!burst.frames) {
     uint8_t room = sensor->bus->burst_bytes;
@@ -159,7 +164,7 @@ static void restore_filter(int16_t *frame) {
 
 static bool read_frame(ck_sensor_t *sensor, int16_t *frame) {
   const uint8_t *bytes = next_frame(sensor);
-  if (sensor->id == DS3_ID) {
+  if (is_ds3(sensor)) {
     if (has_gyro(sensor)) unpack(bytes, frame + CK_GX);
     unpack(has_gyro(sensor) ? bytes + 6 : bytes, frame);
   } else if (!unpack_tagged(bytes, has_gyro(sensor), frame)) {

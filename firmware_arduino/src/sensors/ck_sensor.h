@@ -65,7 +65,7 @@ struct ck_sensor {
 };
 
 extern const ck_driver_t ck_mpu6050;  // and its relatives
-extern const ck_driver_t ck_lsm6;     // LSM6DS3 and LSM6DSOX
+extern const ck_driver_t ck_lsm6;     // LSM6DS3, LSM6DS3TR-C and LSM6DSOX
 
 // Starts looking for the sensor. Call it again to change the sampling.
 void ck_sensor_begin(ck_sensor_t *sensor, const ck_bus_t *bus, const ck_driver_t *driver,

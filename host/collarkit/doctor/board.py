@@ -21,14 +21,14 @@ from .sensor import check_sensor
 
 _SCAN_S = 20
 _CLOCK_TOLERANCE = 0.03  # a Nano has no crystal, so its clock can be off by up to 1.4 %
-_LSM6_CHIPS = {0x69: "LSM6DS3", 0x6C: "LSM6DSOX"}
+_LSM6_CHIPS = {0x69: "LSM6DS3", 0x6A: "LSM6DS3TR-C", 0x6C: "LSM6DSOX"}
 _MPU_6050, _MPU_RATE_HZ, _LSM6_RATE_HZ = 0x68, 100, 104
 _REPORT = "If it happens again, report it with this output."
 
 _SENSOR_CURES = {
     "starting": "It should be ready within a second. Check its power.",
     "missing": "Check its power, and that SDA and SCL are on the right pins and not swapped.",
-    "not a known chip": "Use an MPU-6050, an LSM6DS3 or an LSM6DSOX.",
+    "not a known chip": "Use an MPU-6050, an LSM6DS3, an LSM6DS3TR-C or an LSM6DSOX.",
     "asleep": "Its power has dipped. Check its wires.",
     "stuck on one reading": "Unplug the board for ten seconds; if that does not help, replace it.",
     "on a stuck bus": "Something holds SDA or SCL low. Look for a short circuit.",

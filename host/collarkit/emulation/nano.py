@@ -12,7 +12,7 @@ from .motions import six_axes
 from .nano_engines import Engine
 from .uno import Fault
 
-LSM6DS3, LSM6DSOX = 0x69, 0x6C
+LSM6DS3, LSM6DS3TR_C, LSM6DSOX = 0x69, 0x6A, 0x6C
 _USB, _AIR = 0, 1
 # In the same order as the enum in c/nano/nano.c.
 _Command = IntEnum(

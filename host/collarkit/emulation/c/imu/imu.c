@@ -13,7 +13,7 @@ imu_t *imu_new(uint8_t id, uint8_t address, double clock_error) {
   static const float lying_still[6] = {0, 0, 1, 0, 0, 0};
   imu_t *imu = calloc(1, sizeof *imu);
   if (!imu) abort();
-  imu->chip = id == 0x69 || id == 0x6C ? &imu_lsm6 : &imu_mpu;
+  imu->chip = id == 0x69 || id == 0x6A || id == 0x6C ? &imu_lsm6 : &imu_mpu;
   imu->id = id;
   imu->address = address;
   imu->clock_error = clock_error;

@@ -53,7 +53,7 @@ struct imu {
 
 extern const imu_chip_t imu_mpu, imu_lsm6;
 
-// The id picks the family: an LSM6 for 0x69 and 0x6C, an MPU for any other.
+// The id picks the family: an LSM6 for 0x69, 0x6A and 0x6C, an MPU for any other.
 imu_t *imu_new(uint8_t id, uint8_t address, double clock_error);
 void imu_play(imu_t *imu, const float *motion, size_t rows, double rate_hz);
 void imu_set_fault(imu_t *imu, imu_fault_t fault);

@@ -1,8 +1,9 @@
-// The LSM6DS3 (id 0x69), whose FIFO is untagged words, and the LSM6DSOX (0x6C), whose FIFO is
-// tagged entries. Only the continuous mode is modelled, with the FIFO at the sensors' own rate.
+// The LSM6DS3 (id 0x69), whose FIFO is untagged words; the LSM6DS3TR-C (0x6A), whose FIFO is the
+// same but half the size; and the LSM6DSOX (0x6C), whose FIFO is tagged entries. Only the
+// continuous mode is modelled, with the FIFO at the sensors' own rate.
 #include "imu.h"
 
-static bool is_ds3(const imu_t *imu) { return imu->id == 0x69; }
+static bool is_ds3(const imu_t *imu) { return imu->id != 0x6C; }
 
 static void reset(imu_t *imu) {
   imu->registers[0x0F] = imu->id;
@@ -39,7 +40,7 @@ static bool is_batched(const imu_t *imu, bool gyro) {
 }
 
 static void store(imu_t *imu) {
-  size_t capacity = is_ds3(imu) ? 8190 : 7 * 438;
+  size_t capacity = imu->id == 0x69 ? 8190 : is_ds3(imu) ? 4092 : 7 * 438;
   for (int first = 3; first >= 0; first -= 3) {  // the gyroscope comes first
     if (!is_batched(imu, first)) continue;
     if (!is_ds3(imu)) imu_push(imu, first ? 1 << 3 : 2 << 3, capacity);
