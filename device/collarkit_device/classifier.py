@@ -3,7 +3,7 @@
 from collar_model import model
 from collarkit_device.classifier import Classifier
 
-classifier = Classifier(model)
+classifier = Classifier(model, rate_hz=26)  # the rate at which you add samples
 label = classifier.add((ax, ay, az, gx, gy, gz))  # None, until that completes a window
 """
 
@@ -73,8 +73,22 @@ class Model:
 class Classifier:
     """Runs a model on a stream of samples, and holds the latest label, confidence and features."""
 
-    def __init__(self, model: Model, on_event: "Callable[[str, int], None] | None" = None) -> None:
-        """`on_event` is called with an event's name and confidence each time that one happens."""
+    def __init__(
+        self,
+        model: Model,
+        on_event: "Callable[[str, int], None] | None" = None,
+        rate_hz: "float | None" = None,
+    ) -> None:
+        """`on_event` is called with an event's name and confidence each time that one happens.
+
+        `rate_hz` is the rate at which you will add samples. It raises ValueError unless that is
+        within 5 % of `model.sensor[1]`, and it prints a warning if you leave it out.
+        """
+        needed_hz = model.sampling[1] * model.ratio  # a model that runs beside has no `sensor`
+        if rate_hz != needed_hz:
+            from .feeding import check_rate
+
+            check_rate(needed_hz, rate_hz)
         self.model, self.on_event = model, on_event
         self.window = Window(model.sampling, model.window_samples, model.step_samples)
         self.features = array("h", bytes(2 * model.feature_count))
@@ -101,7 +115,7 @@ class Classifier:
         """Adds a sample, and returns the label if that completes a window.
 
         A sample is integers: acceleration in thousandths of a g, then rotation in tenths of a
-        degree a second. Samples must come at `model.sensor[1]` Hz.
+        degree a second. Samples must come at `rate_hz`.
         """
         if self.watch:
             return self.watch.add(sample)
@@ -111,9 +125,9 @@ class Classifier:
         self, accel_g: "tuple[float, ...]", gyro_dps: "tuple[float, ...]" = ()
     ) -> "str | None":
         """Like `add`, but in g and degrees a second, which most sensors' libraries give."""
-        if self.model.sensor[0] > len(accel_g) + len(gyro_dps):
-            raise ValueError("this model reads the gyroscope too")
-        return self.add([round(g * 1000) for g in accel_g] + [round(d * 10) for d in gyro_dps])
+        from .feeding import to_sample
+
+        return self.add(to_sample(self.model.sensor[0], accel_g, gyro_dps))
 
     def decide(self) -> "tuple[int, int]":
         """The class and confidence that the present features give."""

@@ -23,7 +23,8 @@ def on_the_board(model, folder):
 
 def test_readings_in_labels_and_events_out(tmp_path):
     events = []
-    classifier = Classifier(on_the_board(SIMPLE, tmp_path), lambda *event: events.append(event))
+    model = on_the_board(SIMPLE, tmp_path)
+    classifier = Classifier(model, lambda *event: events.append(event), rate_hz=model.sensor[1])
     readings = bouts(("walking", 4), ("jump", 4))[::4]
     labels = [classifier.add_reading(reading) for reading in readings]
     assert labels[:26] == [None] * 25 + ["walking"]
@@ -34,7 +35,29 @@ def test_readings_in_labels_and_events_out(tmp_path):
 
 def test_a_missing_gyroscope_is_named(tmp_path):
     with pytest.raises(ValueError, match="gyroscope"):
-        Classifier(on_the_board(tree_model(), tmp_path)).add_reading((0, 0, 1))
+        Classifier(on_the_board(tree_model(), tmp_path), rate_hz=26).add_reading((0, 0, 1))
+
+
+@pytest.mark.parametrize("rate_hz", [0, 13, 24, 28, 104])
+def test_a_wrong_feeding_rate_is_refused(rate_hz, tmp_path):
+    with pytest.raises(ValueError, match=f"needs 26 samples a second, not {rate_hz}"):
+        Classifier(on_the_board(tree_model(), tmp_path), rate_hz=rate_hz)
+
+
+@pytest.mark.parametrize(("rate_hz", "warned"), [(26, False), (25, False), (None, True)])
+def test_a_feeding_rate_that_is_not_stated_is_warned_of(rate_hz, warned, tmp_path, capsys):
+    Classifier(on_the_board(tree_model(), tmp_path), rate_hz=rate_hz)
+    assert ("Give Classifier rate_hz" in capsys.readouterr().out) == warned
+
+
+def test_the_rate_to_state_is_that_of_the_fastest_model(tmp_path, capsys):
+    bark = tree_model(classes=["no", "bark"], events=["bark"], rate_hz=52)
+    export_files(tree_model(beside=[bark]), tmp_path / "collar", None)
+    model = load_program(tmp_path / "collar/lib/collar_model.py").model
+    with pytest.raises(ValueError, match="needs 52"):
+        Classifier(model, rate_hz=26)
+    Classifier(model, rate_hz=52)
+    assert capsys.readouterr().out == ""
 
 
 def test_a_day_ends_with_the_date_or_else_after_24_powered_hours(tmp_path):

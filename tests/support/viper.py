@@ -101,7 +101,8 @@ def replay_in_32_bits(model, runs, folder):
     files = model_files(model)
     (folder / "collar_tables.bin").write_bytes(files["collar_tables.bin"])
     trained = run(files["collar_model.py"], str(folder / "collar_model.py")).model
-    classifier, words = device_module("classifier").Classifier(trained), array("q")
+    classifier = device_module("classifier").Classifier(trained, rate_hz=trained.sensor[1])
+    words = array("q")
     for samples in runs:
         classifier.restart()
         for sample in samples.tolist():

@@ -88,7 +88,10 @@ def main() -> None:
     whole = [struct.unpack_from(f"<{axes}h", data, at) for at in range(0, len(data), 2 * axes)]
     real = [[n / (1000 if i < 3 else 10) for i, n in enumerate(sample)] for sample in whole]
     # Alternate them and keep each one's best time, to lessen the effect of other programs.
-    pairs = [(timed(Classifier(model).add, whole), timed(Plain().add, real)) for _ in range(60)]
+    pairs = [
+        (timed(Classifier(model, rate_hz=model.sensor[1]).add, whole), timed(Plain().add, real))
+        for _ in range(60)
+    ]
     print(min(ours for ours, _ in pairs), min(plain for _, plain in pairs))
 
 

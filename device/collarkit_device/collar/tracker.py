@@ -19,7 +19,7 @@ class Tracker:
         self, board: "Board", model: "Model | None", prepare: "Callable[[list[int]], None]"
     ) -> None:
         """`prepare` may change each sample before the model gets it. Recordings are sent raw."""
-        self.classifier = Classifier(model) if model else None
+        self.classifier = Classifier(model, None, model.sensor[1]) if model else None
         self.unknown = len(model.labels) if model else 0  # the label for time that is not observed
         self.board, self._prepare = board, prepare
         self.run = 0  # goes up at each gap in a recording

@@ -44,7 +44,7 @@ class Watch:
     def __init__(self, main: Classifier) -> None:
         model = main.model
         self._main = main
-        self._beside = [Classifier(other) for other in model.beside]
+        self._beside = [Classifier(other, None, other.sampling[1]) for other in model.beside]
         self._own = len(model.events) - len(model.beside)  # events that are the main model's labels
         self._first_time = model.feature_count - bool(model.settling) - len(model.timed)
         self._first_word = self._first_time - len(model.events) - len(model.beside)

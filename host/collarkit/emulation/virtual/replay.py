@@ -17,7 +17,7 @@ def main() -> None:
     from collar_model import model
     from collarkit_device.classifier import Classifier
 
-    classifier = Classifier(model)
+    classifier = Classifier(model, rate_hz=model.sensor[1])
     axes = model.sensor[0]
     shape = f"<{axes}h"
     with open(sys.argv[1], "rb") as samples, open(sys.argv[2], "wb") as answers:
