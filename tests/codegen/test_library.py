@@ -10,7 +10,8 @@ from collarkit.verification.compare import expected_rows
 from collarkit_codegen.spec.catalogue import SETS
 from collarkit_codegen.spec.model import Impulses, Rule, Settling, Stillness
 from collarkit_codegen.spec.starter import starter_model
-from collarkit_codegen.toolchain import run_tool
+from collarkit_codegen.targets.library.export import how_to_use
+from collarkit_codegen.toolchain import run_tool, static_size
 from support.library import BEGIN, RESTART, SELF_TEST, TOOLS, Rig, c_files, fed
 from support.models import centroid_model, tree_model
 from support.native import STRICT, run_program
@@ -41,6 +42,7 @@ EVERY_FEATURE = list(dict.fromkeys(f.name for features in SETS.values() for f in
 MODELS = {
     "starter": (starter_model("starter"), "auto"),
     "combined": (COMBINED, "micromlgen"),
+    "gated": (tree_model(features=["jolt", "vdba"], gate_mg=200, events=["c1"], **SMALL), "auto"),
     "centroids": (centroid_model(window=20), "auto"),
     "every feature": (tree_model(features=EVERY_FEATURE[::3], window=16), "packed"),
 }
@@ -63,6 +65,18 @@ def test_it_builds_with_no_warning_and_passes_its_self_test(name, processor, tmp
     model, compiler = MODELS[name]
     library = export(model, tmp_path, compiler=compiler)
     assert Rig(processor, library).run([SELF_TEST, SELF_TEST]) == [1, 1]
+
+
+def test_it_needs_no_more_than_export_says(tmp_path):
+    library = export(COMBINED, tmp_path)
+    said = re.findall(r"([\d,]+) B", how_to_use(library / "src/Pet.h", COMBINED, "auto"))
+    real = []
+    for rig in (Rig("m0", library), Rig("avr", library)):
+        rig.run([SELF_TEST])
+        size = static_size(rig.program)
+        real += [size.flash_bytes, size.ram_bytes + rig.stack_bytes]
+    for estimate, measured in zip(said, real, strict=True):
+        assert measured <= int(estimate.replace(",", "")) < 1.6 * measured
 
 
 @pytest.mark.parametrize("processor", TOOLS)

@@ -71,9 +71,10 @@ def record(board, path, plan=None, reopen=None, say=lambda _: None, **reading):
     [
         (plain, b"", {}, None),
         (plain, b"\xff\x00boot\n12,0.000,1.000\n", {}, None),
-        (lambda t: f"{sway_g(t):.3f}\t0.00\t1.00\t0.0\t0.0\t90.5", b"IMU ready\n", {}, 90.5),
+        (lambda t: f"{sway_g(t):.3f}\t0.00\t1.00\t-0.2\t0.0\t90.5", b"IMU ready\n", {}, 90.5),
         (lambda t: f"{t * 1000:.0f},{sway_g(t) * 9.807:.2f},0.00,9.81", b"", {}, None),
         (lambda t: f"ax:{sway_g(t):.3f} ay:0.0 az:1.0 gx:0 gy:0 gz:7.5", b"", {}, 7.5),
+        (lambda t: f"{t * 1000:.0f},{plain(t)}", b"", {"columns": {"time": "1"}}, None),
         (lambda t: f"1.0,{sway_g(t):.3f},0.0", b"az,ax,ay\n", {}, None),
         (
             lambda t: f"{t * 1000:.0f} 0 0 131 {sway_g(t) * 16384:.0f} 0 16384",
@@ -146,7 +147,7 @@ def test_it_says_when_the_rows_stop(tmp_path):
         (lambda _: b"\xf8\x80\x00x", "--baud the rate"),
         (lambda _: "IMU error 104.25", "only printed: 'IMU error 104.25'"),
         (lambda t: f"{plain(t)},5,6", "The sketch's output has 5 columns.*--columns.*It printed"),
-        (lambda _: "0,0,16384,5,5,131", "--gyro-unit"),
+        (lambda _: "0,0,16384,-5,5,131", "--gyro-unit"),
     ],
 )
 def test_rows_that_cannot_be_read_fail_at_once_and_leave_the_old_file(row, message, tmp_path):

@@ -68,6 +68,7 @@ class Rig:
             return self._run_bare(words)
         outcome = self._emulator.run(words, 20_000)
         assert not outcome.failure
+        self.stack_bytes = outcome.stack_bytes
         return outcome.words.tolist()
 
     def _run_bare(self, words):
