@@ -77,6 +77,7 @@ def test_walking_out_of_range_while_recording_costs_no_reset(start):
 
 def test_turning_the_radio_off_with_packets_unsent_leaks_no_memory(start):
     nano, untouched = start(), []
+    by_usb(nano).hello()  # so that the first `check` does not wait for the cable, and get repeated
     for _ in range(6):
         connection = visit(nano)
         connection.set_mode(Mode.RECORDING)

@@ -24,9 +24,10 @@ def test_on_battery_it_is_in_standby_and_loses_no_samples_or_time(start, sensor)
     bus = bus_us / all_us
     print(f"Out of standby: {awake:.2%}, or {with_radio:.2%} with the radio. The bus: {bus:.2%}.")
     assert radio_us / all_us == pytest.approx(1 / 60, rel=0.05)
-    assert awake < 1.6 * bus  # how long the bus takes depends on the model's axes and rate
     connection = by_usb(nano)
     hello, status = connection.hello(), ask_status(connection)
+    # The bus's share is set by the model's axes and rate. An event model computes much more.
+    assert awake - bus < (0.04 if hello.events else 0.01)
     assert (hello.health, hello.overflows, nano.state.resets) == ("working", 0, 0)
     assert (status.uptime_s, status.next_sequence) == (pytest.approx(nano.seconds, abs=0.05), 5)
 

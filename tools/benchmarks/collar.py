@@ -23,7 +23,9 @@ from collarkit.loading.folders import find_recordings
 from collarkit.loading.read import read_recording
 from collarkit.recordings.recording import Recording
 from collarkit.training.train import Options, train
+from collarkit_codegen.spec.boards import NANO_33_IOT
 from collarkit_codegen.spec.collar import Collar
+from collarkit_codegen.spec.energy import battery_sentence
 from collarkit_codegen.targets.arduino.export import write_sources
 from peers.firmware import CLOCK_HZ, collar_cycles
 
@@ -75,6 +77,7 @@ def main() -> None:
     recordings = [read_recording(file) for file in find_recordings([first])]
     model, _ = train(recordings, read_class_map(first / "classes.toml"), Options())
     print(f"{len(model.classes)} classes, {model.sampling.axes} axes, {model.sampling.rate_hz} Hz")
+    print(battery_sentence(NANO_33_IOT, model.sensor.axes == 6, model.sensor.rate_hz))
     with tempfile.TemporaryDirectory() as folder:
         sources = Path(folder) / "src"
         write_sources(model, "emlearn", sources, Collar(name="benchmark"))

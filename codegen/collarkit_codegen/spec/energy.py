@@ -15,18 +15,30 @@ if TYPE_CHECKING:
 CELL_MAH = 1100
 _CELL_V = 3.7
 
-# Shares of the day, which tools/benchmarks/collar.py measures. The first two leave out the radio's
-# wakings.
-AWAKE_SHARE, AWAKE_SHARE_WITH_GYRO = 0.010, 0.020
-RADIO_SHARE = 0.017
-
-# From the LSM6DS3's data sheet. The LSM6DSOX takes less.
-_SENSOR_MA, _SENSOR_WITH_GYRO_MA = 0.24, 1.25
+RADIO_SHARE = 0.017  # of the day
+_LOW_POWER_BELOW_HZ = 40  # a faster model gets the sensor's high-performance mode
+_USUAL_RATE_HZ = 26
 
 
 class Range(NamedTuple):
     low: float
     high: float
+
+
+class Load(NamedTuple):
+    awake_share: float  # of the day, outside the radio's wakings
+    sensor_ma: Range
+
+
+# By whether the sensor is in low-power mode, and whether its gyroscope is on. The shares are what
+# tests/images/test_nano_power.py measures. The currents are the LSM6DS3's, whose data sheet gives
+# low-power mode's only at a lower rate and a higher one than ours.
+_LOADS = {
+    (True, False): Load(0.013, Range(0.024, 0.07)),
+    (True, True): Load(0.025, Range(0.42, 0.9)),
+    (False, False): Load(0.063, Range(0.24, 0.24)),  # the share was measured with the gyroscope
+    (False, True): Load(0.063, Range(1.25, 1.25)),
+}
 
 
 @dataclass(frozen=True)
@@ -60,36 +72,38 @@ class Days(NamedTuple):
         return f"{self.fewest:.{digits}f} to {self.most:.{digits}f} days"
 
 
-def cell_current_ma(supply: Supply, gyro: bool) -> Range:
+def cell_current_ma(supply: Supply, gyro: bool, rate_hz: int) -> Range:
     """The average current from the cell, over a day."""
-    awake = AWAKE_SHARE_WITH_GYRO if gyro else AWAKE_SHARE
+    awake, sensor = _LOADS[rate_hz < _LOW_POWER_BELOW_HZ, gyro]
     standby = 1 - awake - RADIO_SHARE
-    sensor_ma = _SENSOR_WITH_GYRO_MA if gyro else _SENSOR_MA
     low, high = (
         standby * standby_ma + awake * awake_ma + RADIO_SHARE * radio_ma + sensor_ma
-        for standby_ma, awake_ma, radio_ma in zip(
-            supply.standby_ma, supply.awake_ma, supply.radio_ma, strict=True
+        for standby_ma, awake_ma, radio_ma, sensor_ma in zip(
+            supply.standby_ma, supply.awake_ma, supply.radio_ma, sensor, strict=True
         )
     )
     return Range(low * supply.cell_ma_per_ma, high * supply.cell_ma_per_ma)
 
 
-def estimated_days(board: Board, gyro: bool, supply: Supply | None = None) -> Days | None:
+def estimated_days(
+    board: Board, gyro: bool, supply: Supply | None = None, rate_hz: int = _USUAL_RATE_HZ
+) -> Days | None:
     """The days from a cell of CELL_MAH, by default on the board's best supply.
 
-    `gyro` is `model.sensor.axes == 6`. The result is None for a board that has no estimate.
+    `gyro` and `rate_hz` are those of `model.sensor`. A board that has no estimate gives None.
     """
     if board.name not in SUPPLIES:
         return None
-    low_ma, high_ma = cell_current_ma(supply or SUPPLIES[board.name][0], gyro)
+    low_ma, high_ma = cell_current_ma(supply or SUPPLIES[board.name][0], gyro, rate_hz)
     return Days(*(CELL_MAH / 24 / ma for ma in (high_ma, low_ma, (low_ma + high_ma) / 2)))
 
 
-def battery_sentence(board: Board, gyro: bool) -> str | None:
+def battery_sentence(board: Board, gyro: bool, rate_hz: int = _USUAL_RATE_HZ) -> str | None:
     """What `train` and `export` say of battery life, or None for a board that has no estimate."""
     if board.name not in SUPPLIES:
         return None
-    lives = (f"{estimated_days(board, gyro, one)} on {one.name}" for one in SUPPLIES[board.name])
+    supplies = SUPPLIES[board.name]
+    lives = (f"{estimated_days(board, gyro, one, rate_hz)} on {one.name}" for one in supplies)
     return (
         f"Estimated battery life from {CELL_MAH:,} mAh, with the gyroscope "
         f"{'on' if gyro else 'off'}: {', or '.join(lives)}."

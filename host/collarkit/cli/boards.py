@@ -56,7 +56,8 @@ def export(
     common.note(exported.notes)
     click.echo(exported.instructions)
     if board and (identity := exported.collar):
-        if battery := battery_sentence(board, bool(model and model.sensor.axes == 6)):
+        sampling = (model.sensor.axes == 6, model.sensor.rate_hz) if model else (False,)
+        if battery := battery_sentence(board, *sampling):
             click.echo(battery)
         wipes = " An upload wipes the collar's log: run `collarkit log --once` first."
         click.echo(

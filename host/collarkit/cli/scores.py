@@ -39,7 +39,7 @@ def print_model(model: Model, board: Board, compiler: str = AUTO) -> None:
         f"{board.model_flash_bytes:,} B flash{packed}, {ram_bytes:,} of "
         f"{board.model_ram_bytes:,} B RAM."
     )
-    if battery := battery_sentence(board, model.sensor.axes == 6):
+    if battery := battery_sentence(board, model.sensor.axes == 6, model.sensor.rate_hz):
         click.echo(battery)
     if model.settling:
         wait_s = model.settling.wait_windows * step_s
