@@ -44,9 +44,13 @@ def load_model(path: Path) -> Model:
     if str(path) in STARTERS and not path.is_file():
         return starter_model(str(path))
     not_a_model = f"{path} is not a collarkit model. Give the file that `collarkit train` wrote."
-    if path.stat().st_size > MAX_BYTES:
-        raise CollarError(not_a_model)
-    content = path.read_bytes()
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise CollarError(
+            f"{path} is too large: a model file may be up to {MAX_BYTES // 10**6} MB. Give the "
+            "file that `collarkit train` wrote, or train a smaller model."
+        )
     try:
         fields = json.loads(content)
     except (ValueError, RecursionError) as error:
