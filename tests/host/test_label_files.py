@@ -212,7 +212,7 @@ def test_which_file_beside_a_recording_is_read(collarkit):
     Path("r.json").write_text('{"format": "collarkit-model"}')
     Path("r.tsv").write_text("start_ms,end_ms,label,confidence,flag\n0,2000,guess,0.5,\n")
     assert labels() == {"rest": 10}
-    Path("r.txt").write_text(FORMS["audacity"], encoding="utf-16")
+    Path("r.txt").write_text("She ate first, and then she slept.\n")
     assert "r.txt is not read as labels" in collarkit("inspect", "r.csv").err
     Path("r.txt").write_text("0.0\t2.0\t1\n2.0\t3.0\t2\n")
     assert labels() == {"1": 2, "2": 1}

@@ -45,8 +45,10 @@ def reordered(text):
         CLEAN + "2000,0.01,-",
         CLEAN + "2000,0.01",
         reordered(CLEAN),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_untidy_variants_read_the_same(saved, tmp_path):
     got = read(saved, tmp_path)
@@ -101,10 +103,9 @@ def test_a_file_with_no_times_takes_a_rate(tmp_path):
         (CLEAN.replace("\n1800,", "\n0,"), "line 47: t_ms goes back"),
         ("t_ms,ax,ay,az\n" + "5,0,0,1\n" * 9, "never advance"),
         ("t_ms,ax,ay,az\n0,0,0,1\n0.04,0,0,1\n0.08,0,0,1\n", "t_ms is in ms"),
-        (CLEAN.encode("latin-1"), "not UTF-8"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "no byte-order mark.*UTF-8"),
     ],
-    ids=range(19),
+    ids=range(18),
 )
 def test_an_unreadable_file_is_refused_with_its_cause(content, message, tmp_path):
     with pytest.raises(CollarError, match=message):

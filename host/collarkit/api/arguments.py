@@ -96,7 +96,9 @@ def sources_of(data: Data) -> tuple[list[Recording], list[Path | Sheet]]:
     if missing := [path for path in paths if not path.exists()]:
         raise CollarError(f"There is no file or folder {', '.join(map(str, missing))}.")
     sheets = [_sheet(table, number) for number, table in enumerate(tables, 1)]
-    return ready, [*find_recordings(paths), *sheets]
+    files = find_recordings(paths)
+    log(files.notes())
+    return ready, [*files, *sheets]
 
 
 def _sheet(table: pd.DataFrame | np.ndarray[Any, Any], number: int) -> Sheet:

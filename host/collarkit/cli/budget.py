@@ -50,6 +50,7 @@ def budget(
     model = load_model(model_path)
     with common.progress_bar("Adding up", wanted=len(files) > 1) as progress:
         table, notes = make_budget(model, files, reading, jobs, progress)
+    notes += files.notes()
     if output or not as_json:
         texts = {name: table[name].map(spreadsheet_text) for name in ("animal", "behaviour")}
         write_csv(table.assign(**texts), output)

@@ -13,9 +13,12 @@ from ..recordings.options import Reading
 from . import common
 from .reading import note_reading, read_all, read_one
 
+# A folder will do if it holds one recording, such as an app's export with a file for each sensor.
+_RECORDING = click.Path(exists=True, path_type=Path)
+
 
 @click.command()
-@click.argument("file", type=shared.FILE)
+@click.argument("file", type=_RECORDING)
 @click.option(
     "--plot",
     type=shared.OUTPUT,
@@ -67,7 +70,7 @@ def _printable(text: str) -> str:
 
 
 @click.command()
-@click.argument("file", type=shared.FILE)
+@click.argument("file", type=_RECORDING)
 @click.option(
     "--set", "set_name", type=click.Choice(SETS), required=True, help="The set of features."
 )
@@ -115,4 +118,35 @@ def features(
     click.echo(f"Wrote {output}: {len(windows):,} windows at {rate} Hz, {len(chosen)} features.")
 
 
-COMMANDS = (inspect, features)
+@click.command()
+@click.argument("file", type=_RECORDING)
+@reading_options
+@click.option(
+    "-o",
+    "output",
+    type=shared.OUTPUT,
+    metavar="TABLE",
+    required=True,
+    help="The file to write: .csv, .csv.gz or .parquet.",
+)
+@shared.force_option
+def convert(file: Path, reading: Reading, output: Path, force: bool) -> None:
+    """Write a recording and its labels in collarkit's own form, which needs no options to read."""
+    if not output.name.lower().endswith((".csv", ".csv.gz", ".parquet")):
+        raise click.UsageError("-o takes a name that ends in .csv, .csv.gz or .parquet")
+    check_file(output, force=force, inputs=[file, *filter(None, [reading.labels.file])])
+    from ..loading.convert import write_own_form
+
+    recordings = read_all([file], reading)
+    # Only now are the files known that were found in a folder, or beside the recording.
+    read = [path for one in recordings for path in (one.path, one.label_file) if path]
+    check_file(output, force=force, inputs=read)
+    notes = write_own_form(recordings, output, reading)
+    note_reading(recordings)
+    common.note(notes)
+    labels = {name for one in recordings for name in one.label_seconds()}
+    samples = sum(len(one.values) for one in recordings)
+    click.echo(f"Wrote {output}: {samples:,} samples, {len(labels)} label(s).")
+
+
+COMMANDS = (inspect, features, convert)

@@ -16,7 +16,7 @@ from ..recordings.options import Labelling, Reading
 from ..recordings.recording import Recording
 from ..recordings.sheet import listed
 from . import align
-from .companions import is_recording
+from .companions import why_not_recording
 from .entries import Entry, LabelFile
 from .files import label_files_beside, own_label_file, read_label_file
 from .samples import label_samples
@@ -57,7 +57,7 @@ def _label_file_beside(recording: Recording) -> Path | None:
         return None
     if not (found := label_files_beside(recording.path)):
         text = recording.path.with_name(f"{stem_of(recording.path)}.txt")
-        if text != recording.path and text.is_file() and not is_recording(text):
+        if text != recording.path and text.is_file() and why_not_recording(text):
             recording.notes.append(f"{text} is not read as labels. Give it as --labels to see why.")
         return None
     first, *others = found
@@ -79,7 +79,7 @@ def _attach(recording: Recording, file: LabelFile, reading: Reading, shared: boo
     if own and not reading.labels.file:
         reading = replace(reading, labels=Labelling())
     notes = [*recording.notes, *file.notes]
-    whole = _drop_blank_labels(file, notes)
+    whole = _of_category(_drop_blank_labels(file, notes), reading.labels.category)
     file = _for_recording(whole, recording, reading)
     # The page has labelled only other animals of this file, so this one keeps its own labels.
     if own and recording.shares_file and not file.entries:
@@ -105,6 +105,7 @@ def _attach(recording: Recording, file: LabelFile, reading: Reading, shared: boo
         _report_misses(file, times_ms, zero, recording, reading, notes, shared)
     file = replace(file, entries=[e for e, hit in zip(file.entries, within, strict=True) if hit])
     times_ms = times_ms[within].clip(0, align.end_ms(recording))
+    _check_categories(file, times_ms)
     notes += align.describe_overlaps(file, times_ms)
     marks = [Mark(a, b, e.label) for (a, b), e in zip(times_ms.tolist(), file.entries, strict=True)]
     source = f"{file.path} ({file.form}, {align.ZERO_TITLES[zero]})"
@@ -138,6 +139,40 @@ def _drop_blank_labels(file: LabelFile, notes: list[str]) -> LabelFile:
             f"{file.path} has over {_MAX_LABELS:,} different labels. Check --label-column."
         )
     return replace(file, entries=[entry for entry in entries if entry.label])
+
+
+def _of_category(file: LabelFile, wanted: str | None) -> LabelFile:
+    """Keeps the spans of the `wanted` category, and every point."""
+    categories = dict.fromkeys(entry.category for entry in file.entries if entry.category)
+    if wanted is None or not categories:
+        return file
+    if label_key(wanted) not in map(label_key, categories):
+        raise CollarError(
+            f"{file.path} has no category {wanted!r}. Give --label-category {listed(categories)}."
+        )
+    kept = [
+        e for e in file.entries if label_key(e.category) == label_key(wanted) or e.start == e.end
+    ]
+    return replace(file, entries=kept)
+
+
+def _check_categories(file: LabelFile, times_ms: Floats) -> None:
+    """Raises if categories run side by side, as posture and action do. A sample has one label."""
+    categories = np.array([entry.category for entry in file.entries], str)
+    each_ms = {str(one): _covered_ms(times_ms[categories == one]) for one in np.unique(categories)}
+    each_ms = {name: ms for name, ms in each_ms.items() if ms}
+    if len(each_ms) > 1 and sum(each_ms.values()) > 1.05 * _covered_ms(times_ms):
+        raise CollarError(
+            f"{file.path} has categories of behaviour that overlap in time: {listed(each_ms)}. "
+            "Choose one with --label-category NAME."
+        )
+
+
+def _covered_ms(times_ms: Floats) -> float:
+    """The time that at least one of the spans covers."""
+    starts, ends = times_ms[np.argsort(times_ms[:, 0])].T
+    reached = np.maximum.accumulate(np.append(-np.inf, ends))[:-1]
+    return float((ends - np.maximum(starts, reached)).clip(0).sum())
 
 
 def _for_recording(file: LabelFile, recording: Recording, reading: Reading) -> LabelFile:

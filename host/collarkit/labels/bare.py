@@ -6,7 +6,7 @@ from pathlib import Path
 from collarkit_codegen.errors import CollarError
 
 from ..recordings.label_names import label_key
-from .entries import NUMBER, Entry, LabelFile, elapsed_s, is_time
+from .entries import NUMBER, Entry, LabelFile, elapsed_s, is_time, split_unit
 from .headed import Rows
 
 _ELAPSED = re.compile(rf"(\d+:){{0,2}}{NUMBER}")
@@ -21,10 +21,16 @@ def read_headerless(path: Path, rows: Rows, separator: str, column: str | None) 
     if len(timed) < max(1, len(rows) // 2):
         return None
     # Skip any title lines, which have no time in them.
-    rows = rows[next(at for at, (_, cells) in enumerate(rows) if any(map(is_time, cells))) :]
+    titles = next(at for at, (_, cells) in enumerate(rows) if any(map(is_time, cells)))
+    above, rows = rows[titles - 1][1] if titles else [], rows[titles:]
     first = max(set(timed), key=timed.count)
     typical = next(cells for _, cells in rows if _first_time(cells) == first)
     end_at, label_at = _layout(typical, first)
+    # A header in words that are not known, such as `Anfang (min)`, may still state the unit.
+    unit, end_unit = (
+        split_unit(above[at])[1] if above[end_at:] else None for at in (first, end_at)
+    )
+    unit = unit or end_unit
     for line, cells in rows:
         if cells[0][:1] != "#" and (len(cells) <= end_at or _first_time(cells) != first):
             raise CollarError(
@@ -34,12 +40,12 @@ def read_headerless(path: Path, rows: Rows, separator: str, column: str | None) 
     rows = [(line, [*cells, *[""] * label_at]) for line, cells in rows if cells[0][:1] != "#"]
     if first == 0:
         entries = [Entry(f"line {line}", c[0], c[end_at], c[label_at]) for line, c in rows]
-        if separator == "\t" and re.fullmatch(r"\d+[.,]\d+", typical[0]):
+        if separator == "\t" and not unit and re.fullmatch(r"\d+[.,]\d+", typical[0]):
             return LabelFile(path, "Audacity", entries, ("start",), "s")
-        return LabelFile(path, "spreadsheet", entries)
+        return LabelFile(path, "spreadsheet", entries, unit=unit, end_unit=end_unit)
     if separator != "\t" or len(typical) == 3:
         entries = [Entry(f"line {n}", c[first], c[end_at], c[label_at] or c[0]) for n, c in rows]
-        return LabelFile(path, "spreadsheet", entries)
+        return LabelFile(path, "spreadsheet", entries, unit=unit, end_unit=end_unit)
     by_tier = label_key(column or "") == "tier"
     entries = [
         Entry(
@@ -52,7 +58,7 @@ def read_headerless(path: Path, rows: Rows, separator: str, column: str | None) 
         )
         for n, c in rows
     ]
-    unit = "ms" if all(entry.start.isdecimal() for entry in entries) else "s"
+    unit = unit or ("ms" if all(entry.start.isdecimal() for entry in entries) else "s")
     return LabelFile(path, "ELAN", entries, ("start",), unit, "tier")
 
 

@@ -1,5 +1,6 @@
 """The class map, which says which labels make up each of a model's classes."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,11 +14,17 @@ from collarkit_codegen.spec.model import check_class_name
 from ..arrays import Ints
 from ..recordings.label_names import label_key
 from ..recordings.recording import Recording
+from ..recordings.text import read_all
 from .ready_maps import NOT_BEHAVIOURS as NOT_BEHAVIOURS
 from .ready_maps import READY_MAPS, ReadyMap
 
 ClassMap = dict[str, list[str]]  # class name -> its labels
 _SYNTAX_HINT = 'Each line should read like: resting = ["sleep", "sit"]'
+_MAX_CHARACTERS = 1_000_000
+# tomllib's memory grows with the square of the number of parts in a key such as a.b.c.
+_DEEP_KEY = re.compile(
+    r"""(?m)(^|[{,\[])[ \t]*+(([\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){8}"""
+)
 
 
 def read_class_map(path: Path) -> ClassMap:
@@ -29,11 +36,15 @@ def read_ready_map(name: str) -> ReadyMap:
 
 
 def _read_file(path: Path) -> ClassMap:
+    content = read_all(path, None, _MAX_CHARACTERS, "a class map. Check --classes")
+    too_deep = CollarError(f"{path} is nested too deeply to be a class map. {_SYNTAX_HINT}")
+    if _DEEP_KEY.search(content):
+        raise too_deep
     try:
-        entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise CollarError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+        entries = tomllib.loads(content)
+    except RecursionError as error:
+        raise too_deep from error
+    except ValueError as error:
         raise CollarError(f"{path} is not valid TOML: {error}. {_SYNTAX_HINT}") from error
     return checked_class_map(entries, str(path))
 

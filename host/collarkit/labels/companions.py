@@ -1,16 +1,31 @@
-"""Telling recordings from the other files in their folder."""
+"""Telling recordings from the other files in their folder or container."""
 
-import mimetypes
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
 
 from ..recordings import text
+from ..recordings.containers import is_container, members, stored_file
 from ..recordings.delimited import find_header, find_rows
+from ..recordings.edge_impulse import LABEL_LISTS
+from ..recordings.foreign import is_binary, is_media
 from ..recordings.forms import SENSOR_LOGGER_FILE
+from ..recordings.sensor_files import partner, sensor_of
 from ..recordings.serial_log import open_serial_log
 from .files import is_label_file
+
+# Why a file is not read as a recording. Each completes "Passed over, as ...".
+LABELS = "labels that are not named after any recording"
+MEDIA = "video, sound or pictures"
+OTHER_SENSOR = "an app's other sensors or its metadata"
+UNKNOWN = "not a recording that collarkit can read (`collarkit inspect FILE` says why)"
+ACCOUNTED_FOR = "read with another file, or collarkit's own"  # these need no note
+_OWN_OUTPUT = re.compile(
+    r'.{0,200}"format":\s*"collarkit-|start_ms,end_ms,(?!label$|label,animal$)'
+    r"|animal,day,behaviour,minutes,"
+)
 
 
 def _suffix(path: Path) -> str:
@@ -18,44 +33,67 @@ def _suffix(path: Path) -> str:
 
 
 def _head(path: Path) -> list[str]:
+    if stored_file(path) == path and not path.is_file():  # a pipe can be read only once
+        return []
     try:
         return text.head(path)
-    except CollarError:  # not text. If it is read as a recording, the reader reports that
+    except (CollarError, OSError):  # if it is read as a recording, the reader reports that
         return []
 
 
-def is_companion(path: Path) -> bool:
-    """Whether a file is a known non-recording: labels, media, a class map or collarkit's output."""
-    kind = mimetypes.guess_type(path.name)[0] or ""
-    if _suffix(path) == ".toml" or kind.startswith(("video/", "audio/", "image/")):
-        return True
-    start = "".join(_head(path)[:5])[:200] if _suffix(path) != ".parquet" else ""
-    own = re.search(r'"format":\s*"collarkit-', start) or start.startswith("start_ms,end_ms,")
-    return bool(own) or is_label_file(path)
-
-
-def is_recording(path: Path) -> bool:
-    """Whether a file found in a folder should be read as a recording.
-
-    A CSV, TSV or Parquet file is one unless it is known to be something else, so that a damaged
-    recording is reported and not skipped. Any other file must look like a recording.
-    """
-    if is_companion(path):
-        return False
-    if path.with_name(SENSOR_LOGGER_FILE).exists() and path.with_name("Metadata.csv").exists():
-        return path.name == SENSOR_LOGGER_FILE
-    if path.parent.name == "meta" and path.name in ("device.csv", "time.csv"):  # phyphox's metadata
-        return False
-    if _suffix(path) in (".csv", ".tsv", ".parquet"):
-        return True
+def companion_kind(path: Path, beside: Sequence[Path] = ()) -> str | None:
+    """Why a file is known not to be a recording, if it is. `beside` is its folder's files."""
+    if _suffix(path) == ".toml" or path.name in LABEL_LISTS:
+        return ACCOUNTED_FOR
+    if is_media(path):
+        return MEDIA
+    if partner(path, "accel", beside):
+        return ACCOUNTED_FOR if sensor_of(path)[0] == "gyro" else OTHER_SENSOR
+    if _suffix(path) == ".parquet":
+        return None
     lines = _head(path)
-    if _suffix(path) == ".json":
+    if _OWN_OUTPUT.match("".join(lines[: 5 if text.is_json(lines) else 1])):
+        return ACCOUNTED_FOR
+    return LABELS if is_label_file(path) else None
+
+
+def why_not_recording(path: Path, beside: Sequence[Path] = ()) -> str | None:
+    """Why a file that was found in a folder or a container is not to be read, or None if it is.
+
+    A CSV, TSV or Parquet file in a folder is a recording unless it is known to be something else,
+    so that a damaged one is reported and not skipped. Any other file must look like a recording.
+    """
+    if kind := companion_kind(path, beside):
+        return kind
+    export = all(path.with_name(name) in beside for name in (SENSOR_LOGGER_FILE, "Metadata.csv"))
+    if export or (path.parent.name == "meta" and path.name in ("device.csv", "time.csv")):
+        return None if path.name == SENSOR_LOGGER_FILE else OTHER_SENSOR
+    if is_container(path):
+        try:
+            return None if None in sort_members(path).values() else UNKNOWN
+        except (CollarError, OSError):
+            return UNKNOWN
+    loose = stored_file(path) == path
+    if loose and _suffix(path) in (".csv", ".tsv", ".parquet"):
+        return None
+    if loose and _suffix(path) not in (".txt", ".log", ".json"):
+        return UNKNOWN
+    return None if _looks_like_samples(path, needs_names=not loose) else UNKNOWN
+
+
+def sort_members(container: Path) -> dict[Path, str | None]:
+    """The result of `why_not_recording` for each member."""
+    inside = members(container)
+    return {member: why_not_recording(member, inside) for member in inside}
+
+
+def _looks_like_samples(path: Path, needs_names: bool) -> bool:
+    lines = _head(path)
+    if text.is_json(lines) or is_binary(lines):
         return any('"interval_ms"' in line for line in lines)
     layout = find_rows(lines)
     rows = [line for line in lines[layout.skip :] if line.strip()] if layout else []
     # A text file of notes may have a few numbers too, but not in most of its lines.
     mostly_numbers = 2 * sum(len(re.findall(r"\d+", row)) >= 3 for row in rows) > len(rows) >= 3
-    header = find_header(lines)
-    return bool(
-        (mostly_numbers and (header or len(rows) > len(lines) / 2)) or open_serial_log(path, lines)
-    )
+    bare = not needs_names and len(rows) > len(lines) / 2
+    return bool((mostly_numbers and (find_header(lines) or bare)) or open_serial_log(path, lines))

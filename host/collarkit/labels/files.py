@@ -3,13 +3,17 @@
 import csv
 import io
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
 
 from ..recordings import text
+from ..recordings.containers import WORKBOOKS, is_container, members, stored_file
 from ..recordings.delimited import find_header
+from ..recordings.foreign import is_binary, refuse_foreign
 from ..recordings.forms import stem_of
+from ..recordings.sheet import listed
 from .bare import looks_like_labels, read_headerless
 from .entries import LabelFile
 from .headed import Rows, find_label_header, read_headed
@@ -18,21 +22,37 @@ from .typed import read_typed
 
 _SEPARATORS = "\t;,|"
 _TAGS = (".labels", "_labels", "-labels")
-_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
+_SUFFIXES = (".csv", ".tsv", ".txt", ".json", *WORKBOOKS)
 
 
 def read_label_file(path: Path, column: str | None = None) -> LabelFile:
     """Reads a label file of any known format. `column` is the value of --label-column."""
-    content = text.read_all(path)
-    lines = content.split("\n")
-    if text.is_json(lines):
+    if is_container(path):
+        inside = members(path)
+        found = inside if len(inside) == 1 else list(filter(is_label_file, inside))
+        if len(found) != 1:
+            raise CollarError(
+                f"{path} has {len(found)} tables of labels among "
+                f"{listed(one.name for one in inside)}. Save the one to read as a CSV file."
+            )
+        return replace(read_label_file(found[0], column), path=path)
+    if text.is_json(lines := text.head(path)) or is_binary(lines):
+        refuse_foreign(path, lines)
         return read_label_studio(path)
+    notes: list[str] = []
+    file = _read_text(path, text.read_all(path, notes), column)
+    return replace(file, notes=[*notes, *file.notes])
+
+
+def _read_text(path: Path, content: str, column: str | None) -> LabelFile:
+    lines = content.split("\n")
     headers = [(find_label_header(_rows(path, lines[:200], s)), s) for s in _SEPARATORS]
     if found := [(position, s) for position, s in headers if position is not None]:
         position, separator = min(found)
         return read_headed(path, _rows(path, lines, separator, strict=True)[position:], column)
     if not content.strip():
         return LabelFile(path, "empty", [])
+    refuse_foreign(path, lines[:200])
     if file := _without_header(path, lines, column):
         return file
     raise CollarError(
@@ -77,17 +97,21 @@ def _without_header(path: Path, lines: list[str], column: str | None) -> LabelFi
 
 def is_label_file(path: Path) -> bool:
     """Whether a file holds labels, judging by its name and its first lines."""
-    if path.suffix.lower() not in _SUFFIXES or not path.is_file():
+    if stored_file(path) == path and (path.suffix.lower() not in _SUFFIXES or not path.is_file()):
         return False
     if path.stem.lower().endswith(".labels"):
         return True
     try:
+        if is_container(path):  # a workbook with samples too is a recording
+            inside = members(path)
+            samples = any(find_header(text.head(sheet)[:30]) for sheet in inside)
+            return not samples and any(map(is_label_file, inside))
         lines = text.head(path)
     except CollarError:
         return False
     if text.is_json(lines):
         return any('"annotations"' in line for line in lines)
-    if find_header(lines[:30]):
+    if is_binary(lines) or find_header(lines[:30]):
         return False
     try:
         if any(find_label_header(_rows(path, lines[:60], s)) is not None for s in _SEPARATORS):

@@ -7,10 +7,9 @@ from pathlib import Path
 from collarkit_codegen.errors import CollarError
 
 from ..recordings.label_names import label_key
-from ..recordings.names import count_axes, parse_name
-from ..recordings.options import TIME_UNITS
+from ..recordings.names import count_axes
 from ..recordings.sheet import listed
-from .entries import Entry, LabelFile
+from .entries import Entry, LabelFile, split_unit
 
 Rows = list[tuple[int, list[str]]]  # each row's line number and cells
 
@@ -18,7 +17,7 @@ Rows = list[tuple[int, list[str]]]  # each row's line number and cells
 _NAMES = {
     "start": [r"(time)?(start|begin|from|onset)(time|date(time)?|timestamp)?|t0|tstart"],
     "end": [r"(time)?(end|stop|to|until|finish|offset)(time|date(time)?|timestamp)?|t1|tend"],
-    "length": ["duration|length"],
+    "length": ["duration|length|dur"],
     "time": ["time|timestamp|t|datetime"],
     "date": ["date|day"],
     "label": [
@@ -28,6 +27,7 @@ _NAMES = {
     ],
     "status": [r"behaviou?rtype", "status"],
     "modifier": [r"modifiers?\d*"],
+    "category": ["(behaviou?r(al)?)?category"],
     "subject": [r"(subject|animal|pet|cat|dog|individual|participant)(id|name)?"],
     "observation": ["observationid", "recording"],
     "tier": ["tier(name)?"],
@@ -36,12 +36,18 @@ _ELAN_FORMAT = re.compile(r" - (hh:mm:ss\.ms|ss\.msec|msec)$")
 
 
 def _roles(header: list[str]) -> dict[str, int]:
-    plain = [parse_name(_ELAN_FORMAT.sub("", cell)[:80]).plain for cell in header]
+    names = [split_unit(_ELAN_FORMAT.sub("", cell)) for cell in header]
+    # Where a time is given both ways, frames come last, since they need --fps.
+    order = sorted(range(len(names)), key=lambda at: names[at][1] == "frames")
     roles = {}
     for role, patterns in _NAMES.items():
-        found = (at for p in patterns for at, name in enumerate(plain) if re.fullmatch(p, name))
+        found = (at for p in patterns for at in order if re.fullmatch(p, names[at][0]))
         if (at := next(found, None)) is not None:
             roles[role] = at
+    # A column named only by its unit, such as `minutes`, is the duration or else the time.
+    for at in order:
+        if names[at][1] and not names[at][0] and "end" not in roles:
+            roles.setdefault("length" if "start" in roles else "time", at)
     return roles
 
 
@@ -66,6 +72,8 @@ def read_headed(path: Path, rows: Rows, column: str | None) -> LabelFile:
     boris, elan = "status" in at, any(map(_ELAN_FORMAT.search, header))
     tiers = _label_columns(path, header, at, column, elan)
     start_at = at.get("start", at.get("time", 0))
+    by_hour = [role for role, n in at.items() if re.search(r"(?i)h:mm(?!:)", header[n])]
+    by_modifier = tiers == [at.get("modifier")] and "label" in at
     entries, states = [], []
     for line, cells in body:
         if cells == header:
@@ -77,7 +85,11 @@ def read_headed(path: Path, rows: Rows, column: str | None) -> LabelFile:
             )
         cells = [*("" if boris and c == "NA" else c for c in cells), *[""] * len(header)]
         row = dict.fromkeys(_NAMES, "") | {role: cells[position] for role, position in at.items()}
-        start, end = cells[start_at], row["end"]
+        # Under the header `start (hh:mm)`, 1:30 is not a minute and a half.
+        for role in ("start", "end", "length", "time"):
+            if role in by_hour and row[role].count(":") == 1:
+                row[role] += ":00"
+        start, end = row["start" if "start" in at else "time"], row["end"]
         if row["date"] and re.match(r"\d+:", start):
             start = f"{row['date']} {start}"
         if not (start or end or any(cells[position] for position in tiers)):
@@ -91,21 +103,42 @@ def read_headed(path: Path, rows: Rows, column: str | None) -> LabelFile:
         for position in tiers:
             tier = row["tier"] or (header[position] if elan else "")
             label = cells[position] or row["tier"]
+            if by_modifier and label in ("", "None"):
+                label = row["label"]
             if label or not elan:
                 length = "" if point or end else row["length"]
                 times = (start, start if point else end)
                 part = row["observation"] or tier
-                entries.append(Entry(f"line {line}", *times, label, row["subject"], part, length))
+                category = "" if position == at.get("category") else row["category"]
+                place = f"line {line}"
+                entries.append(Entry(place, *times, label, row["subject"], part, length, category))
                 states.append((row["status"].upper(), row["modifier"]))
     if boris and "start" not in at:
         entries = _pair_starts_and_stops(path, entries, states)
-    unit = parse_name(header[start_at]).unit
+    notes = []
+    if not column and (modifiers := {modifier for _, modifier in states} - {"", "None"}):
+        notes.append(
+            f"{path} has modifiers, which are not read: {listed(sorted(modifiers), 4)}. To use "
+            f"them as the labels, give --label-column {header[at['modifier']]!r}."
+        )
     if elan:
-        unit = "ms" if header[start_at].endswith("- msec") else "s"
-        return LabelFile(path, "ELAN", entries, ("start",), unit, "tier")
+        elan_unit = "ms" if header[start_at].endswith("- msec") else "s"
+        return LabelFile(path, "ELAN", entries, ("start",), elan_unit, "tier")
+    unit = split_unit(header[start_at])[1]
+    end_unit = split_unit(header[at.get("end", at.get("length", start_at))])[1]
+    unit = unit or (end_unit if "end" in at else None)
     if boris:
-        return LabelFile(path, "BORIS", entries, ("start", "midnight"), "s", "observation")
-    file = LabelFile(path, "spreadsheet", entries, unit=unit if unit in TIME_UNITS else None)
+        return LabelFile(
+            path,
+            "BORIS",
+            entries,
+            ("start", "midnight"),
+            unit or "s",
+            "observation",
+            notes,
+            end_unit,
+        )
+    file = LabelFile(path, "spreadsheet", entries, unit=unit, notes=notes, end_unit=end_unit)
     own = [label_key(name) for name in header[:2]] == ["start_ms", "end_ms"]
     own = own and path.name.endswith(".labels.csv")
     return replace(file, form="collarkit", zeros=("start",)) if own else file

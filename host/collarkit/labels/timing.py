@@ -10,8 +10,8 @@ import pandas as pd
 from collarkit_codegen.errors import CollarError
 
 from ..arrays import Floats
-from ..recordings.options import TIME_UNITS, Reading
-from ..recordings.timeline import DAY_NUMBERS_MESSAGE, EPOCH_RANGE_MS, SPREADSHEET_DAYS
+from ..recordings.options import STATED_TIME_UNITS, TIME_UNITS, Reading
+from ..recordings.timeline import EPOCH_RANGE_MS, SPREADSHEET_DAYS
 from ..recordings.times import DAY_MS, ClockReader
 from .entries import NUMBER, LabelFile, elapsed_s, is_time, number
 
@@ -47,8 +47,19 @@ def read_timing(file: LabelFile, reading: Reading, column_unit: str | None = Non
     if texts and ":" in texts[0]:
         timing, unit_ms = _parse_clock_times(file, texts, reading), 1000.0
     else:
-        unit_ms = _unit_ms(file, reading, column_unit)
+        unit_ms = _unit_ms(file, column_unit if file.unit == "column" else file.unit, reading)
         timing, unit_ms = _parse_numbers(file, texts, unit_ms)
+        if not file.unit and file.end_unit not in (None, "s") and not timing.dated:
+            raise CollarError(
+                f"{file.path} states the unit of its durations, but not of its starts. Add it to "
+                "the header, as in start (s)."
+            )
+    if file.end_unit and file.end_unit != file.unit:
+        own_ms = _unit_ms(file, file.end_unit, reading)
+        if ":" not in "".join(texts[:1]):
+            ends = [entry.end not in ("", entry.start) for entry in file.entries]
+            timing.any_ms[np.array(ends, bool), 1] *= own_ms / unit_ms
+        unit_ms = own_ms
     for row, entry in enumerate(file.entries):
         if entry.length and not re.fullmatch(f"{NUMBER}|{_ELAPSED}", entry.length):
             raise _not_a_time(file, 2 * row, entry.length)
@@ -72,12 +83,14 @@ def _not_a_time(file: LabelFile, position: int, text: str) -> CollarError:
     )
 
 
-def _unit_ms(file: LabelFile, reading: Reading, column_unit: str | None) -> float:
-    if file.unit == "frames":
+def _unit_ms(file: LabelFile, unit: str | None, reading: Reading) -> float:
+    if unit == "frames":
         if not reading.labels.fps:
-            raise CollarError(f"{file.path} counts video frames. Give their rate with --fps.")
+            raise CollarError(
+                f"{file.path} counts video frames or samples. Give their rate with --fps."
+            )
         return 1000 / reading.labels.fps
-    return TIME_UNITS[(column_unit if file.unit == "column" else file.unit) or "s"]
+    return STATED_TIME_UNITS[unit or "s"]
 
 
 def _parse_numbers(file: LabelFile, texts: list[str], unit_ms: float) -> tuple[Timing, float]:
@@ -96,7 +109,10 @@ def _parse_numbers(file: LabelFile, texts: list[str], unit_ms: float) -> tuple[T
         raise _not_a_time(file, position, texts[position])
     days = ((numbers > SPREADSHEET_DAYS[0]) & (numbers < SPREADSHEET_DAYS[1])).all()
     if days and not file.unit and 0 < np.diff(numbers).max(initial=0) < 0.1:
-        raise CollarError(f"{file.path} {DAY_NUMBERS_MESSAGE}")
+        raise CollarError(
+            f"{file.path} has a spreadsheet's day numbers in place of times. Format those cells "
+            "as yyyy-mm-dd hh:mm:ss.000, and save it again."
+        )
     for scale_ms in [unit_ms] if file.unit else TIME_UNITS.values():
         if numbers.size and EPOCH_RANGE_MS[0] < np.median(numbers) * scale_ms < EPOCH_RANGE_MS[1]:
             return Timing(clock_ms=numbers * scale_ms, dated=True, zone=UTC), scale_ms

@@ -1,4 +1,4 @@
-"""Short names for animals, for tables of results."""
+"""Which animal a recording is of, and short names for animals in tables of results."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,13 +7,29 @@ from pathlib import Path
 from ..recordings.recording import Recording
 
 Animal = str | Path  # a name, or the folder that holds the animal's recordings
+_SPLITS = ("training", "testing", "train", "test", "validation", "valid", "val")
+
+
+def animal_folder(file: Path, named_for_label: bool) -> Path:
+    """The file's folder, leaving out those that name a behaviour or one side of a split.
+
+    `training/tom` and `testing/tom` hold the same animal, and `training` itself is not one.
+    """
+    folder = file.parent.resolve()
+    folder = folder.parent if named_for_label else folder
+    for split in (folder, folder.parent):
+        if split.name.lower() in _SPLITS:
+            others = (one for one in split.parent.iterdir() if one != split and one.is_dir())
+            if any(one.name.lower() in _SPLITS for one in others):
+                return split.parent / folder.relative_to(split)
+    return folder
 
 
 def animal_of(recording: Recording) -> Animal:
     """Its id or, without one, its folder. A table in memory has no folder, so it stands alone."""
     if recording.animal_id or recording.in_memory:
         return recording.animal_id or recording.title
-    return recording.path.parent.resolve()
+    return recording.folder
 
 
 def by_animal(recordings: list[Recording]) -> dict[str, list[int]]:

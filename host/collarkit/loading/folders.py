@@ -1,49 +1,80 @@
-"""Finding the recordings that a command's paths name."""
+"""Finding the recordings that a command's paths name, and accounting for every other file."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
 
-SUFFIXES = (".csv", ".tsv", ".parquet", ".txt", ".log", ".json")
-_BUDGET_HEADER = b"animal,day,behaviour,minutes,"
+_MOST_NAMED = 8
 
 
-def find_recordings(paths: Iterable[Path]) -> list[Path]:
+class Found(list[Path]):
+    """The recordings' files. It also knows which files were passed over, and why."""
+
+    def __init__(self, files: Iterable[Path], passed_over: dict[Path, str]) -> None:
+        super().__init__(files)
+        self._passed_over = passed_over
+
+    def notes(self, label_file: Path | None = None) -> list[str]:
+        """A note for each reason. `label_file` is that of --labels, which is read after all."""
+        used = label_file and label_file.resolve()
+        return describe_passed(
+            {f: why for f, why in self._passed_over.items() if f.resolve() != used}
+        )
+
+
+def describe_passed(reasons: dict[Path, str]) -> list[str]:
+    from ..labels.companions import ACCOUNTED_FOR
+
+    notes = []
+    for reason in sorted(set(reasons.values()) - {ACCOUNTED_FOR}):
+        names = [str(file) for file, why in reasons.items() if why == reason]
+        shown = [name if name.isprintable() else repr(name) for name in names[:_MOST_NAMED]]
+        more = f" and {len(names) - len(shown):,} more" if names[_MOST_NAMED:] else ""
+        notes.append(f"Passed over, as {reason}: {', '.join(shown)}{more}.")
+    return notes
+
+
+def find_recordings(paths: Iterable[Path]) -> Found:
     """Expands folders into the recordings in them.
 
     Each file is listed once, in an order that does not depend on how the paths were given.
     """
-    from ..labels.companions import is_companion, is_recording  # slow: imports pandas
+    from ..labels.companions import companion_kind  # slow: imports pandas
+    from ..labels.files import label_files_beside
 
-    found: dict[Path, Path] = {}
-    for path in paths:
-        files = list(filter(is_recording, _within(path))) if path.is_dir() else [path]
-        if not files:
-            raise CollarError(f"{path} holds no recordings ({', '.join(SUFFIXES)}).")
-        found |= {file.parent.resolve() / file.name: file for file in files}
-    files = [found[key] for key in sorted(found)]
-    # A shell wildcard also matches the label files and videos beside the recordings, so drop those.
-    # If nothing else was given, keep them, so that the reader can say what is wrong.
-    return [file for file in files if not is_companion(file) and not _is_budget(file)] or files
+    paths = list(paths)
+    given = sorted(path for path in paths if not path.is_dir())
+    # A shell wildcard also matches the label files and videos beside the recordings.
+    reasons = {file: companion_kind(file, given) for file in given}
+    for folder in filter(Path.is_dir, paths):
+        within = _sort_folder(folder)
+        if None not in within.values():
+            passed = describe_passed({file: why for file, why in within.items() if why})
+            raise CollarError(" ".join([f"{folder} holds no recordings.", *passed]))
+        reasons = within | reasons
+    # If nothing else was given, keep the other files, so that the reader can say what is wrong.
+    files = [file for file, why in reasons.items() if not why] or given
+    unique = {file.parent.resolve() / file.name: file for file in files}
+    passed_over = {file: why for file, why in reasons.items() if why}
+    for file in files if passed_over else []:
+        for read in (file, *label_files_beside(file)):
+            passed_over.pop(read, None)
+    return Found((unique[key] for key in sorted(unique)), passed_over)
 
 
-def _is_budget(file: Path) -> bool:
-    """Whether it is a table that `budget` wrote, which is often kept beside the recordings."""
-    if not file.is_file():  # a pipe can be read only once
-        return False
-    with suppress(OSError), file.open("rb") as opened:  # the reader explains any such error
-        return opened.read(len(_BUDGET_HEADER)) == _BUDGET_HEADER
-    return False
+def _sort_folder(folder: Path) -> dict[Path, str | None]:
+    """Every file below the folder that is not hidden, and any reason for not reading it."""
+    from ..labels.companions import why_not_recording
+    from ..recordings.containers import is_hidden
 
-
-def _within(folder: Path) -> list[Path]:
-    return [
-        file
-        for file in folder.rglob("*")
-        if file.name.lower().removesuffix(".gz").endswith(SUFFIXES)
-        and file.is_file()
-        # Skip hidden files, such as the ._ files that macOS leaves on a memory card.
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    ]
+    entries = sorted(one for one in folder.iterdir() if not is_hidden(Path(one.name)))
+    reasons: dict[Path, str | None] = {}
+    for entry in entries:
+        if entry.is_file():
+            reasons[entry] = why_not_recording(entry, entries)
+        elif entry.is_dir() and not entry.is_symlink():
+            reasons |= _sort_folder(entry)
+        else:
+            reasons[entry] = "a link that is broken or leads to a folder, or not a plain file"
+    return reasons

@@ -1,5 +1,6 @@
 """Reading files into labelled recordings: one recording for each animal in each file."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,19 +12,26 @@ from collarkit_codegen.errors import CollarError, os_errors_explained
 from collarkit_codegen.spec.operations import AXES
 
 from ..labels.attach import attach_labels
+from ..labels.companions import sort_members
 from ..labels.files import is_label_file, label_files_beside
 from ..labels.samples import merge_spellings, spans_of
 from ..recordings.clock import Clock
-from ..recordings.forms import open_sheet
-from ..recordings.label_names import label_key
+from ..recordings.containers import files_beside, is_container, stored_file
+from ..recordings.edge_impulse import LABEL_LISTS
+from ..recordings.forms import SENSOR_LOGGER, SENSOR_LOGGER_FILE, open_sheet, stem_of
+from ..recordings.health import asleep
+from ..recordings.label_names import label_key, tidy_label
 from ..recordings.marks import Mark
 from ..recordings.options import Reading
 from ..recordings.recording import Recording
-from ..recordings.sheet import Sheet, listed
+from ..recordings.sensor_files import gyro_file_of, partner, sensor_of, with_gyro
+from ..recordings.sheet import MAX_SAMPLES, RowSpan, Sheet, listed
 from ..recordings.table import Table, TextColumn, read_table
 from ..recordings.timeline import read_timeline
 from ..recordings.units import convert_units
+from .animals import animal_folder
 from .failures import Check, failures_of, raise_failures
+from .folders import Found, describe_passed, find_recordings
 
 _NO_EVENT = ("0", "none", "false", "na", "-")
 
@@ -58,6 +66,8 @@ def read_recordings(
     if check or (failures and len(files) > 1):
         failures += failures_of(recordings, check or Recording.check_units)
     raise_failures(failures)
+    if isinstance(files, Found):
+        recordings[0].notes.extend(files.notes(reading.labels.file))
     return recordings
 
 
@@ -94,9 +104,35 @@ def only_one(recordings: list[Recording]) -> Recording:
 def _opened(file: Path | Sheet, reading: Reading) -> Sheet:
     if isinstance(file, Sheet):
         return file
+    notes = []
+    if file.is_dir():
+        found = find_recordings([file])
+        file, notes = _the_one(file, found, "Give one of them"), found.notes(reading.labels.file)
     if is_label_file(file):
         raise CollarError(f"{file} holds labels, not samples. Give the recording, with --labels.")
-    return open_sheet(file, reading.columns.values())
+    if is_container(file):
+        reasons = sort_members(file)
+        # If none looks like a recording, the reader can say what is wrong with a lone member.
+        inside = [member for member, why in reasons.items() if not why or len(reasons) == 1]
+        file = _the_one(file, inside, "Unpack it, or save each sheet as CSV, and give those files")
+        notes += describe_passed({one: why for one, why in reasons.items() if why and one != file})
+    sheet = open_sheet(file, reading.columns.values())
+    sheet.notes += notes
+    # Apps give every sensor's file the same header, so only the name tells them apart.
+    if sensor_of(file)[0] in ("gyro", "other") and "ax" not in reading.columns:
+        if sheet.form == SENSOR_LOGGER:
+            raise CollarError(f"{file} is not acceleration. Use {SENSOR_LOGGER_FILE}.")
+        if accel := partner(file, "accel", files_beside(file)):
+            raise CollarError(f"{file} is not acceleration with gravity. Use {accel}.")
+    return sheet
+
+
+def _the_one(holder: Path, files: list[Path], cure: str) -> Path:
+    if len(files) != 1:
+        names = listed(str(file.relative_to(holder)) for file in files)
+        what = f"several recordings: {names}" if files else "no table with columns like ax,ay,az"
+        raise CollarError(f"{holder} holds {what}. {cure}.")
+    return files[0]
 
 
 def _read_sheet(sheet: Sheet, reading: Reading, animals: dict[str, None]) -> list[Recording]:
@@ -136,15 +172,23 @@ def _recording(table: Table, reading: Reading, animal: str | None, notes: list[s
         "acceleration unit": units.accel,
         "gyroscope unit": units.gyro,
     }
-    labels = TextColumn([], np.full(len(table.lines), -1, np.int16))
-    if "label" in table.words:
-        labels = merge_spellings(table.words["label"])
-        understood["labels from"] = table.name("label")
-    elif sheet.label and not origin.start and "label" not in reading.columns:
-        labels = TextColumn([sheet.label], np.zeros(len(table.lines), np.int16))
-        understood["labels from"] = "the file's name, as for an Edge Impulse clip"
-    return Recording(
-        sheet.path,
+    kept = None
+    if not units.problem and (file := gyro_file_of(table, reading)):
+        try:
+            table, understood["gyroscope unit"], kept, more = with_gyro(table, clock, file, reading)
+            notes += more
+        except CollarError as error:
+            notes.append(f"{file} is not read as the gyroscope. {error}")
+    if (zeros := asleep(table.values, clock)) is not None:
+        kept = ~zeros if kept is None else kept & ~zeros
+        notes.append(
+            f"{table.place(int(zeros.argmax()))}: the acceleration is 0,0,0, as when a logger "
+            f"sleeps. {zeros.sum() / clock.rate_hz:,.1f} s of such rows are read as a gap."
+        )
+    labels, understood["labels from"] = _labels(table, reading, bool(origin.start), notes)
+    path = stored_file(sheet.path)
+    recording = Recording(
+        path,
         clock,
         table.values,
         labels.names,
@@ -157,6 +201,38 @@ def _recording(table: Table, reading: Reading, animal: str | None, notes: list[s
         units.problem,
         in_memory=sheet.in_memory,
     )
+    if not sheet.in_memory:
+        folder = animal_folder(path, reading.labels.source == "folder")
+        recording = replace(recording, animal_folder=folder)
+    return recording if kept is None or kept.all() or not kept.any() else recording.only(kept)
+
+
+def _labels(
+    table: Table, reading: Reading, on_a_clock: bool, notes: list[str]
+) -> tuple[TextColumn, str]:
+    """Each sample's label, before any label file is read, and where the labels come from."""
+    sheet, path = table.sheet, stored_file(table.sheet.path)
+    spans, source = sheet.spans, sheet.spans_from
+    if reading.labels.source and not sheet.in_memory:
+        # The start of a name is what comes before its first dot or number: `lie down` of
+        # `lie down_03.csv`.
+        name = re.split(r"\.|[\W_]*\d", stem_of(path))[0]
+        name = path.absolute().parent.name if reading.labels.source == "folder" else name
+        spans, source = [RowSpan(0, MAX_SAMPLES, name)], f"the file's {reading.labels.source}"
+        if "label" in table.words:
+            notes.append("--labels-from is used in place of the labels within the files.")
+    elif "label" in table.words:
+        return merge_spellings(table.words["label"]), table.name("label")
+    elif "label" in reading.columns or (on_a_clock and source not in LABEL_LISTS):
+        spans = []  # a clip's times start from 0, so a file with clock times is not one
+    codes = np.full(len(table.lines), -1, np.int16)
+    names: dict[str, int] = {}
+    rows = table.lines - table.lines.min() if spans else codes
+    for first, end, label in spans:
+        if label := tidy_label(label):
+            codes[(rows >= first) & (rows < end)] = names.setdefault(label, len(names))
+    labels = TextColumn([*names], codes)
+    return (merge_spellings(labels), source) if names else (labels, "")
 
 
 def _events(table: Table, clock: Clock) -> list[Mark]:

@@ -167,6 +167,14 @@ _OPTIONS = (
     ),
     _option("--label-column", "labels_column", "NAME", "The label file's column to read."),
     _option("--label-part", "labels_part", "NAME", "Which task, observation or tier to read."),
+    _option("--label-category", "labels_category", "NAME", "Which category of behaviours to read."),
+    _option(
+        "--labels-from",
+        "labels_source",
+        None,
+        "Label each whole file with its folder's name, or with the start of its own name.",
+        type=click.Choice(options.LABEL_SOURCES),
+    ),
     _option(
         "--fps",
         "labels_fps",

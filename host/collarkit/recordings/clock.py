@@ -43,11 +43,16 @@ def repair_clock(stamps_ms: Floats) -> Clock:
     period_ms = _usual_step_ms(_without_jitter(stamps_ms, period_ms)) or period_ms
     t_ms = _without_jitter(stamps_ms, period_ms)  # again, now that the period is better known
     period_ms = _usual_step_ms(t_ms) or period_ms
+    return clock_of(t_ms, period_ms, float(stamps_ms[0]))
+
+
+def clock_of(t_ms: Floats, period_ms: float, zero_ms: float = 0) -> Clock:
+    """Finds the gaps in times that need no repair, and count from `zero_ms`. Overwrites them."""
     gaps = np.flatnonzero(np.diff(t_ms) > max(period_ms + GAP_MS, 2.5 * period_ms)) + 1
     runs = [slice(start, stop) for start, stop in pairwise([0, *gaps.tolist(), len(t_ms)])]
     first_ms = float(t_ms[0])
     t_ms -= first_ms
-    return Clock(t_ms, period_ms, runs, float(stamps_ms[0]) + first_ms)
+    return Clock(t_ms, period_ms, runs, zero_ms + first_ms)
 
 
 def _usual_step_ms(t_ms: Floats) -> float:

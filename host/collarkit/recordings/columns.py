@@ -1,6 +1,7 @@
 """Deciding which column holds what: by its name or, where there is no header, its position.
 
-A column's role is what it holds: the time, an axis, the label, the event or the animal.
+A column's role is what it holds: the time, an axis, the label, the event, the animal or the
+rows' order.
 """
 
 import re
@@ -12,9 +13,10 @@ import pandas as pd
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.operations import ACCEL, AXES, GYRO
 
+from .foreign import BURSTS, not_read
 from .label_names import label_key
-from .names import Name, parse_axis, parse_name
-from .options import Reading
+from .names import G_FORCE, Name, parse_axis, parse_name
+from .options import STATED_TIME_UNITS, Reading
 from .sheet import Sheet, listed
 
 # The name given to the Serial Monitor's time stamps. The board's own time is preferred to them.
@@ -39,6 +41,11 @@ _NAMES = {
         r"(tag|collar)?id",
     ),
 }
+_TIME_WORDS = {"time", "timestamp", "datetime", "elapsed", "t", "zeit", "temps", "tiempo", "tempo"}
+# A column that numbers the rows. The last two are what pandas calls its index.
+_ORDER = r"(frame|sample|row|seq|sequence|packet)?(index|idx|number|no|nr|num|counter|id)?"
+_ORDER += "|unnamed0|indexlevel0"
+_BURST_COLUMNS = 24
 _NO_GRAVITY = re.compile("linear|lin$|user|dynamic")
 
 
@@ -67,6 +74,15 @@ def choose_columns(sheet: Sheet, sample: pd.DataFrame, reading: Reading) -> Colu
     for role in _NAMES:
         if role not in reading.columns and role not in columns.at:
             columns.at |= _by_name(sheet, names, role, taken)
+    taken |= set(columns.at.values())
+    for at, name in enumerate(names):
+        timely = name.unit in STATED_TIME_UNITS or not _TIME_WORDS.isdisjoint(name.words)
+        if at in taken or sheet.header[at] == ARRIVAL_COLUMN:
+            continue
+        if timely and _looks_like_time(sample[at].dropna()):
+            columns.at.setdefault("time", at)
+        elif any(sheet.header) and (name.plain or not at) and re.fullmatch(_ORDER, name.plain):
+            columns.at.setdefault("order", at)
     if "animal" in columns.at and _is_row_id(sample[columns.at["animal"]]):
         del columns.at["animal"]
     columns.at = {r: at for r, at in columns.at.items() if r not in reading.columns} | given
@@ -76,7 +92,19 @@ def choose_columns(sheet: Sheet, sample: pd.DataFrame, reading: Reading) -> Colu
     dates = [at for at, name in enumerate(names) if name.plain == "date"]
     if dates and columns.at.get("time", dates[0]) != dates[0]:
         columns.at["date"] = dates[0]
-    columns.units = {role: names[at].unit for role, at in columns.at.items()}
+    columns.units = {
+        role: names[at].unit or columns.units.get(role) for role, at in columns.at.items()
+    }
+    unread = [
+        cell
+        for cell, axis in zip(sheet.header, map(parse_axis, names), strict=True)
+        if axis and axis.kind == "g" and "gx" not in columns.at
+    ]
+    if unread and not (sheet.gyro_only or reading.gyro_unit == "none" or "gx" in reading.columns):
+        sheet.notes.append(
+            f"{sheet.path}: the columns {listed(unread)} are not read. If they are this sensor's "
+            "gyroscope, give --columns gx=NAME,gy=NAME,gz=NAME."
+        )
     return columns
 
 
@@ -140,6 +168,13 @@ def _motion_columns(sheet: Sheet, names: list[Name], reading: Reading, taken: se
                     "rename one, or choose by number with --columns."
                 )
     accels, gyros, unnamed = found["a"], found["g"], found[""]
+    if sheet.gyro_only:
+        accels, gyros = gyros, {}
+    if sum(map(str.isdecimal, [*accels, *unnamed])) * 3 >= _BURST_COLUMNS and not reading.sensor:
+        raise not_read(sheet.path, *BURSTS)
+    # Physics Toolbox has gravity in gFx but not in ax, and gives its gyroscope in rad/s.
+    toolbox = G_FORCE in accels
+    accels = {G_FORCE: accels[G_FORCE]} if toolbox else accels
     # In names like ANECK_X and GNECK_X, only the pair shows that the first letter is the kind.
     for sensor in [s[1:] for s in unnamed if s[:1] == "a" and f"g{s[1:]}" in unnamed]:
         accels[sensor], gyros[sensor] = unnamed.pop(f"a{sensor}"), unnamed.pop(f"g{sensor}")
@@ -149,10 +184,23 @@ def _motion_columns(sheet: Sheet, names: list[Name], reading: Reading, taken: se
     accels = {s: at for s, at in accels.items() if len(at) == 3} or accels
     sensor = _choose_sensor(sheet, list(accels), reading.sensor)
     lone = len(accels) == 1 and len(gyros) == 1
-    gyro = next(iter(gyros.values())) if lone else gyros.get(sensor, {})
+    gyro = next(iter(gyros.values())) if lone else _gyro_of(sensor, list(accels), gyros)
     at_of = {f"a{letter}": at for letter, at in accels.get(sensor, {}).items()}
     at_of |= {f"g{letter}": at for letter, at in gyro.items()}
-    return Columns(at_of, gravity_removed=bool(_NO_GRAVITY.search(sensor)))
+    units: dict[str, str | None] = dict.fromkeys(GYRO, "rad/s") if toolbox else {}
+    return Columns(at_of, units, bool(_NO_GRAVITY.search(sensor)))
+
+
+def _holding(part: str, names: list[str]) -> list[str]:
+    """The names that start or end with `part`. imu1 is a part of imu1body, but not of imu12."""
+    part = re.escape(part)
+    return [name for name in names if re.search(rf"^{part}(?!\d)|(?<!\d){part}$", name)]
+
+
+def _gyro_of(sensor: str, sensors: list[str], gyros: dict[str, dict[str, int]]) -> dict[str, int]:
+    """The axes of the gyroscope with this sensor's name, or with a part that no other has."""
+    own = [at for name, at in gyros.items() if name and _holding(name, sensors) == [sensor]]
+    return gyros.get(sensor) or (own[0] if len(own) == 1 else {})
 
 
 def _choose_sensor(sheet: Sheet, sensors: list[str], wanted: str | None) -> str:
@@ -160,6 +208,8 @@ def _choose_sensor(sheet: Sheet, sensors: list[str], wanted: str | None) -> str:
         return sensors[0] if sensors else ""
     if wanted is not None and (plain := parse_name(wanted).plain) in sensors:
         return plain
+    if wanted and len(found := _holding(plain, sensors)) == 1:
+        return found[0]
     raise CollarError(
         f"{sheet.path} holds the sensors {listed(sensors)}. Choose the collar's with --sensor "
         "NAME, or name its columns with --columns."
@@ -174,6 +224,10 @@ def _by_position(sheet: Sheet, sample: pd.DataFrame) -> dict[str, int]:
     cells = {at: column for at, column in cells.items() if len(column)}
     words = [at for at, column in cells.items() if column.str.match(r"[^\W\d]").mean() > 0.5]
     numbers = [at for at in cells if at not in words]
+    if len(numbers) >= _BURST_COLUMNS:
+        raise not_read(sheet.path, *BURSTS)
+    if len(numbers) in (6, 7) and _are_other_sensors([cells[at] for at in numbers[-3:]]):
+        del numbers[-3:]
     roles: tuple[str, ...] = AXES[: len(numbers)]
     if len(numbers) in (4, 7) and _looks_like_time(cells[numbers[0]]):
         roles = ("time", *AXES[: len(numbers) - 1])
@@ -185,18 +239,34 @@ def _by_position(sheet: Sheet, sample: pd.DataFrame) -> dict[str, int]:
             "like --columns time,ax,ay,az,-,label (a dash skips one)."
         )
     at_of = dict(zip(roles, numbers, strict=True)) | dict(zip(["label"], words, strict=False))
-    order = ",".join(sorted(at_of, key=at_of.__getitem__))
+    role_at = {at: role for role, at in at_of.items()}
+    order = ",".join(role_at.get(at, "-") for at in cells)
     sheet.notes.append(
         f"{sheet.path} has no header, and is read as {order}. If that is wrong, give --columns."
     )
     return at_of
 
 
+def _are_other_sensors(columns: "list[pd.Series[str]]") -> bool:
+    """Whether three columns are such as light, a button and temperature, and not a gyroscope.
+
+    A gyroscope has noise on every axis, and turns both ways.
+    """
+    values = pd.concat([_numbers(column) for column in columns], axis="columns")
+    steady = len(values) >= 20 and values.nunique().min() <= 2
+    return bool(steady and values.min().min() >= 0 and values.max().max() > 0)
+
+
+def _numbers(column: "pd.Series[str]") -> "pd.Series[float]":
+    return pd.to_numeric(column.str.replace(",", "."), errors="coerce").astype(float)
+
+
 def _looks_like_time(column: "pd.Series[str]") -> bool:
-    """Whether a column holds clock times, or numbers that rise and hardly ever fall."""
-    if column.str.contains(":").all():
+    """Whether a column holds clock times, or numbers that hardly ever change direction."""
+    if len(column) and column.str.contains(":").all():
         return True
-    steps = pd.to_numeric(column.str.replace(",", "."), errors="coerce").diff().dropna()
-    return bool(
-        (steps < 0).sum() <= 0.02 * len(steps) and (steps > 0).sum() >= max(1, min(4, len(steps)))
-    )
+    steps = _numbers(column).diff().dropna()
+    rises, falls = (steps > 0).sum(), (steps < 0).sum()
+    if falls >= 50 > rises:  # newest first. A few falling values could be a slow movement
+        rises, falls = falls, rises
+    return bool(falls <= 0.02 * len(steps) and rises >= max(1, min(4, len(steps))))

@@ -22,6 +22,8 @@ from .text import first_number_is_cut, line_blocks
 # In order of preference. The comma comes late because it may be a decimal comma.
 SEPARATORS = (";", "\t", "|", ",", " ")
 MISSING = ["", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "ovf"]
+# Characters that no one types in a number: the trace of a bad byte on a serial line or a card.
+NOISE = "[^\t\n -~\xa0\u2009\u202f\u2212]"
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -130,8 +132,11 @@ def _parse(
 
 
 def _messages_blanked(text: str) -> str:
-    """Replaces each line that has no number with a single word, which keeps the line numbers."""
-    return re.sub(r"(?m)^(?!.*(?<![^\W_])\d).+$", "text", text)
+    """Replaces each line that has no number, or has noise between digits, with a single word.
+
+    That keeps the line numbers.
+    """
+    return re.sub(rf"(?m)^(?:(?!.*(?<![^\W_])\d)|(?=.*\d{NOISE}+-?\d)).+$", "text", text)
 
 
 def _read_csv(text: str, layout: Layout, as_text: Collection[int]) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
@@ -13,11 +12,12 @@ from pyarrow import parquet
 from collarkit_codegen.errors import CollarError
 
 from . import text
+from .containers import stored_file
 from .delimited import Layout, find_header, find_rows, open_delimited
-from .names import unit_named
-from .options import MAX_RATE_HZ, MIN_RATE_HZ
+from .edge_impulse import label_clip, open_clip
+from .foreign import is_binary, refuse_foreign
 from .serial_log import open_serial_log
-from .sheet import Sheet, check_size, cut_short
+from .sheet import Sheet, check_size, cut_short, stated_rate
 
 SENSOR_LOGGER = "Sensor Logger"
 SENSOR_LOGGER_FILE = "TotalAcceleration.csv"
@@ -30,18 +30,19 @@ def open_sheet(path: Path, wanted: Collection[str] = ()) -> Sheet:
 
     `wanted` is the column names that the user gave. They help to find the header line.
     """
-    if path.is_dir():
-        raise CollarError(f"{path} is a folder. Give one recording.")
-    if path.stat().st_size == 0:
-        raise CollarError(f"{path} is empty. Record it again, or restore it from a copy.")
-    if path.suffix.lower() == ".parquet":
-        return _open_parquet(path, path)
+    if stored_file(path) == path:
+        if path.stat().st_size == 0:
+            raise CollarError(f"{path} is empty. Record it again, or restore it from a copy.")
+        if path.suffix.lower() == ".parquet":
+            return _open_parquet(path, path)
     lines = text.head(path)
-    if text.is_json(lines):
-        return _open_edge_impulse(path)
+    if text.is_json(lines) or is_binary(lines):
+        refuse_foreign(path, lines)
+        return open_clip(path)
     if "actigraph" in "".join(lines[:3]).lower() and "start time" in "".join(lines[:6]).lower():
         return _open_actigraph(path, lines)
-    layout = find_header(lines, wanted)
+    if not (layout := find_header(lines, wanted)):
+        refuse_foreign(path, lines)
     if (not layout or any("->" in line[:16] for line in lines)) and (
         sheet := open_serial_log(path, lines)
     ):
@@ -53,27 +54,16 @@ def open_sheet(path: Path, wanted: Collection[str] = ()) -> Sheet:
     sheet = open_delimited(path, layout)
     names = [name.casefold() for name in sheet.header]
     if "seconds_elapsed" in names and {"x", "y", "z"} <= set(names):
-        _check_sensor_logger(sheet)
-    elif names[0] == "timestamp" and ("accx" in names or stem_of(path).count(".")):
-        sheet.label = _label_in_name(path)
+        sheet.form = SENSOR_LOGGER
+    else:
+        clip = names[0] == "timestamp" and ("accx" in names or "." in stem_of(path))
+        label_clip(sheet, by_name=clip)
     return sheet
 
 
 def stem_of(path: Path) -> str:
     """The file's name without its extension or .gz: `cat` for `cat.csv.gz`."""
     return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
-
-
-def _label_in_name(path: Path) -> str:
-    """Edge Impulse names a clip `label.anything.csv`."""
-    return path.name.split(".")[0]
-
-
-def _check_sensor_logger(sheet: Sheet) -> None:
-    # The app gives every sensor's file the same header, so only the name tells them apart.
-    if re.match("(?i)gyroscope|gravity|magnetometer", sheet.path.name):
-        raise CollarError(f"{sheet.path} is not acceleration. Use {SENSOR_LOGGER_FILE}.")
-    sheet.form = SENSOR_LOGGER
 
 
 def open_frame(frame: pd.DataFrame, name: str) -> Sheet:
@@ -129,37 +119,6 @@ def _open_parquet(path: Path, source: Path | pa.Buffer) -> Sheet:
     return Sheet(path, "Parquet", [*header, *(str(i["name"]) for i in ranges)], blocks, "row")
 
 
-def _open_edge_impulse(path: Path) -> Sheet:
-    try:
-        payload = text.read_json(path)["payload"]
-        rate_hz = 1000 / float(payload["interval_ms"])
-        header = [
-            f"{sensor['name']} ({unit})"
-            if (unit := unit_named(str(sensor.get("units"))))
-            else str(sensor["name"])
-            for sensor in payload["sensors"]
-        ]
-        frame = pd.DataFrame(np.array(payload["values"], float), columns=range(len(header)))
-    except (KeyError, TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
-        raise CollarError(
-            f"{path} is not a recording. A JSON recording must be in Edge Impulse's format, with "
-            "interval_ms, sensors and values in its payload."
-        ) from error
-    frame.index += 1
-    sheet = Sheet(path, "Edge Impulse", header, lambda _: iter([frame]), "sample")
-    sheet.rate_hz, sheet.label = _stated_rate(path, rate_hz), _label_in_name(path)
-    return sheet
-
-
-def _stated_rate(path: Path, rate_hz: float) -> float:
-    if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
-        raise CollarError(
-            f"{path} says that it has {rate_hz:.4g} samples a second, and collarkit takes "
-            f"{MIN_RATE_HZ} to {MAX_RATE_HZ}. Record at a rate in that range."
-        )
-    return rate_hz
-
-
 def _open_actigraph(path: Path, lines: list[str]) -> Sheet:
     def stated(pattern: str) -> str:
         found = re.search(pattern, "\n".join(lines[:12]), re.IGNORECASE)
@@ -179,7 +138,7 @@ def _open_actigraph(path: Path, lines: list[str]) -> Sheet:
     sheet = open_delimited(path, layout)
     sheet.form = "ActiGraph"
     if rate := stated(r"at (\d+) Hz"):
-        sheet.rate_hz = _stated_rate(path, float(rate))
+        sheet.rate_hz = stated_rate(path, float(rate))
     sheet.date_order = {"d": "dmy", "m": "mdy"}.get(stated(r"date format (\w)").lower())
     date, time = stated(r"Start Date ([\d/.-]+)"), stated(r"Start Time ([\d:]+)")
     sheet.start = f"{date} {time}" if date and time else None

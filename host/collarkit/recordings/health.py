@@ -5,8 +5,8 @@ import numpy as np
 from collarkit_codegen.spec.choices import ACCEL_RANGES_G, GYRO_RANGES_DPS
 from collarkit_codegen.spec.operations import AXES
 
-from ..arrays import Floats
-from .clock import Clock
+from ..arrays import Floats, Mask
+from .clock import GAP_MS, Clock
 
 _CLIPPED_SHARE = 0.001
 _FROZEN_S = 5
@@ -19,6 +19,17 @@ def find_faults(values: Floats, clock: Clock) -> dict[str, str]:
     """Maps each kind of fault found to a message, worded to follow the file's name."""
     found = {"clipped": _clipped(values), "frozen": _frozen(values, clock)}
     return {kind: sentence for kind, sentence in found.items() if sentence}
+
+
+def asleep(values: Floats, clock: Clock) -> Mask | None:
+    """Marks the stretches of 0,0,0 that a sleeping logger writes, or is None if there are none.
+
+    Even in free fall, a sensor's noise does not give exact zeros for as long as a gap lasts.
+    """
+    zero = (values[:, 0] == 0) & (values[:, 1] == 0) & (values[:, 2] == 0)
+    for first, end in np.flatnonzero(np.diff(zero, prepend=False, append=False)).reshape(-1, 2):
+        zero[first:end] = (end - first) * clock.period_ms > GAP_MS and end - first > 2
+    return zero if 0 < zero.sum() < len(zero) - 1 else None
 
 
 def _clipped(values: Floats) -> str | None:

@@ -9,6 +9,8 @@ _UNITS = {
     "ms": "ms msec millis millisecond milliseconds",
     "us": "us μs usec micros microseconds",
     "ns": "ns nanos nanoseconds",
+    "min": "min mins minute minutes",
+    "h": "h hr hrs hour hours",
     "g": "g",
     "mg": "mg millig",
     "m/s2": "m/s2 m/s/s ms-2 ms2 mps2 mss",
@@ -19,6 +21,7 @@ _UNITS = {
     "other": "μt ut gauss deg ° m m/s",
 }
 _UNIT_OF = {spelling: unit for unit, spellings in _UNITS.items() for spelling in spellings.split()}
+G_FORCE = "gforce"  # the name given to the sensor of gFx, gFy and gFz
 _ACCEL = r"a|ac|gf|acc|acce?l[a-z]*|ac[eé]l[a-zé]*|accél[a-zé]*|beschl[a-z]*"
 _GYRO = r"g|gy|w|as|omega|g[iy]r[a-z]*|rot|rotation[a-z]*|angular[a-z]*"
 _FILLER = {"axis", "rate", "velocity", "vel", "raw", "value", "total"}
@@ -82,11 +85,11 @@ def parse_axis(name: Name) -> Axis | None:
     if words[:2] == ["g", "y"] and words[2:3] in (["x"], ["y"], ["z"]):
         del words[1]
     # In names like gFx, "gF" is g-force, which is acceleration.
-    if words[:2] == ["g", "fx"] or words[:2] == ["g", "fy"] or words[:2] == ["g", "fz"]:
-        words[:2] = ["a", words[1][1]]
+    if found := re.fullmatch("gf([xyz])", name.plain):
+        return Axis("a", found[1], G_FORCE)
     letters = [word for word in words if word in ("x", "y", "z")]
     rest = [word for word in words if word not in letters and word not in _FILLER]
-    if len(letters) != 1 or name.unit == "other":
+    if len(letters) != 1 or name.unit in ("other", "min", "h"):
         return None
     # Try the gyroscope first, so that "angular acceleration" is not taken for the accelerometer.
     for kind, pattern in (("g", _GYRO), ("a", _ACCEL)):

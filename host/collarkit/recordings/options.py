@@ -8,12 +8,14 @@ from pathlib import Path
 from collarkit_codegen.spec.operations import AXES
 
 MIN_RATE_HZ, MAX_RATE_HZ = 5, 4000
-ROLES = ("time", *AXES, "label", "event", "animal")
+ROLES = ("time", *AXES, "label", "event", "animal", "order")
 TIME_UNITS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}  # milliseconds per unit
+STATED_TIME_UNITS = TIME_UNITS | {"min": 6e4, "h": 3.6e6}  # these two are never inferred
 ACCEL_UNITS = {"g": 1.0, "mg": 1000.0, "m/s2": 9.80665}  # units per g
 GYRO_UNITS = {"deg/s": 1.0, "mdeg/s": 1000.0, "rad/s": math.pi / 180}  # units per deg/s
 DATE_ORDERS = ("dmy", "mdy")
 ZEROS = ("start", "midnight", "column")  # what label times can be measured from
+LABEL_SOURCES = ("folder", "name")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Labelling:
     column: str | None = None  # the column that holds the labels
     part: str | None = None  # a Label Studio task, a BORIS observation or an ELAN tier
     fps: float | None = None
+    category: str | None = None  # such as a behavioural category of BORIS
+    source: str | None = None  # what gives each whole file its label: one of LABEL_SOURCES
 
 
 @dataclass(frozen=True)

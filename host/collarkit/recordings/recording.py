@@ -40,6 +40,7 @@ class Recording:
     shares_file: bool = False  # the file holds other animals too
     in_memory: bool = False  # read from a DataFrame, so `path` is only a name for messages
     same_animal_as: str | None = None  # another animal's key, if shared samples show it is this one
+    animal_folder: Path | None = None  # set if the file's own folder is not its animal's
 
     def __repr__(self) -> str:
         return f"<Recording {self.title}: {self.seconds:,.0f} s at {self.clock.rate_hz:.3g} Hz>"
@@ -56,7 +57,12 @@ class Recording:
     @property
     def animal(self) -> str:
         """A key shared by all of one animal's recordings: its id or, without one, the folder."""
-        return self.same_animal_as or self.animal_id or str(self.path.parent.resolve())
+        return self.same_animal_as or self.animal_id or str(self.folder)
+
+    @property
+    def folder(self) -> Path:
+        """The folder that stands for its animal."""
+        return self.animal_folder or self.path.parent.resolve()
 
     @property
     def title(self) -> str:

@@ -3,12 +3,23 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from collarkit_codegen.errors import CollarError
 
+from .options import MAX_RATE_HZ, MIN_RATE_HZ
+
 MAX_SAMPLES = 64_000_000  # a week at 100 Hz
+
+
+class RowSpan(NamedTuple):
+    """A label for the rows from `first` up to but not including `end`, counted from 0."""
+
+    first: int
+    end: int
+    label: str
 
 
 @dataclass
@@ -25,7 +36,9 @@ class Sheet:
     rate_hz: float | None = None
     start: str | None = None  # the first sample's clock time
     date_order: str | None = None
-    label: str | None = None  # one label for the whole file
+    spans: list[RowSpan] = field(default_factory=list)  # labels from outside the table
+    spans_from: str = ""  # their source, as `inspect` shows it
+    gyro_only: bool = False  # a gyroscope's own file, whose axes are read into the first three
     notes: list[str] = field(default_factory=list)
     in_memory: bool = False  # read from a DataFrame, so `path` is only a name for messages
 
@@ -40,6 +53,15 @@ def check_size(path: Path, samples: float) -> None:
             f"{path} holds about {samples:,.0f} samples, and collarkit reads up to "
             f"{MAX_SAMPLES:,} from one file. Split it, such as into days."
         )
+
+
+def stated_rate(path: Path, rate_hz: float) -> float:
+    if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
+        raise CollarError(
+            f"{path} says that it has {rate_hz:.4g} samples a second, and collarkit takes "
+            f"{MIN_RATE_HZ} to {MAX_RATE_HZ}. Record at a rate in that range."
+        )
+    return rate_hz
 
 
 def cut_short(path: Path, form: str) -> CollarError:

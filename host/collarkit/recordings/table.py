@@ -13,7 +13,7 @@ from collarkit_codegen.spec.operations import ACCEL, AXES, GYRO
 
 from ..arrays import Floats, Ints
 from .columns import Columns, choose_columns
-from .delimited import MISSING
+from .delimited import MISSING, NOISE
 from .label_names import tidy_label
 from .options import Reading
 from .sheet import Sheet, check_size
@@ -44,6 +44,7 @@ class Table:
     times: Floats | None  # the file's numbers or, for clock times, clock_reader's placeholders
     clock_reader: ClockReader | None
     words: dict[str, TextColumn]  # by role: label, event and animal
+    order: Floats | None = None  # the numbers of a column that counts the rows
 
     def place(self, position: int) -> str:
         """The file and line of the sample at `position`, for a message."""
@@ -60,7 +61,15 @@ class Table:
             values=self.values[rows],
             times=None if self.times is None else self.times[rows],
             words={role: TextColumn(w.names, w.codes[rows]) for role, w in self.words.items()},
+            order=None if self.order is None else self.order[rows],
         )
+
+    def reorder(self, rows: Ints) -> None:
+        """Puts the samples in the order of `rows`, in place."""
+        codes = (column.codes for column in self.words.values())
+        for array in (self.lines, self.values, self.times, self.order, *codes):
+            if array is not None:
+                array[:] = array[rows]
 
 
 def _name(sheet: Sheet, columns: Columns, role: str) -> str:
@@ -98,6 +107,10 @@ class _TableBuilder:
         self._clock = ClockReader() if 2 * stamps.str.contains(":").sum() > len(stamps) else None
         if "time" in at and len(sample) and stamps.empty:
             del at["time"]
+        if "time" in at:
+            at.pop("order", None)
+        # Some loggers stamp only the first row of each burst.
+        self._sparse = 0 < 4 * len(stamps) < len(sample)
         # A date column is only needed where the time column holds just the time of day.
         if not (self._clock and stamps.str.match(r"\s*\d+:").any()):
             at.pop("date", None)
@@ -105,7 +118,9 @@ class _TableBuilder:
         textual = [*self._vocabularies, *(["time", "date"] if self._clock else [])]
         self.as_text = {at[role] for role in textual if role in at}
         # These buffers grow in place. Concatenating the blocks at the end would double the memory.
-        self._bytes = {name: bytearray() for name in ("lines", "values", "times", *_TEXT_ROLES)}
+        self._bytes = {
+            name: bytearray() for name in ("lines", "values", "times", "order", *_TEXT_ROLES)
+        }
         self._first_dropped, self._dropped = 0, 0
 
     def add(self, block: pd.DataFrame) -> None:
@@ -123,8 +138,14 @@ class _TableBuilder:
         whole = ~lacking[:, : 3 if lacking[:, 3:].all() else 6].any(axis=1)
         if "time" in at:
             times = self._clock_times(samples) if self._clock else self._numbers(samples, "time")
+            if self._sparse:
+                before = np.frombuffer(self._bytes["times"][-8:])
+                times = pd.Series(np.append(before, times)).ffill().to_numpy()[len(before) :]
             whole &= np.isfinite(times)
             self._bytes["times"] += times[whole].tobytes()
+        if "order" in at:
+            numbers = pd.to_numeric(samples[at["order"]], errors="coerce")
+            self._bytes["order"] += numbers.to_numpy(float, na_value=np.nan)[whole].tobytes()
         lines = samples.index.to_numpy(np.int32)[whole]
         self._count_dropped(
             np.setdiff1d(block.index, lines) if len(lines) < len(block) else lines[:0]
@@ -148,6 +169,7 @@ class _TableBuilder:
                 r: TextColumn([*v], np.frombuffer(held[r], np.int16))
                 for r, v in self._vocabularies.items()
             },
+            np.frombuffer(held["order"]) if "order" in self._columns.at else None,
         )
         lacking = np.isnan(table.values[:, 3:]).any(axis=1)
         if lacking.all():  # columns for a gyroscope that the board does not have
@@ -209,6 +231,9 @@ class _TableBuilder:
 
     def _check_parsed(self, text: "pd.Series[str]", read: Floats, role: str, why: str) -> None:
         wrong = np.isnan(read) & ~text.isin(MISSING).to_numpy()
+        noisy = wrong & text.str.contains(NOISE).to_numpy(bool) if wrong.any() else wrong
+        if noisy.sum() <= max(3, len(text) / 50):  # a few garbled rows are left out, with a note
+            wrong &= ~noisy
         if wrong[:-1].any():  # the last line may just be truncated
             raise self._cell_error(text, np.flatnonzero(wrong), role, why)
 

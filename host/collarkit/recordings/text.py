@@ -1,10 +1,8 @@
-"""Reading text files, gzipped or not: their first lines, all of them, or blocks of whole lines."""
+"""Reading text files in any usual encoding: their first lines, all of them, or blocks of lines."""
 
-import gzip
 import json
 import re
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from itertools import islice
@@ -13,57 +11,101 @@ from typing import IO, Any
 
 from collarkit_codegen.errors import CollarError
 
-from .sheet import check_size, cut_short
+from .containers import open_bytes
+from .sheet import check_size
 
 BLOCK_CHARACTERS = 2_000_000
 MAX_WHOLE_CHARACTERS = 50_000_000  # for JSON and label files, which are read in one piece
 _HEAD_LINES = 200
 _LONGEST_LINE = 100_000
 _FIELDS = re.compile(r"\s*[,;\t|]\s*|\s+(?=[-+\d])")
+# A few words among numbers are too little to rank encodings by: the library then takes Norwegian
+# for Czech, or UTF-8 for a code page. So the first of these that it finds to fit is used, and a
+# note names any code page. UTF-16 and UTF-32 fit only with a byte-order mark.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
+_SAMPLE_BYTES = 65_536
+
+
+def _encoding(sample: bytes) -> str:
+    if sample.isascii():
+        return "ascii"  # plain CSV need not wait for the import
+    from charset_normalizer import from_bytes
+
+    fits = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1000, preemptive_behaviour=False)
+    return min((name for fit in fits for name in fit.could_be_from_charset), key=_ENCODINGS.index)
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[IO[str], IO[bytes]]]:
-    """Yields the decoded text stream and the raw file, whose position shows how much is read."""
-    try:
-        with path.open("rb") as raw:
-            unpacked = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
-            with TextIOWrapper(unpacked, encoding="utf-8-sig") as text:
-                yield text, raw
-    except UnicodeDecodeError as error:
-        raise CollarError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise cut_short(path, "gzip") from error
+def _opened(
+    path: Path, notes: list[str]
+) -> Iterator[tuple[IO[str], Callable[[str], str], Callable[[], float]]]:
+    """Yields the text, a function to pass each piece of it through, and the share read so far.
+
+    A file that starts as ASCII has not shown its encoding yet. Its other bytes are kept as they
+    are, and the function decodes them.
+    """
+    encoding = "ascii"
+
+    def finished(text: str) -> str:
+        nonlocal encoding
+        if undecided and not text.isascii():
+            data = text.encode("ascii", "surrogateescape")
+            encoding = _encoding(data) if encoding == "ascii" else encoding
+            text = data.decode(encoding, "replace")
+        note = f"{path} is not UTF-8, and is read as Western European text. If its labels look "
+        note += "wrong, save it as 'CSV UTF-8'."
+        if encoding in ("cp1252", "latin_1") and note not in notes:
+            notes.append(note)
+        return text.removeprefix("\ufeff")
+
+    with open_bytes(path) as (file, share_read):
+        sample = file.read(_SAMPLE_BYTES)
+        if len(sample) == _SAMPLE_BYTES and b"\0" not in sample[:100]:
+            sample = sample[: sample.rfind(b"\n") + 1] or sample  # do not cut a character in two
+        encoding = _encoding(sample)
+        undecided = encoding == "ascii"
+        file.seek(0)
+        with TextIOWrapper(file, encoding, "surrogateescape" if undecided else "replace") as text:
+            yield text, finished, share_read
 
 
 def head(path: Path) -> list[str]:
     """The file's first lines, from which its format is detected."""
-    with _opened(path) as (file, _):
+    with _opened(path, []) as (file, finished, _):
         lines = iter(lambda: file.readline(_LONGEST_LINE), "")
-        return [line.rstrip("\n") for line in islice(lines, _HEAD_LINES)]
+        text = finished("\n".join(line.rstrip("\n") for line in islice(lines, _HEAD_LINES)))
+    return text.split("\n") if text else []
 
 
 def is_json(lines: list[str]) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*"', "".join(lines[:5])))
+    return bool(re.match(r'\s*((\[\s*)*+\{\s*"|(\[\s*){3})', "".join(lines[:5])))
 
 
-def read_all(path: Path) -> str:
-    with _opened(path) as (file, _):
-        text = file.read(MAX_WHOLE_CHARACTERS + 1)
-    if len(text) > MAX_WHOLE_CHARACTERS:
-        raise CollarError(
-            f"{path} is over {MAX_WHOLE_CHARACTERS // 10**6} MB, the limit for JSON and for "
-            "labels. Split it."
-        )
-    return text
+def read_all(
+    path: Path,
+    notes: list[str] | None = None,
+    most: int = MAX_WHOLE_CHARACTERS,
+    limit: str = "JSON and for labels. Split it",
+) -> str:
+    """The whole text, if it has at most `most` characters. `limit` ends the message if not."""
+    with _opened(path, [] if notes is None else notes) as (file, finished, _):
+        text = file.read(most + 1)
+        if len(text) > most:
+            raise CollarError(f"{path} is over {most // 10**6} MB, the limit for {limit}.")
+        return finished(text)
 
 
 def read_json(path: Path) -> Any:  # noqa: ANN401
     try:
         return json.loads(read_all(path))
-    except json.JSONDecodeError as error:
+    except RecursionError as error:
         raise CollarError(
-            f"{path}, line {error.lineno}: the JSON is cut short or damaged. Export it again."
+            f"{path} is JSON that is nested too deeply to hold samples or labels. Check the file."
+        ) from error
+    except ValueError as error:  # bad syntax, or an integer with thousands of digits
+        line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise CollarError(
+            f"{path}{line}: the JSON is cut short or damaged. Export it again."
         ) from error
 
 
@@ -72,8 +114,7 @@ def line_blocks(path: Path, skip: int, notes: list[str]) -> Iterator[tuple[int, 
 
     A truncated last line is left out, and a note about it is added to `notes`.
     """
-    size = path.stat().st_size
-    with _opened(path) as (file, raw):
+    with _opened(path, notes) as (file, finished, share_read):
         for _ in range(skip):
             file.readline(_LONGEST_LINE)
         line = skip + 1
@@ -81,9 +122,10 @@ def line_blocks(path: Path, skip: int, notes: list[str]) -> Iterator[tuple[int, 
             text += file.readline(_LONGEST_LINE)
             if text.count('"') % 2:  # a quoted cell may span several lines
                 text += _up_to_quote(file)
+            text = finished(text)
             lines = text.count("\n")
             # Estimate the total from the share read so far, to refuse a huge file early.
-            check_size(path, (line + lines) * size / raw.tell())
+            check_size(path, (line + lines) / share_read())
             if not text.endswith("\n"):
                 if file.read(1):
                     raise CollarError(

@@ -8,7 +8,8 @@ parser.
 import re
 import warnings
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,8 @@ EPOCH = datetime(1970, 1, 1)
 # A placeholder is the minute's index times this, plus the milliseconds within that minute.
 _SLOT_MS = 65_536
 _PARTS = r"^(?P<minute>.*?\d:\d\d)(?::(?P<s>[0-6]?\d)(?:[.,:](?P<fraction>\d+))?)?(?P<rest>\D.*|)$"
+# A zone's name after the time: Europe/Oslo, or anything in brackets.
+_ZONE_NAME = re.compile(r"\s*(?:[\[(]([^\[\]()]+)[\])]|\b([A-Z][a-z]+(?:/[A-Z][\w-]+)+))$")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2\d\d")
 
 
@@ -117,6 +120,8 @@ def _parse_minute(text: str, day_first: bool) -> tuple[datetime, bool] | None:
         return EPOCH + timedelta(hours=int(found[1]), minutes=int(found[2])), False
     if re.search(r":\d\d[.,]\d", text):  # minutes and seconds, with no hour
         return None
+    if named := _ZONE_NAME.search(text):
+        text = text[: named.start()]
     # Dateutil would read UTC+2 with the opposite sign, as POSIX does.
     text = re.sub(r"(UTC|GMT)(?=[-+])", "", text).replace("_", " ")
     day_first = day_first and bool(_DAY_AND_MONTH.search(text))
@@ -127,8 +132,11 @@ def _parse_minute(text: str, day_first: bool) -> tuple[datetime, bool] | None:
             warnings.simplefilter("error")
             # The default year, 1904, shows afterwards that the text had no year.
             time = parser.parse(text, default=EPOCH.replace(year=1904), dayfirst=day_first)
+        if named and not time.tzinfo:
+            offset = time.replace(tzinfo=ZoneInfo(named[1] or named[2])).utcoffset()
+            time = time.replace(tzinfo=timezone(offset or timedelta()))
         time.utcoffset()  # raises ValueError if the offset is out of range
-    except (ValueError, OverflowError, Warning):
+    except (ValueError, OverflowError, Warning, KeyError, OSError):
         return None
     if time.year != 1904:
         return time, True

@@ -18,6 +18,7 @@ from .table import Table
 _COUNTS_PER_G = (64, 128, 256, 512, 1000, 2048, 4096, 8192, 16384)
 _COUNTS_SLACK = 1.2  # gravity must be within this factor of one of those scales
 _MOST_SECONDS = 2000  # at most this many seconds are examined, spread over the recording
+_MOST_BIAS_DPS = 20  # the most that a still gyroscope reports
 _FASTEST_RAD_S, _FASTEST_DPS = 36, 4200  # the most that any gyroscope reports
 
 
@@ -33,12 +34,13 @@ class Units:
 def convert_units(table: Table, rate_hz: float, reading: Reading, notes: list[str]) -> Units:
     """Finds the table's units, and converts its values in place to g and degrees per second."""
     path, values = table.sheet.path, table.values
-    seconds = _some_seconds(values, rate_hz)
+    seconds = _some_seconds(values[:, :3], rate_hz)
     stated = [reading.accel_unit or table.columns.units.get(axis) for axis in ACCEL]
     unit = next((unit for unit in stated if unit in ACCEL_UNITS or isinstance(unit, float)), None)
     unit = unit or ("m/s2" if table.sheet.form == SENSOR_LOGGER else None)
-    size = float(np.median(np.linalg.norm(seconds[..., :3], axis=2)))
-    removed = table.columns.gravity_removed or _lacks_gravity(seconds[..., :3], size)
+    size = float(np.median(np.linalg.norm(seconds, axis=2)))
+    size = _gravity_in_shaking(seconds, size) or size
+    removed = table.columns.gravity_removed or _lacks_gravity(seconds, size)
     if not unit and not removed:
         unit = _unit_by_gravity(size)
         if isinstance(unit, float) or (unit == "m/s2" and abs(size / ACCEL_UNITS[unit] - 1) > 0.1):
@@ -49,7 +51,7 @@ def convert_units(table: Table, rate_hz: float, reading: Reading, notes: list[st
     scale = _scale(unit, ACCEL_UNITS)
     values[:, :3] /= np.float32(scale)
     problem = None
-    if removed or (size / scale < 0.3 and not reading.accel_unit):
+    if removed or (size / scale < 0.3 and not reading.accel_unit and not _is_one_g(size)):
         cure = "Use the raw acceleration, with gravity"
         if table.sheet.form == SENSOR_LOGGER:
             cure = f"Use {SENSOR_LOGGER_FILE} from the same export"
@@ -62,14 +64,29 @@ def convert_units(table: Table, rate_hz: float, reading: Reading, notes: list[st
         )
     if values.shape[1] == 3:
         return Units(_title(unit, "g"), None, problem)
-    gyro = reading.gyro_unit or _gyro_unit(table, seconds, unit)
-    values[:, 3:] /= np.float32(_scale(gyro, GYRO_UNITS))
-    if not gyro and not problem:
-        problem = (
-            f"{path} does not state its gyroscope's unit. Give --gyro-unit deg/s, rad/s, the "
-            "counts per deg/s (131 for an MPU-6050 at 250 deg/s), or none to leave it out."
-        )
-    return Units(_title(unit, "g"), _title(gyro, "deg/s"), problem)
+    gyro, gyro_problem = convert_gyro(table, rate_hz, reading, unit, notes)
+    return Units(_title(unit, "g"), gyro, problem or gyro_problem)
+
+
+def convert_gyro(
+    table: Table, rate_hz: float, reading: Reading, accel_unit: str | float | None, notes: list[str]
+) -> tuple[str, str | None]:
+    """Converts the gyroscope's values in place. Returns their unit, and any problem with it."""
+    path, why = table.sheet.path, "does not state its gyroscope's unit"
+    stated = [name for axis in GYRO if (name := table.columns.units[axis]) in GYRO_UNITS]
+    unit = reading.gyro_unit or next(iter(stated), None)
+    if not (unit := unit or ("rad/s" if table.sheet.form == SENSOR_LOGGER else None)):
+        seconds = _some_seconds(table.values, rate_hz)
+        if doubt := _doubt_about_degrees(table, seconds):
+            why = doubt
+        else:
+            unit = _gyro_unit(table, seconds, accel_unit, notes)
+    table.values[:, 3:] /= np.float32(_scale(unit, GYRO_UNITS))
+    problem = (
+        f"{path} {why}. Give --gyro-unit deg/s, rad/s, the counts per deg/s (131 for an MPU-6050 "
+        "at 250 deg/s), or none to leave it out."
+    )
+    return _title(unit, "deg/s"), None if unit else problem
 
 
 def _scale(unit: str | float | None, scales: dict[str, float]) -> float:
@@ -82,9 +99,31 @@ def _title(unit: str | float | None, whole: str) -> str:
 
 def _some_seconds(values: Floats, rate_hz: float) -> Floats:
     """A copy of whole seconds from across the recording, indexed by second, sample and axis."""
+    # A logger that sleeps writes zeros, which say nothing about the unit.
+    awake = (values[:, 0] != 0) | (values[:, 1] != 0) | (values[:, 2] != 0)
+    if 2 <= awake.sum() < 0.99 * len(values):
+        values = values[awake]
     width = min(round(rate_hz), len(values))
     seconds = values[: len(values) // width * width].reshape(-1, width, values.shape[1])
     return seconds[:: math.ceil(len(seconds) / _MOST_SECONDS)].astype(float)
+
+
+def _is_one_g(size: float) -> bool:
+    """Whether `size` is close to 1 g in some usual unit."""
+    unit = _unit_by_gravity(size)
+    return bool(unit) and abs(size / _scale(unit, ACCEL_UNITS) - 1) < 0.2
+
+
+def _gravity_in_shaking(seconds: Floats, size: float) -> float | None:
+    """The size of gravity, where hard shaking makes the usual acceleration much more than 1 g.
+
+    It shows as a mean that is close to 1 g in some unit, and about the same in every second.
+    """
+    means = np.average(seconds, axis=1, weights=np.hanning(seconds.shape[1] + 2)[1:-1])
+    gravity = float(np.median(np.linalg.norm(means, axis=1)))
+    changes = np.linalg.norm(np.diff(means, axis=0), axis=1)
+    steady = len(changes) > 0 and np.median(changes) < gravity / 2
+    return gravity if steady and gravity < 0.7 * size and _is_one_g(gravity) else None
 
 
 def _lacks_gravity(seconds: Floats, size: float) -> bool:
@@ -102,24 +141,65 @@ def _unit_by_gravity(size: float) -> str | float | None:
     return float(nearest) if 1 / _COUNTS_SLACK < size / nearest < _COUNTS_SLACK else None
 
 
-def _gyro_unit(table: Table, seconds: Floats, accel_unit: str | float | None) -> str | None:
-    """The unit in the header or, failing that, one that the values leave no doubt about."""
-    if stated := [unit for axis in GYRO if (unit := table.columns.units[axis]) in GYRO_UNITS]:
-        return stated[0]
+def _gyro_unit(
+    table: Table, seconds: Floats, accel_unit: str | float | None, notes: list[str]
+) -> str | None:
+    """Degrees per second, if the names or the size of the values leave no doubt of it."""
     turning = np.abs(seconds[..., 3:])
     peak = float(turning.max())
-    if accel_unit == "g" and all(table.name(axis).lower() == axis for axis in GYRO):
-        return "deg/s" if np.percentile(turning, 99) <= _FASTEST_DPS else None  # our own format
+    # A file with acceleration in g nearly always has rotation in deg/s. The exception shows when
+    # gravity changes direction much faster than the gyroscope's values, read as deg/s, allow.
+    down = _down(seconds)
+    swing_dps = 2 * np.degrees(np.arccos((down[:, 0] * down[:, 1]).sum(axis=1).clip(-1, 1)))
+    turned_dps = np.linalg.norm(turning, axis=2).mean(axis=1)
+    too_slow = (swing_dps > np.maximum(10, 8 * turned_dps)).sum() > (swing_dps > 10).sum() / 2
+    if accel_unit == "g" and all(table.name(axis).lower() == axis for axis in GYRO):  # our own form
+        if too_slow and 0.1 < peak <= _FASTEST_RAD_S:
+            notes.append(
+                f"{table.sheet.path} tilts faster than its gyroscope turns, in deg/s. If its unit "
+                "is another, give --gyro-unit."
+            )
+        return "deg/s" if np.percentile(turning, 99) <= _FASTEST_DPS else None
     counted = isinstance(accel_unit, float) or (peak > 0 and not (turning % 1).any())
     if peak > _FASTEST_DPS or (counted and accel_unit != "g"):
         return None
     if peak > _FASTEST_RAD_S or not peak:
         return "deg/s"
-    # A file with acceleration in g nearly always has rotation in deg/s. The exception shows when
-    # gravity changes direction much faster than the gyroscope's values, read as deg/s, allow.
-    down = seconds[:, : seconds.shape[1] // 2 * 2, :3].reshape(len(seconds), 2, -1, 3).mean(axis=2)
-    down /= np.maximum(np.linalg.norm(down, axis=2, keepdims=True), 1e-9)
-    swing_dps = 2 * np.degrees(np.arccos((down[:, 0] * down[:, 1]).sum(axis=1).clip(-1, 1)))
-    turned_dps = np.linalg.norm(turning, axis=2).mean(axis=1)
-    too_slow = (swing_dps > np.maximum(10, 8 * turned_dps)).sum() > (swing_dps > 10).sum() / 2
     return "deg/s" if accel_unit == "g" and not too_slow else None
+
+
+def _half_means(seconds: Floats) -> Floats:
+    """The mean of each half of each second, indexed by second, half and axis."""
+    halves = seconds[:, : seconds.shape[1] // 2 * 2].reshape(len(seconds), 2, -1, seconds.shape[2])
+    return np.asarray(halves.mean(axis=2))
+
+
+def _down(seconds: Floats) -> Floats:
+    """The direction of gravity in each half of each second."""
+    down = _half_means(seconds[..., :3])
+    return np.asarray(down / np.maximum(np.linalg.norm(down, axis=2, keepdims=True), 1e-9))
+
+
+def _doubt_about_degrees(table: Table, seconds: Floats) -> str | None:
+    """What shows that the gyroscope's values are not in deg/s, worded to follow the file's name.
+
+    When the collar tilts, gravity swings by the angle that the gyroscope adds up. If the two keep
+    in step but differ greatly in size, the unit is wrong.
+    """
+    bias = np.median(seconds[..., 3:], axis=(0, 1))
+    if not any(table.sheet.header) and np.abs(bias).max() > _MOST_BIAS_DPS:
+        return "has three more columns that stay far from zero, unlike a gyroscope in deg/s"
+    down = _down(seconds)
+    angles = _half_means(np.radians(seconds[..., 3:] - bias).cumsum(axis=1) / seconds.shape[1])
+    expected = np.cross(down.mean(axis=1), angles[:, 1] - angles[:, 0]).ravel()
+    swings = (down[:, 1] - down[:, 0]).ravel()
+    if len(seconds) < 5 or not expected.any() or np.abs(swings).max() < 0.05:
+        return None
+    product = abs(float(expected @ swings))
+    in_step = product > 0.6 * np.linalg.norm(expected) * np.linalg.norm(swings)
+    ratio = product / float(expected @ expected)
+    if in_step and ratio > 15:
+        return f"tilts {ratio:.0f} times as far as its gyroscope turns in deg/s, as with rad/s"
+    if in_step and ratio < 1 / 5:
+        return f"has a gyroscope that reads about {1 / ratio:.0f} to a deg/s, as raw counts do"
+    return None

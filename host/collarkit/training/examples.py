@@ -71,7 +71,8 @@ def labels_in(recording: Recording) -> set[str]:
 def check_labelled(recordings: list[Recording]) -> None:
     if not any(map(labels_in, recordings)):
         raise CollarError(
-            "No sample has a label. Add a `label` column, give --labels, or use `collarkit label`."
+            "No sample has a label. Add a `label` column, give --labels, or use `collarkit label`. "
+            "If each folder holds one behaviour, give --labels-from folder."
         )
 
 
