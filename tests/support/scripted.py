@@ -92,7 +92,9 @@ class Collar:
         _, name, *words = protocol.decode(line.strip())
         if name == "hello" and self.emulated:
             self._waiting += protocol.encode("emulated")
-        if name != "bye":
+        if name == "battery":  # which a collar with no divider refuses
+            self._waiting += protocol.encode("error", "request")
+        elif name != "bye":
             self._waiting += protocol.encode(name, *getattr(self, f"_{name}")(*map(int, words)))
 
     def _hello(self):

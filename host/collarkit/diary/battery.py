@@ -76,4 +76,5 @@ def latest_battery(db: Database, pet: str) -> Battery | None:
         "WHERE pet = ? AND battery_utc_s IS NOT NULL ORDER BY battery_utc_s DESC LIMIT 1",
         pet,
     )
-    return next((Battery(*row[:3], is_flat=bool(row[3])) for row in rows), None)
+    found = (Battery(utc_s, uptime_s, mv, bool(flat)) for utc_s, uptime_s, mv, flat in rows)
+    return next(found, None)
