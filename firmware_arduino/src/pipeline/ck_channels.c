@@ -3,6 +3,15 @@
 #include "ck_flash.h"
 #include "ck_math.h"
 
+CK_FAST void ck_window_means(const ck_window_t *window, int16_t *means) {
+  const int16_t *value = window->samples;
+  for (uint8_t axis = 0; axis < window->sampling.axes; axis++) {
+    int32_t sum = 0;
+    for (const int16_t *end = value + window->length; value != end;) sum += *value++;
+    means[axis] = (int16_t)ck_divide(sum, window->length);
+  }
+}
+
 CK_FAST void ck_channel_fill(ck_channel_t *channel, const ck_window_t *window,
                              const int16_t *values, uint16_t count) {
   int min = *values, max = min;

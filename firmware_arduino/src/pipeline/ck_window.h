@@ -37,9 +37,6 @@ bool ck_window_add(ck_window_t *window, const int16_t *sample);
 // Call at a gap in the samples, so that no window spans the gap.
 void ck_window_restart(ck_window_t *window);
 
-// The mean of each axis. The first three estimate gravity.
-void ck_window_means(const ck_window_t *window, int16_t *means);
-
 static inline int16_t *ck_window_axis(const ck_window_t *window, uint8_t axis) {
   return window->samples + axis * window->length;
 }

@@ -98,30 +98,22 @@ static ck_reading_t start(ck_sensor_t *sensor, uint32_t now_ms) {
   return CK_NOTHING_NEW;
 }
 
-CK_INLINE void add_three(int16_t *sums, const int16_t *frame, uint8_t halvings) {
-  sums[0] = (int16_t)(sums[0] + (frame[0] >> halvings));
-  sums[1] = (int16_t)(sums[1] + (frame[1] >> halvings));
-  sums[2] = (int16_t)(sums[2] + (frame[2] >> halvings));
-}
-
-// Adds three axes of a frame, divided by `frames`, to the running average. Each case has its own
-// constant shift, because an AVR is slow to shift by a variable.
-CK_NOINLINE static void average(int16_t *sums, const int16_t *frame, uint8_t frames) {
-  if (frames == 2) {
-    add_three(sums, frame, 1);
-  } else if (frames == 4) {
-    add_three(sums, frame, 2);
-  } else {
-    add_three(sums, frame, 0);
+// Adds a frame's share to the running average. Returns true if that completes a sample.
+static bool average(ck_sensor_t *sensor, const int16_t *frame) {
+  uint8_t frames = ck_frames_per_sample(&sensor->sampling), halvings = frames / 2;  // of 1, 2 or 4
+  for (uint8_t axis = 0; axis < sensor->sampling.axes; axis++) {
+    sensor->sums[axis] = (int16_t)(sensor->sums[axis] + (frame[axis] >> halvings));
   }
+  return ++sensor->summed == frames;
 }
 
-// Converts three averaged axes from the chip's counts to the pipeline's units, and clears the sums.
-CK_NOINLINE static void take_three(int16_t *sums, uint16_t scale, int16_t *sample) {
-  sample[0] = ck_scale(sums[0], scale);
-  sample[1] = ck_scale(sums[1], scale);
-  sample[2] = ck_scale(sums[2], scale);
-  sums[0] = sums[1] = sums[2] = 0;
+// Converts the average from the chip's counts to the pipeline's units, and starts the next.
+static void take_sample(ck_sensor_t *sensor, int16_t *sample) {
+  for (uint8_t axis = 0; axis < sensor->sampling.axes; axis++) {
+    sample[axis] = ck_scale(sensor->sums[axis], sensor->scales[axis >= CK_GX]);
+    sensor->sums[axis] = 0;
+  }
+  sensor->summed = 0;
 }
 
 static bool is_new(ck_sensor_t *sensor, const int16_t *frame) {
@@ -159,14 +151,8 @@ CK_NOINLINE ck_reading_t ck_sensor_poll(ck_sensor_t *sensor, uint32_t now_ms, in
     // After a fault, the readings must change before the chip counts as healthy again.
     if (is_new(sensor, frame)) sensor->health = CK_HEALTHY;
     if (sensor->repeats >= FROZEN_FRAMES) return fail(sensor, CK_FROZEN);
-    if (sensor->health != CK_HEALTHY) continue;
-    uint8_t frames = ck_frames_per_sample(&sensor->sampling);
-    average(sensor->sums, frame, frames);
-    if (sensor->sampling.axes == 6) average(sensor->sums + 3, frame + 3, frames);
-    if (++sensor->summed == frames) {
-      take_three(sensor->sums, sensor->scales[0], sample);
-      if (sensor->sampling.axes == 6) take_three(sensor->sums + 3, sensor->scales[1], sample + 3);
-      sensor->summed = 0;
+    if (sensor->health == CK_HEALTHY && average(sensor, frame)) {
+      take_sample(sensor, sample);
       return CK_SAMPLE;
     }
   }
