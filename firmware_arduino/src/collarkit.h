@@ -1,7 +1,9 @@
-// collarkit: activity recognition for pet collars, in portable C99 with no heap and no floats.
+// collarkit: activity recognition for pet collars, in portable C99 with no heap. Only the lesson
+// uses floats.
 //
-// The top level of src/ holds the headers that sketches include: this one, and the glue for each
-// board (ck_uno.h, ck_samd21.h, ck_nina.h and ck_wire.h). The folders hold the rest:
+// The top level of src/ holds the headers that sketches include: this one, the lesson's
+// (ck_lesson.h), and the glue for each board (ck_uno.h, ck_samd21.h, ck_nina.h and ck_wire.h). The
+// folders hold the rest. An export has only the files that it uses.
 //
 //   pipeline/   turns samples into a label: windows, features, class scores and event counts
 //   sensors/    the motion sensors' drivers, and the polling and fault recovery that they share
@@ -16,7 +18,7 @@
 extern "C" {
 #endif
 
-#include "classroom/ck_lesson.h"
+#include "classroom/ck_classroom.h"
 #include "collar/ck_collar.h"
 #include "pipeline/ck_bursts.h"
 #include "pipeline/ck_context.h"

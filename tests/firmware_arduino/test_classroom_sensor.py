@@ -76,12 +76,13 @@ def test_a_fault_is_unknown_time_and_ends_by_itself(fault, named):
 @pytest.mark.parametrize(("dip_s", "named"), [(0.05, "is missing"), (0, "fell asleep")])
 def test_a_dip_in_the_sensors_power(dip_s, named):
     classroom, said = Classroom.taught(), ""
-    for _ in range(6):  # at different moments between two reads
+    for _ in range(24):  # at different moments between two reads
         classroom.board.set_fault(Fault.UNPOWERED)
         said += classroom.wait(dip_s)
         classroom.board.set_fault(Fault.NONE)
         said += classroom.wait(1.207)
     assert named in said
+    assert said.count("working again") == 24
     assert classroom.sees("playing") == "playing"
 
 

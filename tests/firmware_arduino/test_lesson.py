@@ -16,7 +16,6 @@ from support.classroom import (
     RED,
     YELLOW,
     Classroom,
-    build,
     lesson,
     shake,
     taught_eeprom,
@@ -157,7 +156,7 @@ def test_one_activity_is_not_enough_to_answer():
     assert "It needs two activities" in classroom.restart()
 
 
-@pytest.mark.parametrize("filler", [b"A", b"\0", b"\xc7", bytes(range(256))])
+@pytest.mark.parametrize("filler", [b"A", b"\0", b"\xc7", b"\xc8", bytes(range(256))])
 def test_another_sketchs_eeprom_is_not_taken_for_ours(filler):
     classroom = Classroom(eeprom=np.resize(np.frombuffer(filler, np.uint8), 1024))
     assert "carry on" not in classroom.greeting
@@ -190,39 +189,7 @@ def test_a_power_cut_at_any_byte_of_a_save_leaves_the_old_model_or_the_new(savin
     outcomes = {model_id(state) for state in states}
     for before, after in pairwise(states):
         (cell,) = np.flatnonzero(before != after)
-        for torn_byte in (0xFF, 0xC7):
+        for torn_byte in (0xFF, 0xC7, 0xC8):
             outcomes.add(model_id(np.where(np.arange(1024) == cell, torn_byte, after)))
     assert len(outcomes) == 2
     assert outcomes == {model_id(states[0]), model_id(states[-1])}
-
-
-def uncomment(*rows):
-    def edit(text):
-        for row in rows:
-            assert f"// {{{row}" in text
-            text = text.replace(f"// {{{row}", f"{{{row}")
-        return text
-
-    return edit
-
-
-def test_a_fourth_activity_keeps_what_was_taught():
-    classroom = Classroom.taught(image=build(edit=uncomment("'s'"))[0])
-    assert "Type r, w, p or s" in classroom.greeting
-    assert "Not taught yet: sleeping" in classroom.greeting
-    assert classroom.sees("playing") == "playing"
-
-
-def test_tilt_tells_sleeping_from_resting():
-    image, static_bytes = build(edit=uncomment("'s'", '"tilt"'))
-    classroom, on_its_side = Classroom.taught(image=image), np.array([[1.0, 0, 0]])
-    assert "nothing to forget" in classroom.type("x")  # examples without tilt are of no use
-    assert "rhythm 0.0 /s, tilt 90 deg" in classroom.teach("resting")
-    classroom.teach("sleeping", on_its_side)
-    assert "Now: sleeping  (strength 0.001, rhythm 0.0, tilt 0)" in classroom.wait(6)
-    assert classroom.board.leds == (True, True, False)
-    classroom.move("resting")
-    said = classroom.wait(20)
-    assert "Now: resting" in said
-    assert re.search(r"Today: resting .*, sleeping 0\.\d min", said)
-    assert 2048 - static_bytes - classroom.board.stack_bytes(static_bytes) >= 700

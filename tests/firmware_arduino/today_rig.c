@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "classroom/ck_today.h"
+#include "classroom/ck_eeprom.h"
 
 static uint8_t cells[1024];
 static uint32_t wear[1024];

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from collarkit.emulation.direct import DirectTransport
 from collarkit.emulation.uno import Uno
+from collarkit.link.connection import Connection
 from collarkit_codegen.spec.boards import UNO
 from collarkit_codegen.targets.arduino.build import build_sketch
 from collarkit_codegen.targets.arduino.export import export_sketch
@@ -34,6 +36,20 @@ def build(model=None, edit=lambda text: text):
         sketch.write_text(edit(sketch.read_text()))
         program = build_sketch(sketch, UNO, Path(folder) / "build")
         return flash_image(program), static_size(program).ram_bytes
+
+
+def changed(*changes):
+    """An edit for `build`. A change is (old, new), or the start of a line to uncomment."""
+
+    def edit(text):
+        for change in changes:
+            comment = "// " if "void loop" in text else "# "
+            old, new = (comment + change, change) if isinstance(change, str) else change
+            assert text.count(old) == 1, old
+            text = text.replace(old, new)
+        return text
+
+    return edit
 
 
 @cache
@@ -105,6 +121,16 @@ class Classroom:
             assert self.board.run(0.02)
             patterns.add(self.board.leds)
         return patterns
+
+
+def learned(board, features=2, activities=3):
+    """The spreads, and each activity's count and centroid, as the board reports them."""
+    link = Connection(DirectTransport(board))
+    spreads = [link.request("feature", k, echoes=1).number("spread") for k in range(features)]
+    replies = [link.request("centroid", n, echoes=1) for n in range(activities)]
+    return spreads, [
+        [one.number("examples"), *np.frombuffer(one.data("means"), "<i2")] for one in replies
+    ]
 
 
 def totals(text):

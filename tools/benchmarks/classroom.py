@@ -1,4 +1,4 @@
-"""What the lesson's sketch costs on the emulated UNO, and how well it does on real recordings.
+"""The size of the lesson's sketch on the emulated UNO, and how well it does on real recordings.
 
 usage: python tools/benchmarks/classroom.py FOLDER
 
@@ -16,7 +16,6 @@ from sklearn.metrics import f1_score
 from collarkit.arrays import Floats, Ints
 from collarkit.emulation.direct import DirectTransport
 from collarkit.emulation.uno import Sensor, Uno
-from collarkit.features.measure import measure
 from collarkit.inference.predict import predict
 from collarkit.labels.class_map import ClassMap, read_class_map, sample_classes
 from collarkit.link.connection import Connection
@@ -25,21 +24,14 @@ from collarkit.loading.read import read_recording
 from collarkit.recordings.recording import Recording
 from collarkit.training.train import Options, train
 from collarkit_codegen.spec.boards import UNO
-from collarkit_codegen.spec.catalogue import SETS
-from collarkit_codegen.spec.model import Model, Sampling
+from collarkit_codegen.spec.model import Model
 from collarkit_codegen.targets.arduino.build import build_sketch
 from collarkit_codegen.targets.arduino.export import LIBRARY, export_sketch
-from collarkit_codegen.toolchain import flash_image, run_tool, static_size, symbols
+from collarkit_codegen.toolchain import flash_image, run_tool, static_size
 
-LESSON = Sampling(rate_hz=25, axes=3, window_samples=50, step_samples=50)
+RATE_HZ = 25
 EXAMPLES = 8
 DRAWS = 200
-STAGES = {
-    "counts to thousandths of a g": "take_three",
-    "filling the window": "ck_window_add",
-    "features and nearest centroid": "ck_model_answer",
-    "the filter against vibration": "average",
-}
 
 
 def build(model: Model | None, scratch: Path) -> Path:
@@ -47,7 +39,7 @@ def build(model: Model | None, scratch: Path) -> Path:
     return build_sketch(export_sketch(model, UNO, scratch / name), UNO, scratch / f"{name}Build")
 
 
-def report_costs(program: Path, recording: Recording, truth: Ints) -> None:
+def report_size(program: Path, recording: Recording, truth: Ints) -> None:
     board, size = Uno(flash_image(program)), static_size(program)
     board.run(1)
     for label, letter in enumerate((b"r\n", b"w\n", b"p\n")):
@@ -56,18 +48,13 @@ def report_costs(program: Path, recording: Recording, truth: Ints) -> None:
         for down, seconds in ((False, 0.1), (True, 0.1), (False, 18)):
             board.press(down)
             board.run(seconds)
-    functions = symbols(program)
-    print("Cycles for each window of playing, with the running total:")
-    total = 0
-    for stage, function in STAGES.items():
-        total += (cycles := board.time_calls(20, functions[function].start) // 10)
-        print(f"  {stage}: {cycles:,} ({total:,})")
+    board.run(60)
     untouched = UNO.ram_bytes - size.ram_bytes - board.stack_bytes(size.ram_bytes)
     print(f"Flash: {size.flash_bytes:,} B. RAM never touched: {untouched} B.")
 
 
 def float_labels(windows: Floats, truth: Ints, taught: Ints) -> Ints:
-    """The lesson's method as it is usually written: in floating point, with nothing clamped."""
+    """The lesson's method again, in numpy, as a check on the sketch."""
     size = np.linalg.norm(windows, axis=2)
     middle = size[:, 1:-1]
     high = middle > size.mean(axis=1, keepdims=True) + 0.08
@@ -78,37 +65,34 @@ def float_labels(windows: Floats, truth: Ints, taught: Ints) -> Ints:
     return np.asarray(((features[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1))
 
 
-def board_labels(library: ctypes.CDLL, features: Ints, truth: Ints, taught: Ints) -> Ints:
-    """Labels from the sketch's own C, built for this computer and taught the `taught` windows."""
-    labels, lessons = np.zeros(len(truth), np.uint8), np.ascontiguousarray(features[taught])
-    arrays = (lessons, truth[taught].astype(np.uint8), features, labels)
+def sketch_labels(library: ctypes.CDLL, windows: Floats, truth: Ints, taught: Ints) -> Ints:
+    """Labels from the sketch itself, built for this computer and taught the `taught` windows."""
+    labels = np.zeros(len(truth), np.uint8)
+    in_g = np.ascontiguousarray(np.round(windows, 3), np.float32)
+    arrays = (in_g, taught.astype(np.int32), truth.astype(np.uint8), labels)
     library.teach(*(a.ctypes.data_as(ctypes.c_void_p) for a in arrays), len(taught), len(truth))
     return labels.astype(int)
 
 
 def report_accuracy(people: list[Recording], classes: ClassMap, scratch: Path) -> None:
-    sources = [
-        LIBRARY / "src" / name
-        for name in ("classroom/ck_taught.c", "pipeline/ck_decide.c", "pipeline/ck_math.c")
-    ]
-    flags = ("-O2", "-shared", "-fPIC", "-I", LIBRARY / "src", "-o", scratch / "taught.so")
-    run_tool("cc", [*flags, Path(__file__).with_name("classroom_taught.c"), *sources])
-    library, rng = ctypes.CDLL(str(scratch / "taught.so")), np.random.default_rng(0)
-    scores: dict[str, list[float]] = {"ours": [], "floats": [], "floats, clipped at 2 g": []}
+    rig = Path(__file__).with_name("classroom_sketch.cpp")
+    (scratch / "ck_lesson.h").touch()  # the rig stands in for it
+    includes = ("-I", scratch, "-I", LIBRARY / "examples/Classroom")
+    run_tool("c++", ["-O2", "-shared", "-fPIC", *includes, rig, "-o", scratch / "sketch.so"])
+    library, rng = ctypes.CDLL(str(scratch / "sketch.so")), np.random.default_rng(0)
+    scores: dict[str, list[float]] = {"the sketch": [], "numpy": [], "numpy, clipped at 2 g": []}
     for person in people:
-        assert abs(person.clock.rate_hz - LESSON.rate_hz) < 0.1, "the recordings must be at 25 Hz"
+        assert abs(person.clock.rate_hz - RATE_HZ) < 0.1, "the recordings must be at 25 Hz"
         each = sample_classes(person, classes)
         starts = [at for run in person.clock.runs for at in range(run.start, run.stop - 49, 50)]
         starts = [at for at in starts if each[at] >= 0 and not np.ptp(each[at : at + 50])]
         truth, windows = each[starts], np.array([person.values[at : at + 50, :3] for at in starts])
-        samples = np.rint(windows.reshape(-1, 3) * 1000).astype(np.int16)
-        features = measure(samples, LESSON, SETS["classroom"])
         for _ in range(DRAWS):
             # The board is taught each activity from eight consecutive windows, as in the lesson.
             own = [np.flatnonzero(truth == label) for label in range(3)]
             taught = np.concatenate([o[rng.integers(len(o) - EXAMPLES) :][:EXAMPLES] for o in own])
             rest = np.setdiff1d(np.arange(len(truth)), taught)
-            said = [board_labels(library, features, truth, taught)]
+            said = [sketch_labels(library, windows, truth, taught)]
             said += [float_labels(w, truth, taught) for w in (windows, windows.clip(-2, 2))]
             for results, labels in zip(scores.values(), said, strict=True):
                 results.append(f1_score(truth[rest], labels[rest], average="macro"))
@@ -145,7 +129,7 @@ def main() -> None:
     classes = {name: listed[name] for name in ("resting", "walking", "playing")}
     people = [read_recording(file) for file in find_recordings([folder])]
     with tempfile.TemporaryDirectory() as scratch:
-        report_costs(build(None, Path(scratch)), people[0], sample_classes(people[0], classes))
+        report_size(build(None, Path(scratch)), people[0], sample_classes(people[0], classes))
         report_accuracy(people, classes, Path(scratch))
         report_playback(people, classes, Path(scratch))
 

@@ -5,8 +5,11 @@
 
 #include <util/twi.h>
 
-#include "../collarkit.h"
 #include "ck_bus_clear.h"
+
+extern "C" {
+#include "../sensors/ck_sensor.h"
+}
 
 namespace ck_twi {
 

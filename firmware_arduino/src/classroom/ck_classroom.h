@@ -1,11 +1,10 @@
 // The classroom firmware: three LEDs, a button, typed letters, and the day's totals.
-// It runs a model from a computer as it is; ck_lesson.h adds teaching on the board.
+// It runs a model from a computer as it is; ck_teaching.h adds teaching on the board.
 #ifndef CK_CLASSROOM_H
 #define CK_CLASSROOM_H
 
 #include "../common/ck_tracker.h"
-#include "../pipeline/ck_statistics.h"
-#include "ck_today.h"
+#include "ck_eeprom.h"
 
 enum { CK_GREEN = 1, CK_YELLOW = 2, CK_RED = 4, CK_BLINKING = 8 };
 
@@ -28,7 +27,7 @@ typedef struct {
   void (*help)(ck_classroom_t *classroom);                 // prints the instructions
   bool (*letter)(ck_classroom_t *classroom, char letter);  // false if it is not a command
   void (*tap)(ck_classroom_t *classroom);                  // the button was pressed
-  void (*window)(ck_classroom_t *classroom);               // a window was classified
+  void (*window)(ck_classroom_t *classroom);               // a window is complete
   uint8_t (*tick)(ck_classroom_t *classroom);  // called at each poll; returns the LEDs to show
   bool (*serve)(ck_link_t *link);              // may be NULL; false if it does not know the request
 } ck_classroom_hooks_t;
@@ -61,10 +60,7 @@ void ck_classroom_poll(ck_classroom_t *classroom);
 const ck_classroom_hooks_t *ck_trained_hooks(const uint8_t *leds_in_flash);
 
 // Shared between the files of this firmware.
-void ck_classroom_count_time(ck_classroom_t *classroom, uint32_t now_ms);
-void ck_classroom_set_time(ck_classroom_t *classroom);
-void ck_classroom_clear_totals(ck_classroom_t *classroom);
-void ck_classroom_tell_health(ck_classroom_t *classroom);
+void ck_classroom_report(ck_classroom_t *classroom);  // shows the tracker's new answer
 void ck_classroom_say(ck_classroom_t *classroom, const char *text_in_flash);
 void ck_classroom_say_class(ck_classroom_t *classroom, const char *before_in_flash, uint8_t label);
 

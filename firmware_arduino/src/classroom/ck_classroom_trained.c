@@ -2,6 +2,7 @@
 // prints which LEDs stand for which class.
 #include "../pipeline/ck_flash.h"
 #include "../pipeline/ck_math.h"
+#include "../pipeline/ck_statistics.h"
 #include "ck_classroom.h"
 
 #define NOW_EVERY_MS 1900  // print no more often than the lesson, though windows come faster
@@ -31,7 +32,7 @@ static bool letter(ck_classroom_t *classroom, char typed) {
 
 // Prints strength and rhythm because the worksheet asks for them, whichever features the model
 // uses.
-static CK_NOINLINE void window(ck_classroom_t *classroom) {
+static CK_NOINLINE void print_now(ck_classroom_t *classroom) {
   uint32_t now_ms = classroom->board->now_ms();
   if (now_ms - classroom->printed_ms < NOW_EVERY_MS) return;
   classroom->printed_ms = now_ms;
@@ -45,6 +46,11 @@ static CK_NOINLINE void window(ck_classroom_t *classroom) {
   ck_classroom_say(classroom, CK_TEXT(", rhythm "));
   ck_print_number(&classroom->link, ck_divide(ck_peak_rate(&magnitude), 10), 1);
   ck_classroom_say(classroom, CK_TEXT(")\n"));
+}
+
+static void window(ck_classroom_t *classroom) {
+  print_now(classroom);
+  ck_classroom_report(classroom);
 }
 
 static uint8_t leds(ck_classroom_t *classroom) {

@@ -3,9 +3,8 @@
 //
 // A slot is too small for the totals of 32 classes. It holds those that changed, and two more that
 // are chosen in rotation, so that every total is always somewhere in the last 17 slots.
-#include "ck_today.h"
-
 #include "../pipeline/ck_flash.h"
+#include "ck_eeprom.h"
 
 #define SLOTS 27
 #define ENTRIES 7

@@ -19,6 +19,11 @@ _PACKAGED = Path(__file__).parents[2] / "firmware_arduino"
 LIBRARY = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[4] / "firmware_arduino"
 
 _SKETCH_NAME = re.compile(r"[A-Za-z0-9]([\w.-]{0,61}[\w-])?", re.ASCII)
+# Files of the library that an export by an earlier release may hold.
+_FORMER_FILES = {
+    *("ck_classroom_time.c", "ck_lesson.c", "ck_today.h"),
+    *("ck_taught.c", "ck_taught.h", "ck_taught_store.c"),
+}
 
 
 def arduino_of(board: Board) -> Arduino:
@@ -32,7 +37,7 @@ def library_files() -> list[Path]:
 
 def _earlier_export(folder: Path) -> list[Path]:
     """Our files from an earlier export. The IDE builds all of `src`, so stale ones would clash."""
-    ours = {file.name for file in library_files()}
+    ours = {file.name for file in library_files()} | _FORMER_FILES
     found = (folder / "src").rglob("*.[ch]")
     return [file for file in found if file.name in ours or file.name.startswith("ck_model")]
 
