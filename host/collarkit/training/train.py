@@ -68,7 +68,7 @@ def study(
     candidate, steadying = leaderboard.winner.trial.candidate, leaderboard.winner.steadying
     notes += [f"Some candidates were skipped. {reason}" for reason in leaderboard.dropped]
     notes += [] if can_judge_posture(dataset) else posture_note(leaderboard)
-    notes += gyro_note(leaderboard, options.board)
+    notes += gyro_note(leaderboard, options.board, dataset.budget.sampling.rate_hz)
     fitted = dataset.fit(candidate)
     if options.random_split:
         dataset = replace(dataset, split=random_split(dataset.examples, dataset.examples.classes))
@@ -100,12 +100,13 @@ def study(
     return Study(model, notes, prepared, leaderboard, answers, fitted)
 
 
-def gyro_note(leaderboard: Leaderboard, board: Board) -> list[str]:
+def gyro_note(leaderboard: Leaderboard, board: Board, rate_hz: int) -> list[str]:
     if leaderboard.gyro_gain is None:
         return []
     note = f"The gyroscope changes macro F1 on held-out data by {leaderboard.gyro_gain:+.3f}"
-    if days := estimated_days(board, gyro=True):
-        note += f", and estimated battery life from {estimated_days(board, gyro=False)} to {days}"
+    off, on = (estimated_days(board, gyro, rate_hz=rate_hz) for gyro in (False, True))
+    if on:
+        note += f", and estimated battery life from {off} without it to {on} with it"
     if leaderboard.winner.trial.candidate.recipe.drops_gyro:
         return [f"{note}. So this model leaves it off."]
     return [f"{note}. This model uses it. To go without, add --no-gyro."]
