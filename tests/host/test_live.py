@@ -6,25 +6,30 @@ import subprocess
 import sys
 from pathlib import Path
 from queue import SimpleQueue
+from unittest.mock import Mock
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import pytest
 
+from collarkit.diary.store import Diary
+from collarkit.emulation.direct import DirectTransport
 from collarkit.emulation.simulated import SimulatedCollar
-from collarkit.emulation.uno import Fault
+from collarkit.emulation.uno import Fault, Uno
 from collarkit.inference.decide import class_scores
-from collarkit.link.connection import Hello, Refused
+from collarkit.link.connection import Connection, Hello, Refused
+from collarkit.link.follow import Follower
 from collarkit.link.watcher import Label
 from collarkit.live.actions import read_action
 from collarkit.live.centroids import ask_map, model_map
+from collarkit.live.keyboard import Monitor
 from collarkit.live.terminal import Terminal
 from collarkit.live.view import View
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.model import Centroids
 from support.classroom import MOTIONS, Classroom, lesson
 from support.collar import MOTION_HZ, SIMPLE, bouts, by_air, by_usb, start
-from support.diaries import ODD_CLASS, follow, wait_for
+from support.diaries import ODD_CLASS, follow, pet_minutes, wait_for
 from support.emulator import emulate
 from support.models import centroid_model
 
@@ -98,6 +103,58 @@ def test_a_lesson_goes_on_under_live_and_a_sensor_fault_is_flagged(tmp_path):
     classroom.board.set_fault(Fault.UNPOWERED)
     follow(classroom.board, view, path, 3)
     assert (view.state["label"], view.state["flag"]) == ("unknown", "the sensor is missing")
+
+
+LESSONS = {"uno": lambda: Uno(lesson()[0]), "micropython": lambda: SimulatedCollar.of(None, None)}
+
+
+@pytest.mark.parametrize("kind", LESSONS)
+def test_the_page_follows_a_round_of_teaching(kind, tmp_path):
+    board, typed, path = LESSONS[kind](), SimpleQueue(), tmp_path / "d"
+    view, states = View(path, Terminal(), typed=typed), []
+    transport = view.wrap(DirectTransport(board))
+    steps = [(2, lambda: typed.put("w")), (3, lambda: board.press(True))]
+
+    def keep_going():
+        states.append(view.state)
+        if steps and board.seconds > steps[0][0]:
+            steps.pop(0)[1]()
+        return board.seconds < 25
+
+    with Diary(path) as diary:
+        Follower(Connection(transport), diary, print, None, watcher=view).run(
+            keep_going, once=False
+        )
+    assert view.state["can_be_taught"]
+    assert any(line.startswith("Type r, w or p") for state in states for line in state["lines"])
+    recording = {(s["confidence"], s["flag"]) for s in states if s["label"] == "walking"}
+    assert recording == {(None, "recording examples")}
+    plot = view.state["plot"]
+    assert [one["name"] for one in plot["centroids"]] == ["walking"]
+    assert [one["name"] for one in plot["trail"]].count("walking") == 8
+
+
+@pytest.mark.parametrize("kind", LESSONS)
+def test_c_clears_the_pages_totals_but_not_the_diary(kind, tmp_path):
+    board, typed, path = LESSONS[kind](), SimpleQueue(), tmp_path / "d"
+    view = View(path, Terminal(), typed=typed)
+
+    def minutes(seconds):
+        follow(board, view, path, seconds)
+        return sum(float(row["amount"]) for row in view.state["today"])
+
+    assert minutes(125) > 1
+    typed.put("c")
+    assert minutes(2) == 0
+    assert 0 < minutes(62) <= 1.1
+    assert sum(pet_minutes(path).values()) >= 2
+
+
+def test_half_a_line_from_before_the_port_opened_is_not_shown():
+    for first in (b"alking  (strength 0.2, rhythm 2.0)", b"AA=*598C"):
+        told, board = [], Mock(read=Mock(return_value=first + b"\r\nUndone.\r\n"))
+        Monitor(board, SimpleQueue(), told.append).read(1)
+        assert told == ["Undone."]
 
 
 def test_commands_run_once_for_each_event_and_bout_over_the_radio(tmp_path):

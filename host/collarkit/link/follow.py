@@ -186,7 +186,9 @@ class Follower:
         self.watcher.label(self._pet, label)
         if name != self._last_label:
             self._last_label = name
-            self.say(f"{self._pet}: {name} ({label.confidence:.0%})")
+            # A window that the lesson records, or that is unknown, has no confidence.
+            sure = f" ({label.confidence:.0%})" if label.confidence else ""
+            self.say(f"{self._pet}: {name}{sure}")
             values = (event.arrived_s, self._hello.model_id, name, label.confidence)
             self._backlog.add(partial(self.diary.add_label, self._source, *values))
 

@@ -1,5 +1,6 @@
 """`live` holds the port, so it also does the Serial Monitor's job, and a lesson can go on."""
 
+import re
 import sys
 import threading
 from collections.abc import Callable
@@ -8,7 +9,8 @@ from queue import SimpleQueue
 from ..link.transport import Transport
 
 _LONGEST_LINE = 400
-_SHOWN_ALREADY = ("Now: ", "Today: ", "Not observed: ")
+# The board's sentences start with a capital, and the protocol's lines end with a checksum.
+_WHOLE_SENTENCE = re.compile(r"[A-Z][^*]*")
 
 
 def typed_lines() -> SimpleQueue[str]:
@@ -35,7 +37,10 @@ class Monitor:
     ) -> None:
         self._transport, self._typed, self._tell = transport, typed, tell
         self.name = transport.name
-        self._unfinished = b"@"  # drops the first line, whose start may have been missed
+        self._unfinished = b""
+        self._is_first_line = (
+            True  # whose start was missed, unless opening the port reset the board
+        )
 
     def read(self, timeout_s: float) -> bytes:
         while not self._typed.empty():
@@ -47,7 +52,10 @@ class Monitor:
         self._unfinished = rest[:_LONGEST_LINE]
         for line in lines:
             text = "".join(filter(str.isprintable, line.decode(errors="replace")))
-            if text and "@" not in text and not text.startswith(_SHOWN_ALREADY):
+            if self._is_first_line:
+                text, self._is_first_line = text.lstrip("\ufffd"), False  # a reset can send noise
+                text = text if _WHOLE_SENTENCE.fullmatch(text) else ""
+            if text and "@" not in text:
                 self._tell(text)
         return data
 

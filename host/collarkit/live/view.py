@@ -24,16 +24,18 @@ from ..link.watcher import Label, Watcher
 from ..recordings.label_names import label_key
 from ..web.colours import colours
 from .actions import Action
+from .board_totals import REPORTS, board_totals
 from .centroids import Map, ask_map, model_map
 from .keyboard import Monitor
 from .terminal import Terminal
 
 _LEAST_CONFIDENCE = 0.6  # without a flag
-_TRAIL_WINDOWS = 30
+_TRAIL_WINDOWS = 40  # enough for three rounds of teaching, with pauses between them
 _FLAG_LOSS_S = 10  # for how long labels are flagged after the sensor lost samples
 # A label goes stale after three of the gaps between labels, within these bounds.
 _LEAST_STALE_S, _MOST_STALE_S = 6, 25
 _FLAG = "possibly inaccurate"
+_RECORDING = "recording examples"
 
 
 class View(Watcher):
@@ -60,9 +62,11 @@ class View(Watcher):
         self._lasts_s, self._stale_at_s = float(_MOST_STALE_S), 0.0
         self._known_names: list[str] = []
         self._trail: deque[Label] = deque(maxlen=_TRAIL_WINDOWS)
-        self._today: list[dict[str, Any]] = []
+        self._diary_minutes: dict[str, float] = {}
+        self._board_minutes: dict[str, float] = {}
+        self._counts: dict[str, int] = {}
         self._battery: Battery | None = None
-        self._lines: deque[str] = deque(maxlen=4)
+        self._lines: deque[str] = deque(maxlen=6)
         self.state: dict[str, Any] = {}
         self._update()
 
@@ -71,8 +75,20 @@ class View(Watcher):
         """How much longer the label holds. It runs down even if the board's thread is held up."""
         return self._stale_at_s - time.monotonic()
 
+    @property
+    def _is_lesson(self) -> bool:
+        return bool(self._hello and self._hello.firmware.endswith("-lesson"))
+
     def wrap(self, transport: Transport) -> Transport:
-        return Monitor(transport, self._typed, self._tell)
+        return Monitor(transport, self._typed, self._hear)
+
+    def _hear(self, text: str) -> None:
+        """Takes a line of the board's plain text. The page has its own place for some of them."""
+        self._board_minutes = board_totals(text, self._classes, self._board_minutes)
+        if text.startswith(("Now: ", *REPORTS)):
+            self._update()
+        else:
+            self._tell(text)
 
     def _tell(self, text: str) -> None:
         self._lines.append(text)
@@ -87,11 +103,13 @@ class View(Watcher):
         if was_lost or not before or hello.model_id != before.model_id:
             self._classes, self._events = names[: hello.classes], names[hello.classes :]
             self._check_choices(hello)
-            self._trail.clear()
-            if hello.firmware.endswith("-lesson"):
+            if self._is_lesson:
                 self._map = ask_map(connection, self._classes)
             else:
                 self._map = model_map(self._model) if self._model else None
+            # A round of teaching changes the model too, but its dots should stay around its ring.
+            if was_lost or not (self._is_lesson and self._map and self._map.centroids):
+                self._trail.clear()
             self.logged(pet)
         self._update()
 
@@ -135,18 +153,11 @@ class View(Watcher):
                 self._battery = latest_battery(diary, pet)
         except DiaryUnavailable:
             return  # the follower reports that, and calls again once it can write
-        minutes = dict.fromkeys(self._classes, 0.0) | days.minutes(-1)
-        events = dict.fromkeys(self._events, 0) | days.events(-1)
-        self._today = [
-            {"name": name, "amount": figure(amount), "unit": unit}
-            for unit, amounts in (("min", minutes), ("times", events))
-            for name, amount in amounts.items()
-            if amount or name in self._classes + self._events
-        ]
+        self._diary_minutes, self._counts = days.minutes(-1), days.events(-1)
         self._update()
 
     def lost(self, reason: str) -> None:
-        self._lost = reason
+        self._lost, self._board_minutes = reason, {}
         self._update()
 
     def _reading(self) -> tuple[Label | None, str]:
@@ -159,12 +170,24 @@ class View(Watcher):
             return None, "waiting for a window"
         if self._label.name == UNKNOWN:
             return None, "teach it two activities" if self._map else ""
+        if self._is_lesson and not self._label.confidence:
+            return self._label, _RECORDING
         if self._now_s() - self._overflow_s < _FLAG_LOSS_S:
             return self._label, f"{_FLAG}: samples were lost"
         return (
             self._label,
             f"{_FLAG}: low confidence" if self._label.confidence < _LEAST_CONFIDENCE else "",
         )
+
+    def _today(self) -> list[dict[str, str]]:
+        minutes = dict.fromkeys(self._classes, 0.0) | (self._board_minutes or self._diary_minutes)
+        events = dict.fromkeys(self._events, 0) | self._counts
+        return [
+            {"name": name, "amount": figure(amount), "unit": unit}
+            for unit, amounts in (("min", minutes), ("times", events))
+            for name, amount in amounts.items()
+            if amount or name in self._classes + self._events
+        ]
 
     def _plot(self) -> dict[str, Any] | None:
         if not self._map:
@@ -183,9 +206,10 @@ class View(Watcher):
         self.state = {
             "pet": self._pet,
             "label": label.name if label else UNKNOWN,
-            "confidence": label.confidence if label else None,
+            "confidence": label.confidence if label and flag != _RECORDING else None,
             "flag": flag,
-            "today": self._today,
+            "today": self._today(),
+            "can_be_taught": self._is_lesson,
             "battery": str(self._battery or ""),
             "battery_is_low": bool(self._battery and self._battery.is_low),
             "lines": list(self._lines),

@@ -59,6 +59,7 @@ function show(state) {
   $("battery").className = state.battery_is_low ? "warning" : "muted";
   const totals = state.today.map(({ name, amount, unit }) => row(name, `${amount} ${unit}`, colours));
   $("today").replaceChildren(...totals);
+  $("teach").hidden = !state.can_be_taught;
   $("lines").hidden = !state.lines.length;
   $("lines").replaceChildren(...state.lines.map((line) => make("p", line)));
   $("why").hidden = !state.plot;
@@ -72,7 +73,7 @@ let trouble = "";
 let staleAtMs = 0;
 
 function refresh() {
-  const isStale = state?.confidence !== null && performance.now() > staleAtMs;
+  const isStale = state?.label !== "unknown" && performance.now() > staleAtMs;
   const flag = trouble || (state && isStale ? "No label has come from the board lately." : "");
   const text = JSON.stringify([state, flag]);
   if (text === shown) return;
