@@ -48,6 +48,7 @@ TIMES = {
     "newest first, over midnight": timed(clock("2025-05-06 23:59:55", "%H:%M:%S.%f"))[::-1],
     "a symbol in the name": timed(T_MS / 1000, "Elapsed time t (s)"),
     "an unknown name with a unit": timed(T_MS, "Laufzeit [ms]"),
+    "fractions of a day": timed(0.5 + T_MS / 86_400_000),
     "minutes": timed(T_MS / 60_000, "Time (min)"),
 }
 
@@ -95,6 +96,12 @@ def test_bursts_with_one_stamp_need_a_rate_and_keep_their_gaps(times, read):
     assert len(got.clock.runs) == 5
 
 
+def test_a_rate_is_not_overruled_by_bursts_in_an_unknown_unit(read):
+    with pytest.raises(CollarError, match="--time-unit"):
+        read(timed(BURST_MS // 400), rate=20)
+    assert len(read(timed(BURST_MS // 400), rate=20, time_unit="s").clock.runs) == 5
+
+
 def test_times_cut_to_the_minute(read):
     long = shaking([("walk", 150, 0.3)], 25)
     frame = timed(clock("2026-03-02 09:00:40", "%d.%m.%Y %H:%M", long["t_ms"]), frame=long)
@@ -106,7 +113,7 @@ def test_times_cut_to_the_minute(read):
     assert got.origin.describe() == "2026-03-02 09:00:40.000"
 
 
-@pytest.mark.parametrize("name", ["frame", "Sample No", ""])
+@pytest.mark.parametrize("name", ["frame", "Sample No", "id", ""])
 def test_numbered_rows_are_sorted_and_missing_numbers_are_a_gap(name, read):
     frame = timed(pd.Series(WALK.index + 7), name)
     got = read(frame.sample(frac=1, random_state=0), rate=25)
@@ -135,10 +142,11 @@ def tilting(per_dps):
     """A collar that rocks about its x axis, with a gyroscope that reads `per_dps` to a deg/s."""
     t_s = T_MS / 1000
     angle, dps = 0.6 * np.sin(2 * t_s), np.degrees(1.2 * np.cos(2 * t_s))
-    return WALK.assign(ay=np.sin(angle), az=np.cos(angle), gx=(dps * per_dps).round(3))
+    gx = (dps * per_dps).round(0 if per_dps > 1 else 3)
+    return WALK.assign(ay=np.sin(angle), az=np.cos(angle), gx=gx, gy=0, gz=0)
 
 
-@pytest.mark.parametrize(("per_dps", "said"), [(np.pi / 180, "rad/s"), (16.4, "about 16 to a")])
+@pytest.mark.parametrize(("per_dps", "said"), [(np.pi / 180, "rad/s"), (16.4, "raw counts")])
 def test_gravity_shows_that_the_gyroscope_is_not_in_degrees(per_dps, said, read):
     assert said in read(tilting(per_dps)).problem.split("Give --gyro-unit")[0]
     assert read(tilting(1)).problem is None
@@ -162,7 +170,9 @@ def test_a_wrong_unit_in_the_header_is_not_called_missing_gravity(read):
 def test_other_sensors_are_not_taken_for_a_gyroscope(read):
     got = read(timed(T_MS).assign(light=T_MS % 7, button=0, celsius=18.5), header=False)
     assert (got.axes, "time,ax,ay,az,-,-,-" in got.notes[0]) == (3, True)
-    compass = pd.concat([timed(T_MS), WALK[GYRO] + [31.5, -12, 40]], axis="columns")
+    cold = timed(T_MS).assign(light=T_MS % 7, volts=3 + T_MS % 9 / 10, celsius=-1 - T_MS % 11)
+    assert read(cold, header=False).axes == 3
+    compass = pd.concat([timed(T_MS), WALK[GYRO] + [31.5, 0, 40]], axis="columns")
     assert "unlike a gyroscope" in read(compass, header=False).problem
 
 
@@ -196,6 +206,7 @@ def test_physics_toolbox(read):
         ("start,duration in minutes,label", "0:03,0.05", {}),
         ("start (h),end (h),label", "0.00083333,0.00166667", {}),
         ("start_frame,end_frame,label", "90,180", {"fps": 30}),
+        ("start_idx,end_idx,label", "75,150", {"fps": 25}),
         ("Frame start,Frame end,start time,end time,label", "90,180,3,6", {}),
     ],
 )
@@ -208,6 +219,13 @@ def test_a_unit_in_a_label_header_holds(header, row, options, read, tmp_path):
 def test_hours_and_minutes_are_not_minutes_and_seconds(collarkit):
     Path("l.csv").write_text("start (hh:mm),end (hh:mm),label\n0:01,0:03,eat\n")
     assert collarkit("inspect", "l.csv", "--json").json["labels"] == {"eat": 120}
+
+
+def test_a_spreadsheets_error_is_not_a_comment_and_spellings_are_one_label(collarkit):
+    Path("l.txt").write_text("# Tom\n0.0\t1.0\teat\n1.0\t3.0\tEat\n")
+    assert collarkit("inspect", "l.txt", "--json").json["labels"] == {"eat": 3}
+    Path("l.txt").write_text("0.0\t1.0\teat\n#REF!\t2.0\tsit\n2.0\t3.0\teat\n")
+    assert "line 2" in collarkit.fails("inspect", "l.txt")
 
 
 def test_boris_categories_and_modifiers(collarkit):

@@ -196,7 +196,8 @@ def _of_part(file: LabelFile, recording: Recording, wanted: str | None) -> list[
     By default, that is every tier, or the task or observation that is named after the recording.
     """
     parts = list(dict.fromkeys(entry.part for entry in file.entries))
-    if not any(parts) or (wanted is None and (len(parts) == 1 or file.part_word == "tier")):
+    lone = len(set(map(label_key, parts))) == 1
+    if not any(parts) or (wanted is None and (lone or file.part_word == "tier")):
         return file.entries
     key = label_key(wanted or stem_of(recording.path))
     chosen = {part for part in parts if key in (label_key(part), label_key(stem_of(Path(part))))}

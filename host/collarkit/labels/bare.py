@@ -10,6 +10,7 @@ from .entries import NUMBER, Entry, LabelFile, elapsed_s, is_time, split_unit
 from .headed import Rows
 
 _ELAPSED = re.compile(rf"(\d+:){{0,2}}{NUMBER}")
+_COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$)")  # but not a spreadsheet's error, such as #REF!
 
 
 def read_headerless(path: Path, rows: Rows, separator: str, column: str | None) -> LabelFile | None:
@@ -32,12 +33,14 @@ def read_headerless(path: Path, rows: Rows, separator: str, column: str | None) 
     )
     unit = unit or end_unit
     for line, cells in rows:
-        if cells[0][:1] != "#" and (len(cells) <= end_at or _first_time(cells) != first):
+        if not _COMMENT.match(cells[0]) and (len(cells) <= end_at or _first_time(cells) != first):
             raise CollarError(
                 f"{path}, line {line} is cut short, or is not a start, an end and a label like "
                 "the others. Correct or remove that line."
             )
-    rows = [(line, [*cells, *[""] * label_at]) for line, cells in rows if cells[0][:1] != "#"]
+    rows = [
+        (line, [*cells, *[""] * label_at]) for line, cells in rows if not _COMMENT.match(cells[0])
+    ]
     if first == 0:
         entries = [Entry(f"line {line}", c[0], c[end_at], c[label_at]) for line, c in rows]
         if separator == "\t" and not unit and re.fullmatch(r"\d+[.,]\d+", typical[0]):

@@ -1,7 +1,7 @@
 """Telling recordings from the other files in their folder or container."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from pathlib import Path
 
 from collarkit_codegen.errors import CollarError
@@ -18,6 +18,7 @@ from .files import is_label_file
 
 # Why a file is not read as a recording. Each completes "Passed over, as ...".
 LABELS = "labels that are not named after any recording"
+PACKED_LABELS = "labels that are read only if their archive or workbook is given as --labels"
 MEDIA = "video, sound or pictures"
 OTHER_SENSOR = "an app's other sensors or its metadata"
 UNKNOWN = "not a recording that collarkit can read (`collarkit inspect FILE` says why)"
@@ -41,7 +42,7 @@ def _head(path: Path) -> list[str]:
         return []
 
 
-def companion_kind(path: Path, beside: Sequence[Path] = ()) -> str | None:
+def companion_kind(path: Path, beside: Collection[Path] = ()) -> str | None:
     """Why a file is known not to be a recording, if it is. `beside` is its folder's files."""
     if _suffix(path) == ".toml" or path.name in LABEL_LISTS:
         return ACCOUNTED_FOR
@@ -54,10 +55,12 @@ def companion_kind(path: Path, beside: Sequence[Path] = ()) -> str | None:
     lines = _head(path)
     if _OWN_OUTPUT.match("".join(lines[: 5 if text.is_json(lines) else 1])):
         return ACCOUNTED_FOR
-    return LABELS if is_label_file(path) else None
+    if is_label_file(path):
+        return LABELS if stored_file(path) == path else PACKED_LABELS
+    return None
 
 
-def why_not_recording(path: Path, beside: Sequence[Path] = ()) -> str | None:
+def why_not_recording(path: Path, beside: Collection[Path] = ()) -> str | None:
     """Why a file that was found in a folder or a container is not to be read, or None if it is.
 
     A CSV, TSV or Parquet file in a folder is a recording unless it is known to be something else,
@@ -83,7 +86,7 @@ def why_not_recording(path: Path, beside: Sequence[Path] = ()) -> str | None:
 
 def sort_members(container: Path) -> dict[Path, str | None]:
     """The result of `why_not_recording` for each member."""
-    inside = members(container)
+    inside = dict.fromkeys(members(container))
     return {member: why_not_recording(member, inside) for member in inside}
 
 

@@ -54,14 +54,18 @@ def split_unit(header: str) -> tuple[str, str | None]:
         re.sub(r"(?i)[(\[]\s*(h+:)?m+(:s+([.,]\w+)?)?\s*[)\]]", _clock_unit, header[:80])
     )
     units = [
-        "frames" if re.fullmatch("(frame|sample)s?", word) else unit_named(word)
+        "frames" if re.fullmatch("n?(frame|sample)s?", word) else unit_named(word)
         for word in name.words
     ]
     timely = [unit in STATED_TIME_UNITS or unit == "frames" for unit in units]
     unit = name.unit if name.unit in STATED_TIME_UNITS else None
     unit = unit or next((unit for unit, hit in zip(units, timely, strict=True) if hit), None)
     rest = [word for word, hit in zip(name.words, timely, strict=True) if not hit]
-    return "".join(w for w in rest if not (unit and w in ("in", "no", "number", "index"))), unit
+    if not unit and rest[:1] in (["start"], ["end"], ["stop"]) and rest[-1] in ("index", "idx"):
+        unit = "frames"
+    return "".join(
+        w for w in rest if not (unit and w in ("in", "no", "number", "index", "idx"))
+    ), unit
 
 
 def _clock_unit(found: re.Match[str]) -> str:

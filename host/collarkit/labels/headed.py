@@ -46,8 +46,10 @@ def _roles(header: list[str]) -> dict[str, int]:
             roles[role] = at
     # A column named only by its unit, such as `minutes`, is the duration or else the time.
     for at in order:
-        if names[at][1] and not names[at][0] and "end" not in roles:
-            roles.setdefault("length" if "start" in roles else "time", at)
+        if names[at][1] and not names[at][0] and "start" not in roles:
+            roles.setdefault("time", at)
+        elif names[at][1] and not names[at][0] and "end" not in roles and header[at][-1] in "sS":
+            roles.setdefault("length", at)  # a `frame` or an `hour` is a place in time
     return roles
 
 

@@ -70,9 +70,10 @@ def _sort_folder(folder: Path) -> dict[Path, str | None]:
 
     entries = sorted(one for one in folder.iterdir() if not is_hidden(Path(one.name)))
     reasons: dict[Path, str | None] = {}
+    beside = set(entries)
     for entry in entries:
         if entry.is_file():
-            reasons[entry] = why_not_recording(entry, entries)
+            reasons[entry] = why_not_recording(entry, beside)
         elif entry.is_dir() and not entry.is_symlink():
             reasons |= _sort_folder(entry)
         else:

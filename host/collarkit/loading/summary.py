@@ -11,7 +11,7 @@ from collarkit_codegen.spec.operations import AXES
 
 from ..labels.files import read_label_file
 from ..labels.timing import read_timing
-from ..recordings.label_names import tidy_label
+from ..recordings.label_names import label_key, tidy_label
 from ..recordings.options import Reading
 from ..recordings.recording import Recording
 from ..recordings.sheet import listed
@@ -69,7 +69,11 @@ def recording_lines(facts: Facts) -> list[str]:
 def of_label_file(path: Path, reading: Reading) -> Facts:
     """A summary of a label file by itself, without a recording."""
     file = read_label_file(path, reading.labels.column)
-    entries = [replace(entry, label=tidy_label(entry.label)) for entry in file.entries]
+    spellings: dict[str, str] = {}
+    entries = [
+        replace(entry, label=spellings.setdefault(label_key(entry.label), tidy_label(entry.label)))
+        for entry in file.entries
+    ]
     lengths_ms = np.diff(read_timing(file, reading, reading.time_unit).any_ms)[:, 0]
     labels: dict[str, float] = {}
     events: Counter[str] = Counter()

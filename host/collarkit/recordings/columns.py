@@ -24,7 +24,7 @@ ARRIVAL_COLUMN = "arrival time"
 # For each role, patterns that match its column's name, in order of preference.
 _NAMES = {
     "time": (
-        r"(date|unix|epoch|utc|local|logging)?(time|timestamp)(utc|local)?|t|ts|epoch|unix",
+        r"(date|unix|epoch|utc|local|logging)?(time|timestamp)(utc|local)?|t|ts|epoch?|unix",
         r"(time|seconds)?elapsed(time)?|s|secs?|seconds|ms|millis(econds)?|micros|zeit|temps"
         r"|tie?mpo|(chip|sample|sensor|device|rel|relative|up)time",
         "arrivaltime",
@@ -43,7 +43,9 @@ _NAMES = {
 }
 _TIME_WORDS = {"time", "timestamp", "datetime", "elapsed", "t", "zeit", "temps", "tiempo", "tempo"}
 # A column that numbers the rows. The last two are what pandas calls its index.
-_ORDER = r"(frame|sample|row|seq|sequence|packet)?(index|idx|number|no|nr|num|counter|id)?"
+_ORDER = (
+    r"(frame|sample|row|seq|sequence|packet)?(index|idx|number|no|nr|num|count|counter|id|n|i)?"
+)
 _ORDER += "|unnamed0|indexlevel0"
 _BURST_COLUMNS = 24
 _NO_GRAVITY = re.compile("linear|lin$|user|dynamic")
@@ -74,6 +76,8 @@ def choose_columns(sheet: Sheet, sample: pd.DataFrame, reading: Reading) -> Colu
     for role in _NAMES:
         if role not in reading.columns and role not in columns.at:
             columns.at |= _by_name(sheet, names, role, taken)
+    if "animal" in columns.at and _is_row_id(sample[columns.at["animal"]]):
+        del columns.at["animal"]
     taken |= set(columns.at.values())
     for at, name in enumerate(names):
         timely = name.unit in STATED_TIME_UNITS or not _TIME_WORDS.isdisjoint(name.words)
@@ -83,8 +87,6 @@ def choose_columns(sheet: Sheet, sample: pd.DataFrame, reading: Reading) -> Colu
             columns.at.setdefault("time", at)
         elif any(sheet.header) and (name.plain or not at) and re.fullmatch(_ORDER, name.plain):
             columns.at.setdefault("order", at)
-    if "animal" in columns.at and _is_row_id(sample[columns.at["animal"]]):
-        del columns.at["animal"]
     columns.at = {r: at for r, at in columns.at.items() if r not in reading.columns} | given
     if reading.gyro_unit == "none":
         columns.at = {role: at for role, at in columns.at.items() if role not in GYRO}
@@ -226,7 +228,7 @@ def _by_position(sheet: Sheet, sample: pd.DataFrame) -> dict[str, int]:
     numbers = [at for at in cells if at not in words]
     if len(numbers) >= _BURST_COLUMNS:
         raise not_read(sheet.path, *BURSTS)
-    if len(numbers) in (6, 7) and _are_other_sensors([cells[at] for at in numbers[-3:]]):
+    if len(numbers) in (6, 7) and _are_other_sensors([cells[at] for at in numbers[-6:]]):
         del numbers[-3:]
     roles: tuple[str, ...] = AXES[: len(numbers)]
     if len(numbers) in (4, 7) and _looks_like_time(cells[numbers[0]]):
@@ -248,13 +250,16 @@ def _by_position(sheet: Sheet, sample: pd.DataFrame) -> dict[str, int]:
 
 
 def _are_other_sensors(columns: "list[pd.Series[str]]") -> bool:
-    """Whether three columns are such as light, a button and temperature, and not a gyroscope.
+    """Whether the three columns after the acceleration are such as light and temperature.
 
-    A gyroscope has noise on every axis, and turns both ways.
+    A gyroscope turns both ways when the collar moves, and has noise on every axis when it is still.
     """
-    values = pd.concat([_numbers(column) for column in columns], axis="columns")
-    steady = len(values) >= 20 and values.nunique().min() <= 2
-    return bool(steady and values.min().min() >= 0 and values.max().max() > 0)
+    values = pd.concat([_numbers(column) for column in columns], axis="columns").dropna()
+    accel, rest = values.to_numpy()[:, :3], values.to_numpy()[:, 3:]
+    if len(rest) < 20 or not rest.any() or (rest.min(axis=0) * rest.max(axis=0) < 0).any():
+        return False
+    moving = accel.std(axis=0).max() > 0.1 * abs(accel).max() and len(rest) >= 100
+    return bool(moving or values.iloc[:, 3:].nunique().min() <= 2)
 
 
 def _numbers(column: "pd.Series[str]") -> "pd.Series[float]":
@@ -263,7 +268,7 @@ def _numbers(column: "pd.Series[str]") -> "pd.Series[float]":
 
 def _looks_like_time(column: "pd.Series[str]") -> bool:
     """Whether a column holds clock times, or numbers that hardly ever change direction."""
-    if len(column) and column.str.contains(":").all():
+    if len(column) and column.str.contains(":").mean() > 0.9:
         return True
     steps = _numbers(column).diff().dropna()
     rises, falls = (steps > 0).sum(), (steps < 0).sum()

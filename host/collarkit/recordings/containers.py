@@ -52,8 +52,9 @@ def members(container: Path) -> list[Path]:
 def files_beside(path: Path) -> list[Path]:
     """The files in the same folder, which may be one within a container."""
     container = stored_file(path)
-    files = path.parent.iterdir() if container == path else members(container)
-    return sorted(file for file in files if file.parent == path.parent)
+    if container == path:
+        return list(path.parent.iterdir())
+    return [file for file in members(container) if file.parent == path.parent]
 
 
 @contextmanager

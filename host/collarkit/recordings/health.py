@@ -21,12 +21,19 @@ def find_faults(values: Floats, clock: Clock) -> dict[str, str]:
     return {kind: sentence for kind, sentence in found.items() if sentence}
 
 
+def zero_rows(values: Floats) -> Mask:
+    """Marks the samples whose acceleration is exactly 0,0,0."""
+    zero: Mask = values[:, 0] == 0
+    zero[zero] = ~values[zero, 1:3].any(axis=1)
+    return zero
+
+
 def asleep(values: Floats, clock: Clock) -> Mask | None:
     """Marks the stretches of 0,0,0 that a sleeping logger writes, or is None if there are none.
 
     Even in free fall, a sensor's noise does not give exact zeros for as long as a gap lasts.
     """
-    zero = (values[:, 0] == 0) & (values[:, 1] == 0) & (values[:, 2] == 0)
+    zero = zero_rows(values)
     for first, end in np.flatnonzero(np.diff(zero, prepend=False, append=False)).reshape(-1, 2):
         zero[first:end] = (end - first) * clock.period_ms > GAP_MS and end - first > 2
     return zero if 0 < zero.sum() < len(zero) - 1 else None

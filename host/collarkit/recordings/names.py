@@ -11,6 +11,7 @@ _UNITS = {
     "ns": "ns nanos nanoseconds",
     "min": "min mins minute minutes",
     "h": "h hr hrs hour hours",
+    "days": "days",
     "g": "g",
     "mg": "mg millig",
     "m/s2": "m/s2 m/s/s ms-2 ms2 mps2 mss",
@@ -89,7 +90,7 @@ def parse_axis(name: Name) -> Axis | None:
         return Axis("a", found[1], G_FORCE)
     letters = [word for word in words if word in ("x", "y", "z")]
     rest = [word for word in words if word not in letters and word not in _FILLER]
-    if len(letters) != 1 or name.unit in ("other", "min", "h"):
+    if len(letters) != 1 or name.unit in ("other", "min", "h", "days"):
         return None
     # Try the gyroscope first, so that "angular acceleration" is not taken for the accelerometer.
     for kind, pattern in (("g", _GYRO), ("a", _ACCEL)):

@@ -10,7 +10,7 @@ from collarkit_codegen.spec.operations import AXES
 MIN_RATE_HZ, MAX_RATE_HZ = 5, 4000
 ROLES = ("time", *AXES, "label", "event", "animal", "order")
 TIME_UNITS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}  # milliseconds per unit
-STATED_TIME_UNITS = TIME_UNITS | {"min": 6e4, "h": 3.6e6}  # these two are never inferred
+STATED_TIME_UNITS = TIME_UNITS | {"min": 6e4, "h": 3.6e6, "days": 8.64e7}
 ACCEL_UNITS = {"g": 1.0, "mg": 1000.0, "m/s2": 9.80665}  # units per g
 GYRO_UNITS = {"deg/s": 1.0, "mdeg/s": 1000.0, "rad/s": math.pi / 180}  # units per deg/s
 DATE_ORDERS = ("dmy", "mdy")

@@ -7,6 +7,7 @@ The files of one recording have the same name apart from the sensor and its rate
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,12 @@ _MIN_COVERED = 0.9  # the share of the acceleration that the gyroscope's file mu
 
 def sensor_of(path: Path) -> tuple[str, str]:
     """The sensor in a file's name (accel, gyro, other or ""), and the rest of that name."""
-    name = re.sub(r"[\d.]+ ?hz", "", path.name.lower())
+    return _split_name(path.name)
+
+
+@lru_cache(maxsize=20_000)  # each name is compared with every other in its folder
+def _split_name(name: str) -> tuple[str, str]:
+    name = re.sub(r"[\d.]+ ?hz", "", name.lower())
     found = _SENSOR.search(name)
     return (str(found.lastgroup), name.replace(found[0], "", 1)) if found else ("", name)
 
@@ -44,8 +50,8 @@ def partner(path: Path, sensor: str, files: Iterable[Path]) -> Path | None:
     own, rest = sensor_of(path)
     if own in ("", sensor):
         return None
-    found = [f for f in files if f.parent == path.parent and sensor_of(f) == (sensor, rest)]
-    return found[-1] if found else None  # TotalAcceleration sorts after Accelerometer
+    found = [f for f in files if sensor_of(f) == (sensor, rest) and f.parent == path.parent]
+    return max(found, default=None)  # TotalAcceleration sorts after Accelerometer
 
 
 def gyro_file_of(table: Table, reading: Reading) -> Path | None:
@@ -84,7 +90,7 @@ def with_gyro(
         values=np.column_stack([table.values, *axes]),
         columns=Columns(table.columns.at, table.columns.units | units),
     )
-    unit, problem = convert_gyro(merged, clock.rate_hz, reading, None, sheet.notes)
+    unit, problem = convert_gyro(merged, clock.rate_hz, reading, None)
     if problem:
         raise CollarError(problem.replace(str(table.sheet.path), "It", 1))
     lost = f" {(~covered).sum():,} samples that it does not cover are left out." * (

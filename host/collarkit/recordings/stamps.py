@@ -53,7 +53,7 @@ def unwrap_clock_face(stamps_ms: Floats) -> None:
 
 def shared_stamps(stamps_ms: Floats) -> tuple[float, float]:
     """How many samples usually share a stamp, and the usual time between stamps, or two zeros."""
-    steps_ms = np.diff(stamps_ms[:1_000_000])
+    steps_ms = np.diff(stamps_ms[:200_000])
     changes = np.flatnonzero(steps_ms)
     if not 0 < len(changes) <= len(steps_ms) / 4:
         return 0, 0

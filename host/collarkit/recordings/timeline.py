@@ -153,12 +153,14 @@ def _in_ms(table: Table, times: Floats, reading: Reading) -> tuple[ClockTimes, s
         return _undo_clock_changes(read, reading), None
     stamps.unwrap_counter(times)
     unit = _stated_unit(table, reading)
-    # Seconds of this size would be 10 microseconds apart, so days are never mistaken for them.
-    for zero in _DAY_ZEROS if not unit and np.diff(times[:1000]).mean() < 1e-5 else ():
+    # In any other unit, steps this small would be far too fast for a sensor.
+    if not unit and 2 < np.diff(times[:1000]).mean() * DAY_MS < 250:
+        unit = "days"
+    for zero in _DAY_ZEROS if unit == "days" else ():
         if EPOCH_RANGE_MS[0] < (times[0] - zero) * DAY_MS < EPOCH_RANGE_MS[1]:
             times[:] = ((times - zero) * DAY_MS).round(1)
             return _undo_clock_changes(ClockTimes(times, True, None), reading), None
-    unit = unit or _infer_unit(table, times)
+    unit = unit or _infer_unit(table, times, reading.rate_hz)
     times *= STATED_TIME_UNITS[unit]
     return ClockTimes(times, True, zone_or_local(reading.zone)), unit
 
@@ -230,7 +232,7 @@ def _undo_clock_changes(times: ClockTimes, reading: Reading) -> ClockTimes:
     return times
 
 
-def _infer_unit(table: Table, times: Floats) -> str:
+def _infer_unit(table: Table, times: Floats, rate_hz: float | None) -> str:
     """Infers the unit of a numeric time column from the sample rate that each unit would give.
 
     The units are a factor of 1,000 apart and the accepted rates span less, so at most one fits.
@@ -247,6 +249,10 @@ def _infer_unit(table: Table, times: Floats) -> str:
         slowest_ms = (
             30_000 if epoch and len(forward) < len(steps) / 4 else 1000 / (MIN_RATE_HZ * 0.9)
         )
+        # Other long bursts could be in any unit, so they must agree with a rate that is given.
+        bursts = not epoch and len(forward) < len(steps) / 16
+        if bursts and rate_hz and abs(step * unit_ms * rate_hz / 1000 - 1) > 0.2:
+            continue
         if 1000 / fastest_hz <= step * unit_ms <= slowest_ms:
             return unit
     raise CollarError(

@@ -12,6 +12,7 @@ from collarkit_codegen.spec.operations import ACCEL, GYRO
 
 from ..arrays import Floats
 from .forms import SENSOR_LOGGER, SENSOR_LOGGER_FILE
+from .health import zero_rows
 from .options import ACCEL_UNITS, GYRO_UNITS, Reading
 from .table import Table
 
@@ -64,12 +65,12 @@ def convert_units(table: Table, rate_hz: float, reading: Reading, notes: list[st
         )
     if values.shape[1] == 3:
         return Units(_title(unit, "g"), None, problem)
-    gyro, gyro_problem = convert_gyro(table, rate_hz, reading, unit, notes)
+    gyro, gyro_problem = convert_gyro(table, rate_hz, reading, unit)
     return Units(_title(unit, "g"), gyro, problem or gyro_problem)
 
 
 def convert_gyro(
-    table: Table, rate_hz: float, reading: Reading, accel_unit: str | float | None, notes: list[str]
+    table: Table, rate_hz: float, reading: Reading, accel_unit: str | float | None
 ) -> tuple[str, str | None]:
     """Converts the gyroscope's values in place. Returns their unit, and any problem with it."""
     path, why = table.sheet.path, "does not state its gyroscope's unit"
@@ -80,7 +81,7 @@ def convert_gyro(
         if doubt := _doubt_about_degrees(table, seconds):
             why = doubt
         else:
-            unit = _gyro_unit(table, seconds, accel_unit, notes)
+            unit = _gyro_unit(table, seconds, accel_unit)
     table.values[:, 3:] /= np.float32(_scale(unit, GYRO_UNITS))
     problem = (
         f"{path} {why}. Give --gyro-unit deg/s, rad/s, the counts per deg/s (131 for an MPU-6050 "
@@ -100,9 +101,9 @@ def _title(unit: str | float | None, whole: str) -> str:
 def _some_seconds(values: Floats, rate_hz: float) -> Floats:
     """A copy of whole seconds from across the recording, indexed by second, sample and axis."""
     # A logger that sleeps writes zeros, which say nothing about the unit.
-    awake = (values[:, 0] != 0) | (values[:, 1] != 0) | (values[:, 2] != 0)
-    if 2 <= awake.sum() < 0.99 * len(values):
-        values = values[awake]
+    zeros = zero_rows(values)
+    if 0.01 * len(values) < zeros.sum() < len(values) - 1:
+        values = values[~zeros]
     width = min(round(rate_hz), len(values))
     seconds = values[: len(values) // width * width].reshape(-1, width, values.shape[1])
     return seconds[:: math.ceil(len(seconds) / _MOST_SECONDS)].astype(float)
@@ -141,65 +142,40 @@ def _unit_by_gravity(size: float) -> str | float | None:
     return float(nearest) if 1 / _COUNTS_SLACK < size / nearest < _COUNTS_SLACK else None
 
 
-def _gyro_unit(
-    table: Table, seconds: Floats, accel_unit: str | float | None, notes: list[str]
-) -> str | None:
+def _gyro_unit(table: Table, seconds: Floats, accel_unit: str | float | None) -> str | None:
     """Degrees per second, if the names or the size of the values leave no doubt of it."""
     turning = np.abs(seconds[..., 3:])
     peak = float(turning.max())
-    # A file with acceleration in g nearly always has rotation in deg/s. The exception shows when
-    # gravity changes direction much faster than the gyroscope's values, read as deg/s, allow.
-    down = _down(seconds)
-    swing_dps = 2 * np.degrees(np.arccos((down[:, 0] * down[:, 1]).sum(axis=1).clip(-1, 1)))
-    turned_dps = np.linalg.norm(turning, axis=2).mean(axis=1)
-    too_slow = (swing_dps > np.maximum(10, 8 * turned_dps)).sum() > (swing_dps > 10).sum() / 2
-    if accel_unit == "g" and all(table.name(axis).lower() == axis for axis in GYRO):  # our own form
-        if too_slow and 0.1 < peak <= _FASTEST_RAD_S:
-            notes.append(
-                f"{table.sheet.path} tilts faster than its gyroscope turns, in deg/s. If its unit "
-                "is another, give --gyro-unit."
-            )
-        return "deg/s" if np.percentile(turning, 99) <= _FASTEST_DPS else None
+    if accel_unit == "g" and all(table.name(axis).lower() == axis for axis in GYRO):
+        return "deg/s" if np.percentile(turning, 99) <= _FASTEST_DPS else None  # our own format
     counted = isinstance(accel_unit, float) or (peak > 0 and not (turning % 1).any())
     if peak > _FASTEST_DPS or (counted and accel_unit != "g"):
         return None
-    if peak > _FASTEST_RAD_S or not peak:
-        return "deg/s"
-    return "deg/s" if accel_unit == "g" and not too_slow else None
-
-
-def _half_means(seconds: Floats) -> Floats:
-    """The mean of each half of each second, indexed by second, half and axis."""
-    halves = seconds[:, : seconds.shape[1] // 2 * 2].reshape(len(seconds), 2, -1, seconds.shape[2])
-    return np.asarray(halves.mean(axis=2))
-
-
-def _down(seconds: Floats) -> Floats:
-    """The direction of gravity in each half of each second."""
-    down = _half_means(seconds[..., :3])
-    return np.asarray(down / np.maximum(np.linalg.norm(down, axis=2, keepdims=True), 1e-9))
+    # A file with acceleration in g nearly always has rotation in deg/s.
+    return "deg/s" if peak > _FASTEST_RAD_S or not peak or accel_unit == "g" else None
 
 
 def _doubt_about_degrees(table: Table, seconds: Floats) -> str | None:
     """What shows that the gyroscope's values are not in deg/s, worded to follow the file's name.
 
-    When the collar tilts, gravity swings by the angle that the gyroscope adds up. If the two keep
-    in step but differ greatly in size, the unit is wrong.
+    When a collar tilts, gravity swings and the gyroscope turns. On cows, dogs and people, it turns
+    0.7 to 11 times as fast as gravity swings. Radians are 57 times less, and counts at least 14
+    times more.
     """
-    bias = np.median(seconds[..., 3:], axis=(0, 1))
+    turning = seconds[..., 3:]
+    bias = np.median(turning, axis=(0, 1))
     if not any(table.sheet.header) and np.abs(bias).max() > _MOST_BIAS_DPS:
         return "has three more columns that stay far from zero, unlike a gyroscope in deg/s"
-    down = _down(seconds)
-    angles = _half_means(np.radians(seconds[..., 3:] - bias).cumsum(axis=1) / seconds.shape[1])
-    expected = np.cross(down.mean(axis=1), angles[:, 1] - angles[:, 0]).ravel()
-    swings = (down[:, 1] - down[:, 0]).ravel()
-    if len(seconds) < 5 or not expected.any() or np.abs(swings).max() < 0.05:
+    down = seconds[:, : seconds.shape[1] // 2 * 2, :3].reshape(len(seconds), 2, -1, 3).mean(axis=2)
+    down /= np.maximum(np.linalg.norm(down, axis=2, keepdims=True), 1e-9)
+    swing_dps = 2 * np.degrees(np.arccos((down[:, 0] * down[:, 1]).sum(axis=1).clip(-1, 1)))
+    tilting = swing_dps > 10
+    if tilting.sum() < 3 or not turning.any():
         return None
-    product = abs(float(expected @ swings))
-    in_step = product > 0.6 * np.linalg.norm(expected) * np.linalg.norm(swings)
-    ratio = product / float(expected @ expected)
-    if in_step and ratio > 15:
-        return f"tilts {ratio:.0f} times as far as its gyroscope turns in deg/s, as with rad/s"
-    if in_step and ratio < 1 / 5:
-        return f"has a gyroscope that reads about {1 / ratio:.0f} to a deg/s, as raw counts do"
+    turned = np.linalg.norm(turning[tilting], axis=2).mean(axis=1)
+    ratio = np.median(turned / swing_dps[tilting])
+    if ratio < 0.25 and np.abs(turning).max() <= _FASTEST_RAD_S:
+        return "tilts far faster than its gyroscope turns in deg/s, as if that were in rad/s"
+    if ratio > 14 and not (turning % 1).any():
+        return "tilts far slower than its gyroscope turns in deg/s, as if that were in raw counts"
     return None
