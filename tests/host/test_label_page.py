@@ -1,119 +1,35 @@
-"""The labelling page, in real Chromium, with a video that starts 3.2 s into the recording."""
+"""The labelling page, in a real browser: its main path from sync to training, and its media."""
 
 import json
 import re
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from collarkit.labelling.app import label_app
-from collarkit.labelling.media import Media
-from collarkit.labelling.work import Behaviour
 from collarkit.loading.read import read_recording
-from collarkit.recordings.options import Reading
-from collarkit.web.local import serving
 from collarkit_codegen.spec.model import Tree, Trees
 from support.browser import browser, page  # noqa: F401
 from support.filming import clicks, film, tapped
+from support.labeller import (  # noqa: F401
+    BOUTS,
+    OFFSET_S,
+    SHOWN_FRAME,
+    TAPS_S,
+    Labeller,
+    about,
+    labeller,
+    recording,
+    video,
+)
 from support.models import tree_model
 from support.recordings import save
 
 # ruff: noqa: F811
-
-OFFSET_S = 3.2
-TAPS_S = [4.2, 4.7, 5.6, 5.9]
-BOUTS = [("rest", 20, 0), ("walk", 20, 0.3)]
-OFFERED = [Behaviour(name="rest"), Behaviour(name="walk"), Behaviour(name="bark", event=True)]
-SHOWN_FRAME = """async () => {
-  const video = document.querySelector("video");
-  while (video.seeking) await new Promise(requestAnimationFrame);
-  const pen = new OffscreenCanvas(96, 32).getContext("2d");
-  pen.drawImage(video, 0, 0);
-  const bit = (at) => (pen.getImageData(8 * at + 4, 16, 1, 1).data[0] > 128) << at;
-  return [...Array(12).keys()].reduce((sum, at) => sum + bit(at), 0);
-}"""
-
-
-@pytest.fixture(scope="module")
-def video(tmp_path_factory):
-    sound = clicks(35, [tap_s - OFFSET_S for tap_s in TAPS_S])
-    return film(tmp_path_factory.mktemp("film") / "cat.mp4", 35, sound)
-
-
-@pytest.fixture
-def recording(tmp_path):
-    frame = tapped(BOUTS, TAPS_S)
-    frame["time"] = pd.Timestamp("2025-10-23 23:59:50") + pd.to_timedelta(frame.pop("t_ms"), "ms")
-    return save(frame, tmp_path / "cat.csv")
-
-
-class Labeller:
-    """Drives the page by mouse and keys. It looks inside only to find where a time is drawn."""
-
-    def __init__(self, page, address, recording):
-        self.page, self.file = page, recording.with_suffix(".labels.csv")
-        page.goto(address)
-        page.wait_for_selector("body.ready")
-        self.press = page.keyboard.press
-
-    def look(self, expression):
-        parts = "const { timeline, player } = await import('./static/main.js')"
-        return self.page.evaluate(f"async () => {{ {parts}; return {expression}; }}")
-
-    def spot(self, seconds, lane, down):
-        x, top = self.look(f"[timeline.x({seconds * 1000}), timeline.lanes.{lane}.top]")
-        box = self.page.locator("canvas").bounding_box()
-        return box["x"] + x, box["y"] + top + down
-
-    def click(self, seconds, lane="accel", down=20):
-        self.page.mouse.click(*self.spot(seconds, lane, down))
-
-    def drag(self, from_s, to_s, down=28):
-        self.page.mouse.move(*self.spot(from_s, "labels", down))
-        self.page.mouse.down()
-        self.page.mouse.move(*self.spot(to_s, "labels", down), steps=3)
-        self.page.mouse.up()
-
-    def play_past(self, seconds):
-        self.press("Space")
-        self.look(
-            "new Promise((done) => { const check = () => "
-            f"player.ms > {seconds * 1000} ? done() : requestAnimationFrame(check); check(); }})"
-        )
-
-    def saved(self):
-        expect(self.page.locator("#saved")).to_contain_text("Saved in")
-        table = pd.read_csv(self.file)
-        return [(row.label, row.start_ms / 1000, row.end_ms / 1000) for row in table.itertuples()]
-
-    def offset_s(self):
-        text = self.page.locator("#sync-state")
-        expect(text).to_contain_text("after the recording")
-        return float(re.search(r"starts ([\d.]+) s", text.inner_text())[1])
-
-
-def about(*marks):
-    return [(label, *(pytest.approx(s, abs=0.06) for s in times)) for label, *times in marks]
-
-
-@pytest.fixture
-def labeller(page):
-    with ExitStack() as servers:
-
-        def start(recording, media=None, model=None, offered=OFFERED):
-            app = label_app(
-                read_recording(recording), Reading(), media and Media(media), model, offered
-            )
-            return Labeller(page, servers.enter_context(serving(app)), recording)
-
-        yield start
-        page.close()
 
 
 def test_sync_label_reload_and_train(page, recording, video, collarkit):
@@ -230,6 +146,7 @@ def test_sync_by_clock_and_by_marks(page, labeller, recording, video):
         page.click("#mark-media")
         user.click(felt_s)
         page.click("#mark-signal")
+    page.click("#use-both")
     expect(page.locator("#sync-state")).to_contain_text("drifts by")
     user.click(4.2 + 15.05 * 1.02)
     assert page.evaluate(SHOWN_FRAME) == pytest.approx(160, abs=1)
@@ -239,7 +156,8 @@ def test_a_proposal_is_saved_only_once_accepted(page, labeller, cats, cat_model,
     recording = save(pd.read_csv(cats[2]).drop(columns="label"), tmp_path / "cat.csv")
     user = labeller(recording, model=cat_model, offered=[])
     proposals = page.request.get(page.url + "state").json()["proposals"]
-    least, second, *_ = sorted(proposals, key=lambda one: one["confidence"])
+    worthy = [one for one in proposals if one["end_ms"] - one["start_ms"] >= 1500]
+    least, second, *_ = sorted(worthy, key=lambda one: one["confidence"])
     user.press("n")
     expect(page.locator("#doing")).to_contain_text(f"Proposed: {least['label']}")
     assert user.look("player.ms") == least["start_ms"]

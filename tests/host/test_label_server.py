@@ -87,7 +87,7 @@ def test_a_zoomed_out_signal_keeps_its_peaks(tmp_path):
         ("v.mp4", "no film", ["v.mp4"], "ffmpeg -i"),
         ("r.labels.csv", "start,end,label,note\n1,2,sit,mine\n", [], "Rename it r_labels.csv"),
         ("r.labels.csv", "start_ms,end_ms,label\n", ["--labels", "other.txt"], "without --labels"),
-        ("r.page.json", '{"version": 2}', [], "newer collarkit"),
+        ("r.page.json", '{"version": 3}', [], "newer collarkit"),
     ],
     ids=range(4),
 )
@@ -99,6 +99,14 @@ def test_label_refuses_to_start_with_a_bad_or_conflicting_file(
     Path("other.txt").write_text("1.0\t2.0\tsit\n")
     assert message in collarkit.fails("label", "r.csv", *words, "--no-browser")
     assert Path(name).read_text() == content
+
+
+def test_swapped_arguments_are_explained(collarkit):
+    save(shaking(TWO), Path("cat.csv"))
+    film(Path("cat.mp4"), 1)
+    message = collarkit.fails("label", "cat.mp4", "cat.csv", "--no-browser")
+    assert "cat.mp4 is video" in message
+    assert "order of the arguments" in message
 
 
 def proposed(tmp_path, heard_s, felt_s, seconds=120):

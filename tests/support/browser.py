@@ -1,5 +1,9 @@
-"""Fixtures that run real Chromium. A test module imports both, and its tests ask for `page`."""
+"""Fixtures that run a real browser. A test module imports both, and its tests ask for `page`.
 
+The browser is Chromium, or Firefox if COLLARKIT_TEST_BROWSER is `firefox`.
+"""
+
+import os
 import shutil
 
 import pytest
@@ -17,7 +21,24 @@ _OFFLINE = [
 ]
 
 
+def _launch_firefox(playwright):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert program, "Install firefox-esr."
+    # This channel drives an ordinary Firefox over WebDriver BiDi, and not Playwright's own build.
+    return playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=program,
+        firefox_user_prefs={
+            "network.dns.disabled": True,
+            "network.proxy.type": 0,
+            "media.cubeb.force_mock_context": True,  # or, with no sound card, sound cannot play
+        },
+    )
+
+
 def launch(playwright):
+    if os.environ.get("COLLARKIT_TEST_BROWSER") == "firefox":
+        return _launch_firefox(playwright)
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "Install chromium."
     return playwright.chromium.launch(executable_path=program, args=[*_OFFLINE, "--disable-gpu"])
@@ -28,8 +49,8 @@ def launch(playwright):
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright, launch(playwright) as chromium:
-        yield chromium
+    with sync_playwright() as playwright, launch(playwright) as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -9,17 +9,20 @@ from typing import Any
 
 import numpy as np
 from flask import Flask, Response, request, send_file
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.model import Model
 
 from ..arrays import Floats
 from ..labels.align import clock_time_ms, end_ms
+from ..labels.ready_maps import NOT_BEHAVIOURS
 from ..recordings.envelope import envelope
+from ..recordings.label_names import label_key
 from ..recordings.options import Reading
 from ..recordings.recording import Recording
 from ..recordings.text import MAX_WHOLE_CHARACTERS
+from ..web.colours import colours
 from ..web.local import local_app
 from .media import Media
 from .proposals import names_proposed, propose_labels
@@ -27,6 +30,7 @@ from .taps import propose_sync
 from .work import Behaviour, Change, PageFiles
 
 _MAX_COLUMNS = 20_000
+_BEHAVIOURS = TypeAdapter(list[Behaviour])
 
 Json = dict[str, Any]
 
@@ -45,7 +49,6 @@ def label_app(
     proposed = names_proposed(model) if model else {}
     unchanging = {
         "recording": _describe(recording),
-        "labels_file": files.labels_path.name,
         "media": media and _describe_media(media),
         "proposals": [asdict(one) for one in propose_labels(model, recording)] if model else None,
         "offered": [
@@ -57,7 +60,7 @@ def label_app(
     @app.get("/state")
     def state() -> Json:
         revision, marks, settings = files.read()
-        saved = {"revision": revision, "settings": settings.model_dump()}
+        saved = {"revision": revision, "settings": settings.model_dump(), "files": files.describe()}
         return (
             unchanging
             | saved
@@ -71,6 +74,14 @@ def label_app(
         except ValidationError as error:
             raise CollarError(f"That cannot be saved: {error.errors()[0]['msg']}.") from error
         return {"revision": revision, "seconds": files.seconds(marks)}
+
+    @app.post("/colours")
+    def palette() -> list[tuple[str, str]]:
+        try:
+            listed = _BEHAVIOURS.validate_json(request.get_data())
+        except ValidationError as error:
+            raise CollarError("Send a list of behaviours.") from error
+        return _colours(listed, model)
 
     @app.get("/signal")
     def signal() -> Response:
@@ -103,6 +114,25 @@ def _add_media(app: Flask, media: Media, recording: Recording) -> None:
     def taps() -> Json:
         found = propose_sync(media.sound(), recording)
         return asdict(found) if found else {"count": 0, "pairs": []}
+
+
+def _colours(behaviours: Sequence[Behaviour], model: Model | None) -> list[tuple[str, str]]:
+    """Each name's colour, as a report would give it.
+
+    Where two names want one colour, their order decides. So they go in a report's order: a model's
+    classes, or else the alphabet, and then whatever is not a class.
+    """
+
+    def place(behaviour: Behaviour) -> tuple[bool, str]:
+        key = label_key(behaviour.name)
+        return behaviour.event or key in NOT_BEHAVIOURS, key
+
+    listed = sorted(behaviours, key=place)
+    names: dict[str, str] = {}
+    for name in [*(model.classes if model else []), *(behaviour.name for behaviour in listed)]:
+        names.setdefault(label_key(name), name)
+    found = colours(names.values())
+    return [(name, found[name]) for name in names.values()]
 
 
 def _describe(recording: Recording) -> Json:

@@ -61,16 +61,41 @@ class Behaviour(_StrictModel):
 
     name: Label
     event: bool = False
+    key: str = Field(default="", max_length=1)  # if empty, the page gives it the first free key
+    was: list[Label] = []  # its earlier names, which a model or the command line may still use
+
+
+# One or two pairs of (video time, recording time) in ms, or none before the video is synced.
+SyncPairs = Annotated[list[tuple[float, float]], Field(max_length=2)]
+
+
+class MadeUnder(_StrictModel):
+    """The marks that were timed against one video while it had one sync."""
+
+    video: str
+    sync: SyncPairs
+    times: list[tuple[float, float]]  # each mark's start and end, as in the label file
+    animal: str | None = None  # only in a recording of several
+
+
+class Rejection(Span):
+    """A proposal that is not to be shown again."""
+
+    animal: str | None = None
 
 
 class Settings(_StrictModel):
-    """The contents of NAME.page.json."""
+    """The contents of NAME.page.json.
+
+    Version 2 only added fields, so version 1 is read as version 2 with their defaults.
+    """
 
     format: Literal["collarkit-page"] = "collarkit-page"
-    version: Literal[1] = 1
+    version: Annotated[Literal[1, 2], AfterValidator(lambda _: 2)] = 2
     behaviours: list[Behaviour] = []
-    # For each video's name, one or two pairs of (video time, recording time) in ms.
-    sync: dict[str, Annotated[list[tuple[float, float]], Field(max_length=2)]] = {}
+    sync: dict[str, SyncPairs] = {}  # by the video's name
+    made_under: list[MadeUnder] = []
+    rejected: list[Rejection] = []
 
 
 class Change(_StrictModel):
@@ -145,8 +170,19 @@ class PageFiles:
         except ValidationError as error:
             raise CollarError(
                 f"{self._settings_path} is damaged, or is from a newer collarkit. Update "
-                "collarkit, or remove the file: it holds only the keys and the sync, not labels."
+                "collarkit, or remove the file: it holds the keys and the sync, not labels."
             ) from error
+
+    def describe(self) -> dict[str, object]:
+        """What the page needs to make both files itself, if it can no longer have them saved."""
+        return {
+            "folder": str(self.labels_path.absolute().parent),
+            "labels": self.labels_path.name,
+            "settings": self._settings_path.name,
+            "header": self._header,
+            "animal": self._animal,
+            "other_rows": self._other_animals_rows(),
+        }
 
     def seconds(self, marks: list[Mark]) -> dict[str, float]:
         """Each label's seconds as training counts them: without gaps or conflicting labels."""
@@ -178,15 +214,19 @@ class PageFiles:
             [_ms(mark.start_ms), _ms(mark.end_ms), spreadsheet_text(mark.label), *animal]
             for mark in marks
         ]
-        if self._animal and self.labels_path.exists():
-            rows += [
-                [entry.start, entry.end, entry.label, entry.subject]
-                for entry in read_label_file(self.labels_path).entries
-                if label_key(tidy_label(entry.subject)) != label_key(self._animal)
-            ]
         table = io.StringIO()
-        csv.writer(table, lineterminator="\n").writerows([self._header, *rows])
+        writer = csv.writer(table, lineterminator="\n")
+        writer.writerows([self._header, *rows, *self._other_animals_rows()])
         return table.getvalue()
+
+    def _other_animals_rows(self) -> list[list[str]]:
+        if not (self._animal and self.labels_path.exists()):
+            return []
+        return [
+            [entry.start, entry.end, entry.label, entry.subject]
+            for entry in read_label_file(self.labels_path).entries
+            if label_key(tidy_label(entry.subject)) != label_key(self._animal)
+        ]
 
 
 def _ms(time_ms: float) -> str:

@@ -1,102 +1,130 @@
-// The editing state: the marks, the selection, the model's proposals, and undo.
+// The editing state: the work, its history for undo, the selection and the stroke.
+//
+// The work is all that is saved: the marks, the behaviours, the sync and the rejected proposals. It
+// is replaced and never altered, so undo only has to keep the old one, whatever the change was.
 //
 // A mark is a labelled span or point. A stroke is a span that is being drawn: it starts when a
-// behaviour's key is pressed, and its end follows the playhead.
+// behaviour's key is pressed, and its end follows the playhead. It joins the work when it ends.
 
-import { erase, fill, inOrder, isPoint, overlaps, paint, unlabelled } from "./marks.js";
+import { bare, erase, fill, inOrder, isPoint, isProposal, paint } from "./marks.js";
+import { behaviourOf, withBehaviours } from "./names.js";
+import { counted, formatTime } from "./page.js";
 
 const SAVE_STROKE_EVERY_MS = 500;
-const SAME_EVENT_MS = 1000;
+
+const place = (mark) => `at ${formatTime(mark.start_ms, 1)}`;
 
 export class Editor {
-  selected = null; // a mark, a proposal (it has a confidence) or a range of time
-  stroke = null; // the span being drawn, with the marks as they were before it
+  selected = null; // a mark, a proposal or a range of time, which has no label
+  stroke = null;
   undos = [];
   redos = [];
-  #open = { of: null, proposals: [] };
-  #visited = new Set();
 
-  // OnChange(save) is called after every change, with whether it needs saving.
-  constructor(state, onChange) {
-    this.marks = state.marks;
-    this.proposals = state.proposals ?? [];
-    this.end_ms = state.recording.end_ms;
-    this.onChange = onChange;
+  // Under(range) gives the `under` of a mark made there now. OnChange(save) is called after every
+  // change, with whether it needs saving.
+  constructor(work, { end_ms, under, onChange }) {
+    Object.assign(this, { work, end_ms, under, onChange });
+    this.marks = work.marks; // as they are shown, with the stroke or a drag in progress
   }
 
   clamp = (ms) => Math.min(Math.max(ms, 0), this.end_ms);
 
-  // Shows a change that is still in progress, such as a drag. `commit` makes it one undo step.
-  preview(marks, selected = null) {
-    Object.assign(this, { marks, selected });
+  #show(save) {
+    this.marks = this.stroke ? paint(this.work.marks, this.stroke) : this.work.marks;
+    this.onChange(save);
+  }
+
+  // Shows marks that are not part of the work yet, as during a drag.
+  preview(marks) {
+    Object.assign(this, { marks, selected: null });
     this.onChange(false);
   }
 
-  commit(before) {
-    if (before !== this.marks) {
-      this.undos.push(before);
-      this.redos = [];
-    }
-    this.onChange(before !== this.marks);
+  // Makes one undo step, and leaves the stroke and the selection alone. `what` names it for undo.
+  changeInPassing(what, parts) {
+    this.undos.push(this.work);
+    this.redos = [];
+    this.work = { ...this.work, ...parts, what };
+    this.#show(true);
   }
 
-  change(edit) {
-    this.endStroke();
-    const before = this.marks;
-    this.preview(edit(before));
-    this.commit(before);
+  // Makes one undo step. `edit` is given the work, and returns the parts of it that change.
+  change(what, edit) {
+    this.select(null);
+    this.changeInPassing(what, edit(this.work));
+  }
+
+  #changeMarks(what, edit) {
+    this.change(what, ({ marks }) => ({ marks: edit(marks) }));
   }
 
   #restore(from, to) {
-    if (!from.length) return;
-    to.push(this.marks);
-    this.preview(from.pop());
-    this.onChange(true);
+    to.push(this.work);
+    Object.assign(this, { work: from.pop(), selected: null });
+    this.#show(true);
   }
 
+  // Both return the name of the step, if there was one. A stroke goes on while the steps that were
+  // made in passing are undone.
   undo() {
-    this.endStroke();
+    const { stroke } = this;
+    if (stroke?.depth === this.undos.length) {
+      this.endStroke();
+      // A stroke with no length made no step, and the step before it was not meant.
+      if (stroke.depth === this.undos.length) return `labelling ${stroke.label}`;
+    }
+    if (!this.undos.length) return null;
+    const { what } = this.work;
     this.#restore(this.undos, this.redos);
+    return what;
   }
 
   redo() {
-    this.endStroke();
+    if (!this.redos.length) return null;
     this.#restore(this.redos, this.undos);
+    return this.work.what;
   }
 
   select(selected) {
     this.endStroke();
-    this.preview(this.marks, selected);
+    this.selected = selected;
+    this.#show(false);
   }
 
-  // Handles a behaviour's key: adds a point, labels the selection, or starts or ends a stroke.
+  // Handles a behaviour's key. It labels the selection if that is of its kind, a point for an event
+  // or else a span. Otherwise it marks a point, or starts or ends a stroke.
   use({ name: label, event }, at_ms) {
     const { selected } = this;
-    if (event)
-      return this.#addPoint(
-        label,
-        selected && "confidence" in selected && isPoint(selected) ? selected.start_ms : at_ms,
-      );
-    if (selected && !isPoint(selected))
-      return this.change((marks) => paint(marks, { ...selected, label }));
+    if (selected && isPoint(selected) === event) return this.#labelSelected(label);
+    this.selected = null;
     this.follow(at_ms);
+    if (event) return this.#addPoint(label, at_ms);
     const same = this.stroke?.label === label;
     this.endStroke();
-    const start_ms = this.clamp(at_ms);
-    if (!same) this.stroke = { label, start_ms, end_ms: start_ms, before: this.marks, saved_at: 0 };
-    this.preview(this.marks);
+    if (!same) {
+      const start_ms = this.clamp(at_ms);
+      this.stroke = { label, start_ms, end_ms: start_ms, depth: this.undos.length, saved_at: 0 };
+      this.redos = [];
+    }
+    this.#show(false);
   }
 
-  // A stroke in progress is resumed afterwards, since an event does not interrupt a behaviour.
+  #labelSelected(label) {
+    const { selected } = this;
+    // A mark or a proposal keeps its times, so only a range was timed under the present sync.
+    const under = selected.label ? selected.under : this.under(selected);
+    const mark = { ...bare(selected), label, under };
+    this.#changeMarks(`labelling ${label} ${place(mark)}`, (marks) => {
+      const others = marks.filter((other) => other !== selected);
+      return isPoint(mark) ? withPoint(others, mark) : paint(others, mark);
+    });
+  }
+
   #addPoint(label, at_ms) {
-    const going = this.stroke?.label;
-    const there = this.marks.some(
-      (mark) => isPoint(mark) && mark.label === label && mark.start_ms === at_ms,
-    );
-    if (there || at_ms < 0 || at_ms >= this.end_ms) return;
-    this.follow(at_ms);
-    this.change((marks) => inOrder([...marks, { start_ms: at_ms, end_ms: at_ms, label }]));
-    if (going) this.use({ name: going }, at_ms);
+    const point = { start_ms: at_ms, end_ms: at_ms, label };
+    const marks = withPoint(this.work.marks, { ...point, under: this.under(point) });
+    if (marks === this.work.marks || at_ms < 0 || at_ms >= this.end_ms) this.#show(false);
+    else this.changeInPassing(`marking ${label} ${place(point)}`, { marks });
   }
 
   // Moves the stroke's end to the playhead. Stepping back shortens it, which corrects an overshoot.
@@ -104,96 +132,65 @@ export class Editor {
     const { stroke } = this;
     if (!stroke || stroke.end_ms === this.clamp(at_ms)) return;
     stroke.end_ms = this.clamp(at_ms);
-    this.marks = paint(stroke.before, stroke);
+    stroke.under = this.under(stroke);
+    this.marks = paint(this.work.marks, stroke);
     if (performance.now() - stroke.saved_at < SAVE_STROKE_EVERY_MS) return;
     stroke.saved_at = performance.now();
     this.onChange(true);
   }
 
+  // The stroke enters the history where it began, before any steps that were made in passing. So
+  // undo takes back keys in the reverse of the order in which they were pressed.
   endStroke() {
-    if (!this.stroke) return;
-    const { before, saved_at } = this.stroke;
+    const { stroke } = this;
+    if (!stroke) return;
     this.stroke = null;
-    this.commit(before);
-    // A stroke that was saved partway may since have shrunk to nothing, so save again.
-    if (saved_at) this.onChange(true);
-  }
-
-  // Returns the marks with a point, or one edge of a span, moved to to_ms.
-  dragged(before, mark, edge, to_ms) {
-    const others = before.filter((other) => other !== mark);
-    if (isPoint(mark)) {
-      const at_ms = Math.min(this.clamp(to_ms), this.end_ms - 1);
-      return inOrder([...others, { ...mark, start_ms: at_ms, end_ms: at_ms }]);
+    const drawn = stroke.end_ms > stroke.start_ms;
+    if (drawn) {
+      const painted = (work) => ({ ...work, marks: paint(work.marks, stroke) });
+      const [first, ...later] = [...this.undos.splice(stroke.depth), this.work];
+      const what = `labelling ${stroke.label} ${place(stroke)}`;
+      this.undos.push(first, ...[{ ...first, what }, ...later].map(painted));
+      this.work = this.undos.pop();
+      this.redos = this.redos.map(painted);
     }
-    return paint(others, { ...mark, [edge]: this.clamp(to_ms) });
+    // A stroke that was saved partway may since have shrunk to nothing, so save that too.
+    this.#show(drawn || stroke.saved_at > 0);
   }
 
+  // Handles Delete: rejects a proposal, removes a mark, or clears a range.
   remove() {
     const { selected } = this;
-    if (!selected || "confidence" in selected) return;
-    const within = (mark) => mark.start_ms >= selected.start_ms && mark.end_ms <= selected.end_ms;
-    this.change((marks) =>
-      marks.includes(selected)
-        ? marks.filter((mark) => mark !== selected)
-        : erase(marks, selected.start_ms, selected.end_ms).filter((mark) => !within(mark)),
-    );
-  }
-
-  // Maps every mark's times through `move`, and drops those that end up outside the recording.
-  retime(move) {
-    const moved = (mark) => ({ ...mark, start_ms: move(mark.start_ms), end_ms: move(mark.end_ms) });
-    const inside = (mark) => mark.end_ms > 0 && mark.start_ms < this.end_ms;
-    const cut = (mark) => ({
-      ...mark,
-      start_ms: this.clamp(mark.start_ms),
-      end_ms: this.clamp(mark.end_ms),
-    });
-    this.change((marks) => marks.map(moved).filter(inside).map(cut));
-  }
-
-  // The open proposals: the parts of the model's proposals that have no label yet.
-  get open() {
-    if (this.#open.of !== this.marks) {
-      const marked = (point) => (mark) =>
-        mark.label === point.label &&
-        overlaps(mark, point.start_ms - SAME_EVENT_MS, point.end_ms + SAME_EVENT_MS);
-      const points = this.proposals.filter((one) => isPoint(one) && !this.marks.some(marked(one)));
-      const stretches = unlabelled(
-        this.marks,
-        this.proposals.filter((one) => !isPoint(one)),
+    if (!selected) return;
+    const { start_ms, end_ms, label } = selected;
+    const within = (mark) => mark.start_ms >= start_ms && mark.end_ms <= end_ms;
+    if (isProposal(selected))
+      this.change(`rejecting ${label} ${place(selected)}`, ({ rejected }) => ({
+        rejected: inOrder([...rejected, bare(selected)]),
+      }));
+    else if (label)
+      this.#changeMarks(`deleting ${label} ${place(selected)}`, (marks) =>
+        marks.filter((mark) => mark !== selected),
       );
-      this.#open = { of: this.marks, proposals: [...stretches, ...points] };
-    }
-    return this.#open.proposals;
-  }
-
-  openWithin({ start_ms, end_ms }) {
-    const cut = (one) => ({
-      ...one,
-      start_ms: Math.max(one.start_ms, start_ms),
-      end_ms: Math.min(one.end_ms, end_ms),
-    });
-    return this.open.filter((one) => overlaps(one, start_ms, end_ms)).map(cut);
+    else
+      this.#changeMarks(`clearing the labels ${place(selected)}`, (marks) =>
+        erase(marks, start_ms, end_ms).filter((mark) => !within(mark)),
+      );
   }
 
   accept(proposals) {
-    const accepted = proposals.map(({ start_ms, end_ms, label }) => ({ start_ms, end_ms, label }));
-    if (accepted.length)
-      this.change((marks) => fill([...marks, ...accepted.filter(isPoint)], accepted));
+    if (!proposals.length) return;
+    const accepted = proposals.map(bare);
+    this.change(`accepting ${counted(accepted.length, "proposal")}`, ({ marks, behaviours }) => ({
+      marks: fill(marks, accepted),
+      behaviours: withBehaviours(behaviours, accepted.map(behaviourOf)),
+    }));
   }
+}
 
-  // Selects each open proposal in turn, the least certain first.
-  nextUncertain() {
-    this.endStroke();
-    if (this.open.every((one) => this.#visited.has(one.start_ms))) this.#visited.clear();
-    const left = this.open.filter((one) => !this.#visited.has(one.start_ms));
-    const next = left.reduce(
-      (least, one) => (one.confidence < least.confidence ? one : least),
-      left[0],
-    );
-    if (next) this.#visited.add(next.start_ms);
-    this.select(next ?? null);
-    return next;
-  }
+// Adds a point, unless it is there already.
+function withPoint(marks, point) {
+  const same = (mark) =>
+    isPoint(mark) && mark.label === point.label && mark.start_ms === point.start_ms;
+  return marks.some(same) ? marks : inOrder([...marks, point]);
 }

@@ -1,15 +1,25 @@
-// The page's entry point: connects its parts, and binds the keys and buttons.
+// The page's entry point: connects its parts, and gives the keys and buttons their actions.
 
 import { Behaviours } from "./behaviours.js";
 import { Editor } from "./editor.js";
-import { isPoint } from "./marks.js";
+import { setUpKeys } from "./keys.js";
+import { isPoint, isProposal, overlaps } from "./marks.js";
+import { setUpNavigation } from "./navigation.js";
+import { $, counted, formatTime, say, seconds, showProblem } from "./page.js";
+import { Palette } from "./palette.js";
+import { setUpPicture } from "./picture.js";
 import { Player } from "./player.js";
 import { setUpPointer } from "./pointer.js";
-import { $, askJson, Saver, showProblem } from "./server.js";
-import { setUpSync } from "./sync.js";
-import { formatTime, Timeline } from "./timeline.js";
+import { Proposals } from "./proposals.js";
+import { Saver } from "./saver.js";
+import { askJson } from "./server.js";
+import { storedFrom, underOf, workFrom } from "./stored.js";
+import { Sync } from "./sync.js";
+import { setUpSync } from "./sync_panel.js";
+import { Timeline } from "./timeline.js";
 
 const DAY_MS = 86_400_000;
+const TIME_TO_ANSWER_MS = 2000; // a selection lasts this long after the playhead has left it
 
 const state = await askJson("state").catch((error) => {
   showProblem(error);
@@ -21,25 +31,50 @@ document.body.classList.toggle("no-video", !media?.video);
 $("model").hidden = !state.proposals;
 $("keys").open = !media;
 
-export const player = new Player(state);
-export const editor = new Editor(state, changed);
-const behaviours = new Behaviours(state, use, () => changed(true));
-export const timeline = new Timeline($("timeline"), { state, player, editor, behaviours });
-const saver = new Saver(state, collect, (seconds) => {
-  behaviours.seconds = seconds;
+const editor = new Editor(workFrom(state), { end_ms: recording.end_ms, under, onChange: changed });
+export const player = new Player(state, new Sync(editor.work.sync));
+const proposals = new Proposals(state.proposals ?? [], editor);
+const palette = new Palette();
+export const timeline = new Timeline($("timeline"), { state, player, editor, proposals, palette });
+const { goToUncertain, goToNext } = setUpNavigation({ editor, player, proposals, timeline });
+const behaviours = new Behaviours({
+  editor,
+  palette,
+  seconds: state.seconds,
+  onUse: use,
+  onNext: (name) => goToNext(1, name),
+});
+const collect = () => storedFrom({ ...editor.work, marks: editor.marks }, state);
+const saver = new Saver(state, collect, (labelled) => {
+  behaviours.seconds = labelled;
   changed(false);
 });
+let showSync = () => {};
+let coloured = editor.work.behaviours;
+let followed = {}; // the playhead and the selection at the last call of `follow`
 
-function collect() {
-  const sync = { ...state.settings.sync, ...(media && { [media.name]: player.sync.pairs }) };
-  return { marks: editor.marks, settings: { behaviours: behaviours.list, sync } };
+// A mark is tied to the sync only where the media could be played while it was made.
+function under(mark) {
+  const { reach, sync } = player;
+  const seen = reach && overlaps(mark, reach.start_ms - 1, reach.end_ms);
+  return seen ? underOf(media.name, sync.pairs) : undefined;
 }
 
 function changed(save) {
+  const { work, selected } = editor;
+  if (player.sync.pairs !== work.sync) {
+    player.resync(new Sync(work.sync));
+    timeline.reveal(player.ms);
+  }
+  if (coloured !== work.behaviours)
+    palette.load((coloured = work.behaviours)).then(() => changed(false));
   timeline.stale = true;
-  behaviours.show(editor);
+  behaviours.show();
+  showSync();
   $("undo").disabled = !editor.undos.length && !editor.stroke;
   $("redo").disabled = !editor.redos.length;
+  $("accept").disabled = !chosenProposals().length;
+  $("reject").disabled = !(selected && isProposal(selected));
   $("doing").textContent = statusText();
   if (save) saver.save();
 }
@@ -48,31 +83,48 @@ function statusText() {
   const { stroke, selected } = editor;
   if (stroke) return `Labelling ${stroke.label}`;
   if (!selected) return "";
-  const length = `${((selected.end_ms - selected.start_ms) / 1000).toFixed(1)} s`;
-  if ("confidence" in selected) {
-    const percent = Math.round(selected.confidence * 100);
-    return `Proposed: ${selected.label}, ${percent} % sure. Enter accepts; a key corrects.`;
+  const key = isPoint(selected) ? "an event's key" : "a key";
+  if (isProposal(selected)) {
+    const sure = `${Math.round(selected.confidence * 100)} % sure`;
+    return `Proposed: ${selected.label}, ${sure}. Enter accepts, ${key} corrects, Delete rejects.`;
   }
-  if (isPoint(selected)) return `Selected: ${selected.label}. Delete removes it.`;
-  const what = selected.label ? `${length} of ${selected.label}` : length;
-  return `Selected: ${what}. A key labels it; Delete clears it.`;
+  const length = isPoint(selected) ? null : seconds(selected.end_ms - selected.start_ms);
+  const what = [length, selected.label].filter(Boolean).join(" of ");
+  return `Selected: ${what}. Delete clears it, and ${key} labels it.`;
+}
+
+// Keeps the stroke and the selection in step with the playhead and the view. A selection is dropped
+// once it is out of sight or the playhead has moved on, so that it cannot take a key unnoticed.
+function follow() {
+  const { playing } = player;
+  player.tick();
+  editor.follow(player.ms);
+  if (playing) timeline.reveal(player.ms);
+  if (playing && !player.playing) editor.endStroke();
+  const { selected } = editor;
+  const margin_ms = TIME_TO_ANSWER_MS * Math.max(player.speed, 1);
+  const moved = selected === followed.selected && player.ms !== followed.ms;
+  followed = { selected, ms: player.ms };
+  if (!selected) return;
+  const left = moved && !overlaps(selected, player.ms - margin_ms, player.ms + margin_ms);
+  if (left || !timeline.inView(selected)) editor.select(null);
 }
 
 function use(behaviour) {
-  player.tick();
+  follow();
   editor.use(behaviour, player.ms);
 }
 
 function moved() {
-  editor.follow(player.ms);
-  if (editor.stroke) changed(true);
   timeline.reveal(player.ms);
+  follow();
+  if (editor.stroke) changed(true);
 }
 
 function play(playing) {
   // Clear the selection, so that during playback a key labels from the playhead. A selected
   // proposal stays selected, so that it can be watched and then accepted or corrected.
-  if (playing && editor.selected && !("confidence" in editor.selected)) editor.select(null);
+  if (playing && editor.selected && !isProposal(editor.selected)) editor.select(null);
   player.play(playing);
   moved();
 }
@@ -89,37 +141,45 @@ function changeSpeed(steps) {
   player.setSpeed(Number($("speed").value));
 }
 
+// Zooms about the selection if there is one, since it would be dropped if it left the view.
 function zoom(factor) {
-  timeline.reveal(player.ms);
-  timeline.zoom(factor, player.ms);
+  const { selected } = editor;
+  const away = selected && !overlaps(selected, player.ms - 1, player.ms + 1);
+  const about_ms = away ? (selected.start_ms + selected.end_ms) / 2 : player.ms;
+  timeline.reveal(about_ms);
+  timeline.zoom(factor, about_ms);
 }
 
-function goToUncertain() {
-  const next = editor.nextUncertain();
-  if (!next) return;
-  player.seek(next.start_ms - (isPoint(next) ? 1000 : 0));
-  const span_ms = Math.max(Math.min(timeline.span_ms, 60_000), 1.5 * (next.end_ms - next.start_ms));
-  timeline.show((next.start_ms + next.end_ms - span_ms) / 2, span_ms);
+// What Enter accepts: the selected proposal, or those in a selected range.
+function chosenProposals() {
+  const { selected } = editor;
+  if (selected && isProposal(selected)) return [selected];
+  return selected && !selected.label ? proposals.within(selected) : [];
 }
 
-function accept() {
-  const here = editor.open.find((one) => one.start_ms <= player.ms && player.ms < one.end_ms);
-  const chosen = editor.selected ?? here;
-  if (chosen) editor.accept("confidence" in chosen ? [chosen] : editor.openWithin(chosen));
+function accept(chosen) {
+  editor.accept(chosen);
+  if (chosen.length) say(`Accepted ${counted(chosen.length, "proposal")}.`);
+}
+
+// The step may lie outside the view, so say which it was.
+function report(verb, what) {
+  if (what) say(`${verb} ${what}.`);
 }
 
 const BUTTONS = {
   play: () => play(!player.playing),
   back: () => step(-1),
   on: () => step(1),
-  undo: () => editor.undo(),
-  redo: () => editor.redo(),
+  undo: () => report("Undid", editor.undo()),
+  redo: () => report("Redid", editor.redo()),
   "zoom-in": () => zoom(0.5),
   "zoom-out": () => zoom(2),
   "zoom-all": () => zoom(Infinity),
   doubt: goToUncertain,
-  accept,
-  "accept-view": () => editor.accept(editor.openWithin(timeline)),
+  accept: () => accept(chosenProposals()),
+  reject: () => editor.remove(),
+  "accept-view": () => accept(proposals.within(timeline)),
 };
 const KEYS = {
   " ": BUTTONS.play,
@@ -130,35 +190,31 @@ const KEYS = {
   "+": BUTTONS["zoom-in"],
   "=": BUTTONS["zoom-in"],
   "-": BUTTONS["zoom-out"],
+  ",": () => goToNext(-1),
+  ".": () => goToNext(1),
   escape: () => editor.select(null),
   delete: () => editor.remove(),
   backspace: () => editor.remove(),
-  enter: accept,
+  enter: BUTTONS.accept,
   n: goToUncertain,
 };
+const CONTROL_KEYS = {
+  z: (event) => (event.shiftKey ? BUTTONS.redo() : BUTTONS.undo()),
+  y: BUTTONS.redo,
+  g: () => $("go-time").focus(),
+};
 
-function actionFor(event) {
-  const key = event.key.toLowerCase();
-  if (event.target.matches("input, select") || event.altKey) return null;
-  if (event.target.matches("button, summary") && [" ", "enter"].includes(key)) return null;
-  if (event.ctrlKey || event.metaKey)
-    return { z: event.shiftKey ? BUTTONS.redo : BUTTONS.undo, y: BUTTONS.redo }[key];
+function behaviourAction(event) {
   const behaviour = behaviours.withKey(event);
-  if (behaviour) return () => event.repeat || use(behaviour);
-  return key === " " && event.repeat ? () => {} : KEYS[key];
+  return behaviour && (() => event.repeat || use(behaviour));
 }
 
-addEventListener("keydown", (event) => {
-  const action = actionFor(event);
-  if (!action) return;
-  event.preventDefault();
-  action(event);
-});
-// Take the focus off a clicked button, or Space and Enter would press it again.
-addEventListener(
-  "click",
-  (event) => event.detail && event.target.closest("button, summary")?.blur(),
-);
+// Before any key or click acts, drop the last note, and a selection that has lapsed since the last
+// frame was drawn.
+for (const type of ["keydown", "pointerdown"])
+  addEventListener(type, (event) => event.repeat || (say(""), follow()), { capture: true });
+const dragging = setUpPointer({ timeline, editor, player, proposals });
+setUpKeys({ plain: KEYS, withControl: CONTROL_KEYS, ofBehaviour: behaviourAction, busy: dragging });
 // Pause when the tab is hidden, so that a stroke does not go on labelling unseen.
 document.addEventListener("visibilitychange", () => document.hidden && play(false));
 for (const [id, action] of Object.entries(BUTTONS)) $(id).onclick = action;
@@ -179,22 +235,19 @@ function showTime() {
 
 function frame() {
   requestAnimationFrame(frame);
-  if (player.playing) {
-    player.tick();
-    editor.follow(player.ms);
-    timeline.reveal(player.ms);
-    if (!player.playing) editor.endStroke();
-  }
+  follow();
   if (!timeline.stale) return;
   timeline.draw();
   showTime();
 }
 
-setUpPointer({ timeline, editor, player });
 changed(false);
 frame();
-await player.ready;
-if (player.duration_ms)
-  setUpSync({ state, player, editor, timeline, onChange: () => changed(true) });
+await Promise.all([player.ready, palette.load(coloured)]);
+if (player.duration_ms) {
+  setUpPicture(media);
+  showSync = setUpSync({ state, player, editor });
+}
 timeline.reveal(player.ms);
+changed(false);
 document.body.classList.add("ready");

@@ -1,7 +1,7 @@
 // The playhead, in the recording's time. The video drives it, or a timer where there is no video.
 
-import { $, askNumbers, showProblem } from "./server.js";
-import { Sync } from "./sync.js";
+import { $, showProblem } from "./page.js";
+import { askNumbers, STOPPED } from "./server.js";
 
 const INTO_FRAME_MS = 1; // a seek to a frame's very start can show the frame before
 
@@ -14,10 +14,8 @@ export class Player {
   #ticked_at = 0;
   #media = $("media");
 
-  constructor({ recording, media, settings }) {
-    this.recording = recording;
-    const saved = media && Object.hasOwn(settings.sync, media.name);
-    this.sync = new Sync(saved ? settings.sync[media.name] : []);
+  constructor({ recording, media }, sync) {
+    Object.assign(this, { recording, sync });
     this.ready = media ? this.#load(media) : Promise.resolve();
   }
 
@@ -26,6 +24,8 @@ export class Player {
     const giveUp = () => {
       this.duration_ms = 0;
       media.pause();
+      if (media.error?.code === MediaError.MEDIA_ERR_NETWORK)
+        return showProblem(new Error(STOPPED));
       media.hidden = true;
       document.body.classList.remove("no-video");
       $("conversion").textContent = conversion;
@@ -43,9 +43,15 @@ export class Player {
     this.seek(Math.max(0, this.sync.toRecording(0)));
   }
 
+  // The range of the recording's time that the media covers, or null if none can be played.
+  get reach() {
+    const [start_ms, end_ms] = [0, this.duration_ms].map(this.sync.toRecording);
+    return this.duration_ms ? { start_ms, end_ms } : null;
+  }
+
   // The range of time that the recording and the media cover together.
   get extent() {
-    const ends = this.duration_ms ? [0, this.duration_ms].map(this.sync.toRecording) : [];
+    const ends = Object.values(this.reach ?? {});
     return [Math.min(0, ...ends), Math.max(this.recording.end_ms, ...ends)];
   }
 

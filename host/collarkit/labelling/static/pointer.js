@@ -1,12 +1,14 @@
 // What the mouse does on the timeline.
 
+import { dragged, edgeHandle, GRAB_PX, pointHandle } from "./handles.js";
 import { isPoint } from "./marks.js";
+import { formatTime } from "./page.js";
 
-const GRAB_PX = 6;
 const CLICK_PX = 3; // a press that moves no further is a click
 const POINTS_PX = 16; // the height of the strip for points, at the top of the labels' lane
 
-export function setUpPointer({ timeline, editor, player }) {
+// Returns a function that says whether a mark is being dragged.
+export function setUpPointer({ timeline, editor, player, proposals }) {
   const { canvas } = timeline;
 
   function go(ms) {
@@ -15,36 +17,26 @@ export function setUpPointer({ timeline, editor, player }) {
     timeline.stale = true;
   }
 
-  // The point or span edge under the pointer. Where two spans meet, the one that the pointer is in
-  // wins.
-  function handleAt({ offsetX: x, offsetY: y }) {
-    if (timeline.laneAt(y) !== "labels") return null;
+  // The point or edge under the pointer. With Shift there is none, since a drag then selects.
+  function handleAt({ offsetX: x, offsetY: y, shiftKey }) {
+    if (shiftKey || timeline.laneAt(y) !== "labels") return null;
     const onPoints = y - timeline.lanes.labels.top < POINTS_PX;
-    const inside = (mark) => timeline.x(mark.start_ms) <= x && x <= timeline.x(mark.end_ms);
-    return editor.marks
-      .filter((mark) => isPoint(mark) === onPoints)
-      .flatMap((mark) =>
-        ["start_ms", "end_ms"].map((edge) => ({
-          mark,
-          edge,
-          away: Math.abs(timeline.x(mark[edge]) - x),
-        })),
-      )
-      .filter(({ away }) => away <= GRAB_PX)
-      .sort((a, b) => inside(b.mark) - inside(a.mark) || a.away - b.away)[0];
+    return (onPoints ? pointHandle : edgeHandle)(editor.marks, timeline, x);
   }
 
   function click(event) {
     const ms = timeline.msAt(event.offsetX);
     const stretches =
-      { labels: editor.marks, proposals: editor.open }[timeline.laneAt(event.offsetY)] ?? [];
+      { labels: editor.marks, proposals: proposals.open }[timeline.laneAt(event.offsetY)] ?? [];
     const under = stretches.findLast((one) =>
       isPoint(one)
         ? "confidence" in one && Math.abs(timeline.x(one.start_ms) - event.offsetX) <= GRAB_PX
         : one.start_ms <= ms && ms < one.end_ms,
     );
-    editor.select(handleAt(event)?.mark ?? under ?? null);
-    go(ms);
+    const chosen = handleAt(event)?.mark ?? under;
+    editor.select(chosen ?? null);
+    // At a wide zoom, a pixel beside the mark can be a long time from it.
+    go(chosen ? Math.min(Math.max(ms, chosen.start_ms), chosen.end_ms) : ms);
   }
 
   // Returns the drag's handlers: `move` for each position and `end` for the release. With `atOnce`,
@@ -56,11 +48,14 @@ export function setUpPointer({ timeline, editor, player }) {
     const [handle, before] = [handleAt(event), editor.marks];
     if (handle) {
       player.play(false);
+      let marks = before;
       const move = (x) => {
-        editor.preview(editor.dragged(before, handle.mark, handle.edge, timeline.msAt(x)));
-        player.seek(timeline.msAt(x)); // the video shows where the edge is
+        const to_ms = Math.min(Math.max(timeline.msAt(x), handle.first_ms), handle.last_ms);
+        editor.preview((marks = dragged(before, handle, to_ms)));
+        player.seek(to_ms); // the video shows where the edge is
       };
-      return { move, end: () => editor.commit(before) };
+      const what = `dragging ${handle.mark.label} at ${formatTime(from_ms, 1)}`;
+      return { handle, move, end: () => editor.change(what, () => ({ marks })) };
     }
     if (lane === "overview") {
       const [first, last] = player.extent;
@@ -73,6 +68,7 @@ export function setUpPointer({ timeline, editor, player }) {
     if (lane === "ruler") return { move: (x) => go(timeline.msAt(x)), atOnce: true };
     if (event.shiftKey || lane === "labels" || lane === "proposals") {
       const move = (x) => {
+        player.play(false); // or the playhead would leave the selection behind
         const [start_ms, end_ms] = [from_ms, timeline.msAt(x)]
           .map(editor.clamp)
           .sort((a, b) => a - b);
@@ -112,4 +108,5 @@ export function setUpPointer({ timeline, editor, player }) {
     },
     { passive: false },
   );
+  return () => Boolean(drag?.handle);
 }

@@ -1,6 +1,7 @@
 // Drawing the stretch of time in view: sound, signal, labels, proposals and the playhead.
 
 import { isPoint } from "./marks.js";
+import { formatTime } from "./page.js";
 import { Trace } from "./trace.js";
 
 const SHORTEST_VIEW_MS = 500;
@@ -10,28 +11,14 @@ const TICKS_S = [
   0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400,
 ];
 
-export function formatTime(ms, decimals) {
-  const seconds = Number((Math.abs(ms) / 1000).toFixed(decimals));
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  const rest = (seconds % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
-  const lead = hours ? `${hours}:${String(minutes).padStart(2, "0")}` : minutes;
-  return `${ms < 0 ? "−" : ""}${lead}:${rest}`;
-}
-
 export class Timeline {
   start_ms = 0;
   lanes = {}; // the top and height of each horizontal strip, by name
   stale = true; // whether it needs redrawing
 
-  constructor(canvas, { state, player, editor, behaviours }) {
-    Object.assign(this, {
-      canvas,
-      state,
-      player,
-      editor,
-      behaviours,
-      pen: canvas.getContext("2d"),
-    });
+  constructor(canvas, { state, player, editor, proposals, palette }) {
+    Object.assign(this, { canvas, state, player, editor, proposals, palette });
+    this.pen = canvas.getContext("2d");
     const redraw = () => (this.stale = true);
     this.span_ms = Math.min(60_000, state.recording.end_ms);
     this.signal = new Trace("signal", state.recording.axes, redraw);
@@ -118,20 +105,12 @@ export class Timeline {
     this.#drawMarks();
     if (lanes.proposals) this.#drawProposals();
     this.#drawOverview();
-    const { selected } = this.editor;
-    if (selected)
-      this.#band(
-        selected,
-        lanes.ruler.height,
-        lanes.overview.top - lanes.ruler.height,
-        "#1c243022",
-        3,
-      );
+    if (this.editor.selected) this.#drawSelection(this.editor.selected);
     pen.fillStyle = "#e0162b";
     pen.fillRect(this.x(this.player.ms) - 0.75, 0, 1.5, lanes.overview.top);
   }
 
-  #inView = (stretch) => stretch.end_ms >= this.start_ms && stretch.start_ms <= this.end_ms;
+  inView = (stretch) => stretch.end_ms >= this.start_ms && stretch.start_ms <= this.end_ms;
 
   // Fills a rectangle over a range of time, and returns its left edge and its width.
   #band({ start_ms, end_ms }, top, height, colour, least = 1) {
@@ -154,23 +133,28 @@ export class Timeline {
     );
   }
 
+  #drawSelection(selected) {
+    const { ruler, overview } = this.lanes;
+    const height = overview.top - ruler.height;
+    const [left, width] = this.#band(selected, ruler.height, height, "#1c243022", 3);
+    this.pen.strokeStyle = INK;
+    this.pen.strokeRect(left, ruler.height, width, height);
+  }
+
   #drawBackground() {
     const { recording } = this.state;
     const [top, height] = [this.lanes.accel.top, this.lanes.labels.top - this.lanes.accel.top];
-    for (const mark of this.editor.marks.filter(this.#inView)) {
-      this.#band(
-        mark,
-        top,
-        height,
-        this.behaviours.colour(mark.label) + (isPoint(mark) ? "" : "30"),
-      );
+    for (const mark of this.editor.marks.filter(this.inView)) {
+      this.pen.globalAlpha = isPoint(mark) ? 1 : 0.14;
+      this.#band(mark, top, height, this.palette.colour(mark.label));
     }
+    this.pen.globalAlpha = 1;
     for (const [start_ms, end_ms] of [
       [-Infinity, -1],
       ...recording.gaps,
       [recording.end_ms + 1, Infinity],
     ]) {
-      if (!this.#inView({ start_ms, end_ms })) continue;
+      if (!this.inView({ start_ms, end_ms })) continue;
       const [left, width] = this.#band({ start_ms, end_ms }, top, height, "#e3e6eb");
       if (width > 90) this.#text("no samples", left + width / 2 - 32, top + height / 2, FAINT);
     }
@@ -198,12 +182,12 @@ export class Timeline {
     sound.cover(start_ms, end_ms, this.width);
     let loudest = 0.05;
     sound.each(0, start_ms, end_ms, (_, __, peak) => (loudest = Math.max(loudest, peak)));
+    this.#caption("sound", top); // first, so that it does not hide the taps at the start
     pen.fillStyle = "#6b5fb5";
     sound.each(0, start_ms, end_ms, (media_ms, _, peak) => {
       const size = Math.max(1, (peak / loudest) * (height - 4));
       pen.fillRect(this.x(sync.toRecording(media_ms)) - 0.5, top + (height - size) / 2, 1.3, size);
     });
-    this.#caption("sound", top);
   }
 
   #caption(text, top) {
@@ -219,7 +203,7 @@ export class Timeline {
     const { gaps, period_ms } = this.state.recording;
     const y = (value) => top + (height / 2) * (1 - Math.min(Math.max(value / range, -1), 1));
     const margin_ms = 3 * period_ms; // so that the line reaches the edges
-    const gapsInView = gaps.filter(([start_ms, end_ms]) => this.#inView({ start_ms, end_ms }));
+    const gapsInView = gaps.filter(([start_ms, end_ms]) => this.inView({ start_ms, end_ms }));
     AXIS_COLOURS.forEach((colour, axis) => {
       let gap = 0;
       pen.beginPath();
@@ -257,24 +241,30 @@ export class Timeline {
   #drawMarks() {
     const { pen } = this;
     const { top, height } = this.lanes.labels;
-    const marks = this.editor.marks.filter(this.#inView);
+    const marks = this.editor.marks.filter(this.inView);
     if (!marks.length) this.#caption("labels", top);
     for (const mark of marks.filter((one) => !isPoint(one))) {
       const [left, width] = this.#band(
         mark,
         top + 16,
         height - 18,
-        this.behaviours.colour(mark.label),
+        this.palette.colour(mark.label),
       );
       if (width < 8) continue;
       pen.fillStyle = FAINT;
       for (const x of [left, left + width - 1]) pen.fillRect(x, top + 16, 1, height - 18);
-      this.#text(mark.label, Math.max(left, 0) + 5, top + 29, INK, width - 8);
+      this.#text(
+        mark.label,
+        Math.max(left, 0) + 5,
+        top + 29,
+        this.palette.ink(mark.label),
+        width - 8,
+      );
     }
     marks.filter(isPoint).forEach((mark, at, points) => {
       const x = this.x(mark.start_ms);
       pen.strokeStyle = INK;
-      this.#diamond(mark, top, this.behaviours.colour(mark.label));
+      this.#diamond(mark, top, this.palette.colour(mark.label));
       this.#text(
         mark.label,
         x + 9,
@@ -291,20 +281,18 @@ export class Timeline {
     const { top, height } = this.lanes.proposals;
     pen.strokeStyle = FAINT;
     pen.setLineDash([3, 2]);
-    for (const one of this.editor.open.filter(this.#inView)) {
+    for (const one of this.proposals.open.filter(this.inView)) {
       if (isPoint(one)) {
         this.#diamond(one, top + 4, "white");
         continue;
       }
       const filled = (height - 6) * one.confidence;
-      const [left, width] = this.#band(
-        one,
-        top + height - 3 - filled,
-        filled,
-        `${this.behaviours.colour(one.label)}70`,
-      );
+      const colour = this.palette.colour(one.label);
+      pen.globalAlpha = 0.35;
+      const [left, width] = this.#band(one, top + height - 3 - filled, filled, colour);
+      pen.globalAlpha = 1;
       if (width > 8) pen.strokeRect(left + 0.5, top + 3.5, width - 1, height - 7);
-      this.#text(`${one.label}?`, Math.max(left, 0) + 5, top + height / 2, FAINT, width - 8);
+      this.#text(`${one.label}?`, Math.max(left, 0) + 5, top + height / 2, INK, width - 8);
     }
     pen.setLineDash([]);
   }
@@ -323,7 +311,7 @@ export class Timeline {
     pen.fillStyle = "#eef1f5";
     pen.fillRect(0, top + 1, this.width, height);
     for (const mark of this.editor.marks) {
-      pen.fillStyle = this.behaviours.colour(mark.label);
+      pen.fillStyle = this.palette.colour(mark.label);
       pen.fillRect(...box(mark));
     }
     pen.strokeStyle = INK;

@@ -1,7 +1,8 @@
 // A signal as the lowest and highest value in each pixel column. Only the part near the view is
 // fetched, so a long recording costs the page no more than a short one.
 
-import { askNumbers, showProblem } from "./server.js";
+import { showProblem } from "./page.js";
+import { askNumbers } from "./server.js";
 
 const MAX_COLUMNS = 20_000;
 
