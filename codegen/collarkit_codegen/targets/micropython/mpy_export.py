@@ -13,11 +13,14 @@ from ...spec.model import Model
 from ...spec.sizing import check_fits
 from ...toolchain import run_tool
 from .mpy_model import identity_source, model_files
+from .mpy_modules import needed_modules
 
 PACKAGE = Path(str(resources.files("collarkit_device")))
 PROGRAMS = PACKAGE / "programs"
 MAINS = ("collar.py", "battery_collar.py", "classroom.py", "lesson.py")
 OLDEST_VERSION = (1, 20)  # enough to run a model, as `verify` does. A board needs a later version
+# Modules that the firmware imports only if it has a key.
+_ONLY_FOR_A_COLLAR = ("board.ble", "collar.radio")
 
 # In the order that `sys.implementation._mpy` numbers them. "" is a build with no native emitter.
 ARCHITECTURES = (
@@ -26,6 +29,19 @@ ARCHITECTURES = (
 )
 # Lines to strip. MicroPython has viper's names built in, and each definition would take heap.
 _ONLY_FOR_CPYTHON = re.compile(r"^(from \.+viper import .*|TYPE_CHECKING = False)$", re.MULTILINE)
+
+
+def _examples(collar: Collar | None) -> list[Path]:
+    return sorted((PACKAGE / "examples").glob("*.*" if collar else "today_page.*"))
+
+
+def _modules(main: str, made: dict[str, bytes], collar: Collar | None) -> set[Path]:
+    """What main.py, the model and the examples import, and the kernels for a user's own code."""
+    files = [PROGRAMS / main, *(path for path in _examples(collar) if path.suffix == ".py")]
+    programs = [file.read_text("utf-8") for file in files]
+    programs += [content.decode() for name, content in made.items() if name.endswith(".py")]
+    programs.append(f"from {PACKAGE.name} import channels, statistics, tilt")
+    return needed_modules(PACKAGE, programs, () if collar else _ONLY_FOR_A_COLLAR)
 
 
 def export_files(
@@ -38,19 +54,18 @@ def export_files(
     if collar and collar.battery_pin and not classroom:
         main = "battery_collar.py"
     package = Path("lib", PACKAGE.name)
+    made = {**model_files(model), "collar_identity.py": identity_source(collar)}
     with new_folder(folder, replaces=(folder / package).rglob("*.py")) as draft:
-        for source in PACKAGE.rglob("*.py"):
-            if (source.parent / "__init__.py").exists():  # programs and examples are not packages
-                copy = draft / package / source.relative_to(PACKAGE)
-                copy.parent.mkdir(exist_ok=True, parents=True)
-                shutil.copyfile(source, copy)
+        for source in _modules(main, made, collar):
+            copy = draft / package / source.relative_to(PACKAGE)
+            copy.parent.mkdir(exist_ok=True, parents=True)
+            shutil.copyfile(source, copy)
         shutil.copyfile(PROGRAMS / main, draft / "main.py")
         if not (folder / "collar_settings.py").exists():
             shutil.copyfile(PROGRAMS / "settings.py", draft / "collar_settings.py")
-        if collar:
-            unwanted = shutil.ignore_patterns("__pycache__")
-            shutil.copytree(PACKAGE / "examples", draft / "examples", ignore=unwanted)
-        made = {**model_files(model), "collar_identity.py": identity_source(collar)}
+        (draft / "examples").mkdir()
+        for example in _examples(collar):
+            shutil.copyfile(example, draft / "examples" / example.name)
         for name, content in made.items():
             (draft / "lib" / name).write_bytes(content)
         if collar:
