@@ -7,7 +7,7 @@ The top level holds what a main.py or a generated model imports, such as `classi
   sensors/    the motion sensors' drivers, and the polling and fault recovery that they share
   link/       the line protocol, and the radio's authentication and encryption
   collar/     the collar firmware: its tracker, its log and its radio's schedule
-  classroom/  the classroom firmware: LEDs, typed commands and the examples that were taught
+  classroom/  the classroom firmware: LEDs, typed commands and the saving of what was taught
   board/      the real hardware: pins, USB, Bluetooth, storage and the watchdog
   programs/   the files that `collarkit flash` installs as main.py or runs on the board
   examples/   programs for users to copy

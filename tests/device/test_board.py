@@ -14,7 +14,9 @@ from collarkit.link import ble
 from collarkit.link.connection import Connection
 from collarkit.link.usb import UsbTransport
 from collarkit_codegen.targets.micropython.mpy_export import export_files
+from collarkit_device.saved import save
 from collarkit_device.today import Today
+from support.classroom import changed
 from support.collar import ARCHIE, MOTION_HZ, SIMPLE, bouts
 from support.micropython import exported, read_until, repl_board, run_rig
 
@@ -148,6 +150,27 @@ def test_the_page_example_gives_todays_totals_only_at_its_secret_address(page_di
                 get(wrong)
     assert "<th>&lt;b>&amp;{0}</th><td>3 min</td>" in page
     assert "<th>jump</th><td>4</td>" in page
+
+
+def test_the_lesson_serves_its_totals_to_a_phone(page_disk, tmp_path):
+    disk = tmp_path / "lesson"
+    export_files(None, disk, None, classroom=True)
+    (disk / "today_page.py").write_text((page_disk / "main.py").read_text())
+    (disk / "examples/today_page.html").rename(disk / "today_page.html")
+    main = disk / "main.py"
+    main.write_text(changed("import today_page", "today_page.serve")(main.read_text()))
+    (disk / "collar_data").mkdir()
+    totals = {"names": ["resting", "walking", "playing"], "counters": [0, 120, 0, 0], "date": 0}
+    save(str(disk / "collar_data/today.json"), totals)
+    addresses = set()
+    for _ in range(2):
+        (disk / "no_network").touch()
+        board = repl_board(disk, before="import network, ntptime")
+        with board as port, Connection(UsbTransport(port)) as connection:
+            addresses.add(address := page_address(disk, connection))
+            assert "<th>walking</th><td>2 min</td>" in get(address)
+            assert connection.hello().firmware == "micropython-lesson"
+    assert len(addresses) == 1
 
 
 def test_the_page_example_comes_back_with_the_network(page_disk):

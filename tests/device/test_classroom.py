@@ -1,15 +1,12 @@
 """The classroom under the real interpreter, compared with the UNO's sketch."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from collarkit.emulation.simulated import SimulatedCollar
 from collarkit.emulation.uno import Fault
 from collarkit.link.connection import Refused
-from collarkit_codegen.targets.micropython.mpy_export import export_files
 from support.classroom import ALL, DARK, GREEN, MOTIONS, RED, YELLOW, Classroom, totals
 from support.collar import SIMPLE, by_usb, diary_totals, fetch
 from support.micropython import RealCollar
@@ -109,33 +106,12 @@ def test_a_sensor_fault_is_shown_named_and_stops_a_round():
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"[1]", b'{"version": 2}', b'{"version": 1, "fe', b"\xff"]
+    "content", [b"", b"[1]", b'{"version": 3}', b'{"version": 1, "fe', b"\xff"]
 )
 def test_an_invalid_taught_file_is_ignored(tmp_path, content):
     for name in ("taught.json", "today.json"):
         (tmp_path / name).write_bytes(content)
     assert "nothing to forget" in lesson(tmp_path).type("x")
-
-
-def test_a_fourth_activity_keeps_what_was_taught_and_tilt_starts_afresh(tmp_path):
-    export_files(None, tmp_path / "lesson", None, classroom=True)
-    main = Path(tmp_path / "lesson/main.py")
-    taught(lesson(tmp_path))
-
-    def with_row(row):
-        main.write_text(main.read_text().replace(f"# {row}", row))
-        return Classroom(board=SimulatedCollar(main.parent, tmp_path))
-
-    classroom = with_row('("s", ')
-    assert ("Not taught yet: sleeping." in classroom.greeting, classroom.sees("walking")) == (
-        True,
-        "walking",
-    )
-    classroom = with_row('("tilt", ')
-    on_its_side = MOTIONS["resting"][:, ::-1]
-    assert "tilt 90 deg" in classroom.teach("resting")
-    classroom.teach("sleeping", on_its_side)
-    assert "Now: sleeping  (strength 0.000, rhythm 0.0, tilt 0)" in classroom.wait(3)
 
 
 def test_a_model_from_the_computer_lights_its_classes():

@@ -119,8 +119,13 @@ class _Remote:
 
 
 class RealCollar(SimulatedCollar):
-    def __init__(self, model, collar, data=None, **hardware):
+    def __init__(self, model, collar, data=None, edit=None, **hardware):
+        """`edit` changes the text of main.py."""
         self._python = exported(model, collar)
+        if edit:
+            self._python = _exported.__wrapped__(model and model.model_dump_json(), collar)
+            main = self._python.folder / "main.py"
+            main.write_text(edit(main.read_text()))
         super().__init__(self._python.folder, data, **hardware)
 
     def _start(self, exported, data, hardware):

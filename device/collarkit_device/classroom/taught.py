@@ -1,15 +1,12 @@
-"""A nearest-centroid classifier that learns on the board.
+"""What the lesson has been taught: its tables, its totals, and the file that keeps them.
 
-It keeps only running totals. An activity's centroid is its average example, and a new window goes
-to the nearest. Each difference is first divided by that feature's spread over all the examples, or
-else the feature with the biggest numbers would decide everything.
+The learning itself is in the lesson's main.py.
 """
 
 from binascii import crc32
 
-from ..arithmetic import clamp, divide, root
 from ..classifier import Model
-from ..pipeline.decide import by_odds
+from ..saved import load, save
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,94 +14,137 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import TypeAlias
 
-    from ..window import Window
+    from .. import window
 
+    Samples: TypeAlias = list[tuple[float, float, float]]
     # The letter, the name and the LEDs.
     Activity: TypeAlias = tuple[str, str, int]
-    # The name, the function, the unit, the function's value for one unit, and the decimals to
-    # print.
-    Feature: TypeAlias = tuple[str, Callable[[Window], int], str, int, int]
-    # For each letter: a count, each feature's sum, then each feature's sum of squares.
-    Examples: TypeAlias = dict[str, list[int]]
+    # The name, the function, the unit, and the decimals to print.
+    Feature: TypeAlias = tuple[str, Callable[[Samples], float], str, int]
+    # For each letter: a count, each feature's sum, then each feature's sum of squares. Under
+    # "checks": each feature of a fixed window, which shows when its code has been changed.
+    Save: TypeAlias = dict[str, list[float]]
 
-_DOUBLING = 32  # the lead that doubles the odds, in 256ths of a squared spread
-_TOO_FAR = 0x20000000  # the distance given to an activity with no examples, so it never wins
-_FARTHEST = 16383  # 64 spreads
+_VERSION = 2
+_STEPS = (1, 100, 100, 1000)  # in one unit, on the wire, for a feature with 0 to 3 decimals
+_LETTERS = "abdefghijklmnopqrstvwyz0123456789"  # c, u and x are commands
 
 
-def _quotient(value: int, divisor: int) -> int:
-    """Divides, rounding towards zero as C does on the UNO."""
-    return -(-value // divisor) if value < 0 else value // divisor
+class Examples:
+    """The running totals of one activity's examples."""
+
+    def __init__(self, row: "list[float]") -> None:
+        features = len(row) // 2
+        self.count, self.sums, self.squares = row[0], row[1 : 1 + features], row[1 + features :]
+
+    def row(self) -> "list[float]":
+        return [self.count] + self.sums + self.squares
+
+
+def _check_tables(activities: "Sequence[Activity]", features: "Sequence[Feature]") -> None:
+    if len(activities) < 2 or not features:
+        raise ValueError("have at least two activities and one feature")
+    for letter, name, leds in activities:
+        if len(letter) != 1 or letter not in _LETTERS:
+            raise ValueError(f"{name} needs a small letter or a digit, and not c, u or x")
+        if name in ("", "unknown") or not (0 < leds < 16 and leds & 7):
+            raise ValueError(f"activity {letter} needs a name other than unknown, and LEDs")
+    if any(len(set(column)) < len(activities) for column in zip(*activities)):
+        raise ValueError("two activities have the same letter, the same name or the same LEDs")
+    for row in features:
+        if len(row) != 4 or not (row[0] and callable(row[1]) and row[3] in range(4)):
+            raise ValueError("a feature's row is a name, a function, a unit and 0 to 3 decimals")
 
 
 class Taught(Model):
-    """The lesson's model, built from main.py's tables and from the examples taught so far."""
+    """The lesson as a model. It only gathers windows, because main.py answers them."""
 
     # Two seconds, at the widest range, so that a harder shake never reads as a weaker one.
     sensor = sampling = (3, 25, 16, 250)
     window_samples = step_samples = 50
+    start = ()
 
-    def __init__(self, activities: "Sequence[Activity]", features: "Sequence[Feature]") -> None:
-        self.table = features
+    def __init__(
+        self,
+        folder: str,
+        activities: "Sequence[Activity]",
+        features: "Sequence[Feature]",
+        totals: "dict[str, Examples]",
+    ) -> None:
+        """`totals` is main.py's own, and is kept filled with each activity's examples."""
+        _check_tables(activities, features)
         self.letters = [letter for letter, _, _ in activities]
-        if len(set(self.letters + ["c", "u", "x"])) < len(activities) + 3:
-            raise ValueError("each activity needs a letter of its own, and not c, u or x")
         self.labels = tuple([name for _, name, _ in activities])
         self.leds = bytes([leds for _, _, leds in activities])
+        self.table, self.totals = features, totals
+        self.steps = [_STEPS[row[3]] for row in features]
         self.feature_count, self.classes = len(features), len(activities)
-        self.teaching: int | None = None  # the activity being recorded, which is then the answer
-        self.adopt({})
+        fixed = [i * i % 61 / 50 - 0.4 for i in range(150)]
+        samples = list(zip(fixed[:50], fixed[50:100], fixed[100:]))
+        self._checks = [row[1](samples) for row in features]
+        for row, value in zip(features, self._checks):
+            if not isinstance(value, (int, float)):
+                raise ValueError(f"the feature {row[0]} must return a number")
+        self._path, self._names = folder + "/taught.json", [row[0] for row in features]
+        self._saved: Save = {}
+        self.earlier: Save | None = None  # what an undo brings back
+        self.discarded = False  # there were examples, but of other features or activities
+        self._load()
+        self.restore()
 
-    def adopt(self, examples: "Examples") -> None:
-        """Replaces the examples, and recomputes the centroids, the spreads and the model's id."""
-        self.examples = examples
-        rows = [examples.get(letter, [0] * (1 + 2 * len(self.table))) for letter in self.letters]
-        self.counts = [row[0] for row in rows]
-        self.start = tuple([0 if count else -_TOO_FAR for count in self.counts])
+    def _load(self) -> None:
+        if not (kept := load(self._path, _VERSION) or load(self._path, 1)):
+            return
+        saves, taught = [kept["examples"], kept["earlier"]], set(kept["examples"]) - {"checks"}
+        fits = kept["features"] == self._names
+        self.discarded = bool(taught) and not (fits and taught & set(self.letters))
+        if fits:
+            self._saved, self.earlier = (
+                map(self._upgraded, saves) if kept["version"] == 1 else saves
+            )
+
+    def _upgraded(self, old: "Save") -> "Save":
+        """Version 1 had no checks, and held whole numbers of steps."""
+        units = [1] + self.steps + [steps * steps for steps in self.steps]
+        new = {key: [n / unit for n, unit in zip(row, units)] for key, row in old.items()}
+        return dict(new, checks=self._checks) if new else new
+
+    def restore(self) -> None:
+        """Sets the totals to the last save, and updates the model's id."""
+        empty = [0.0] * (1 + 2 * self.feature_count)
+        rows = [self._saved.get(letter, empty) for letter in self.letters]
+        self.totals.clear()
+        self.totals.update(zip(self.labels, map(Examples, rows)))
         self.id = crc32(str([self.labels, rows]).encode())
-        self.sums = [row[1 : 1 + len(self.table)] for row in rows]
-        self.spreads, self._means, self._centroids = [], [], []
-        count = max(sum(self.counts), 1)
-        for k, feature in enumerate(self.table):
-            total = sum([sums[k] for sums in self.sums])
-            squares = sum([row[1 + len(self.table) + k] for row in rows])
-            mean = _quotient(total, count)
-            variance = (squares - mean * (2 * total - mean * count)) // count
-            # The spread is at least a twentieth of a unit, so that noise is not magnified.
-            spread = max(clamp(root(variance), 32767), (feature[3] + 19) // 20)
-            offsets = [
-                _quotient((sums[k] - mean * own) * 256, max(own, 1))
-                for sums, own in zip(self.sums, self.counts)
-            ]
-            self._means.append(mean)
-            self.spreads.append(spread)
-            self._centroids.append([clamp(divide(offset, spread), _FARTHEST) for offset in offsets])
 
-    def with_examples(self, activity: int, windows: "list[list[int]]") -> "Examples":
-        """Returns a copy of the examples, with these windows' features added to an activity."""
-        examples, letter = dict(self.examples), self.letters[activity]
-        row = examples.get(letter, [0] * (1 + 2 * len(self.table)))
-        for values in windows:
-            row = [old + new for old, new in zip(row, [1] + values + [v * v for v in values])]
-        examples[letter] = row
-        return examples
+    def current(self) -> "Save":
+        """The totals as they are now, in the form that `save` takes."""
+        now = dict(self._saved) if self.known() else {"checks": self._checks}
+        for letter, name in zip(self.letters, self.labels):
+            if self.totals[name].count:
+                now[letter] = self.totals[name].row()
+        return now
+
+    def save(self, examples: "Save") -> None:
+        """Call `restore` afterwards."""
+        fields = {"features": self._names, "examples": examples, "earlier": self._saved}
+        save(self._path, fields, _VERSION)
+        self._saved, self.earlier, self.discarded = examples, self._saved, False
 
     def known(self) -> int:
-        """How many activities have examples."""
-        return len(self.counts) - self.counts.count(0)
+        """How many activities have saved examples."""
+        return len([letter for letter in self.letters if letter in self._saved])
 
-    def measure(self, window: "Window", features: "array[int]") -> None:
-        for k, feature in enumerate(self.table):
-            features[k] = clamp(int(feature[1](window)), 32767)
+    def changed_features(self) -> "list[str]":
+        """The names of those whose code has been changed since they were taught."""
+        rows = zip(self._names, self._saved.get("checks", ()), self._checks)
+        return [name for name, then, now in rows if abs(then - now) > abs(now) / 1000]
+
+    def measure(self, window: "window.Window", features: "array[int]") -> None:
+        pass
 
     def score(self, features: "array[int]", scores: "array[int]") -> None:
-        for k, centroids in enumerate(self._centroids):
-            scaled = clamp(divide((features[k] - self._means[k]) * 256, self.spreads[k]), _FARTHEST)
-            for activity, centroid in enumerate(centroids):
-                scores[activity] -= ((scaled - centroid) ** 2 + 128) >> 8
+        pass
 
     def decide(self, scores: "array[int]") -> "tuple[int, int]":
-        if self.teaching is not None:
-            return self.teaching, 1000
-        # With fewer than two there is nothing to choose between.
-        return by_odds(scores, _DOUBLING) if self.known() >= 2 else (self.classes, 0)
+        return self.classes, 0
