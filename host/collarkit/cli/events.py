@@ -77,7 +77,7 @@ def _event_model(path: Path) -> Model:
 
 
 @click.command()
-@click.argument("model_path", metavar="MODEL", type=shared.FILE)
+@click.argument("model_path", metavar="MODEL", type=shared.MODEL)
 @click.argument("event_paths", metavar="EVENT_MODEL...", type=shared.FILE, nargs=-1, required=True)
 @shared.default_board_option
 @output_option
