@@ -28,6 +28,7 @@ class Model:
     # samples to pass in, which suit the event models too. `sampling` is for this model's windows.
     sensor: "tuple[int, int, int, int]"
     sampling: "tuple[int, int, int, int]"
+    filter_hz = 0  # the sensor's filter that training copied, if any
     ratio = 1  # the sensor's rate over this model's: that many samples are averaged into one
     window_samples: int
     step_samples: int

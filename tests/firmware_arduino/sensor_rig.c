@@ -38,7 +38,7 @@ int main(int count, char **words) {
   for (int i = 1; i < count && i < 8; i++) given[i] = atoi(words[i]);
   imu = imu_new((uint8_t)given[1], (uint8_t)given[2], 0);
   imu_play(imu, motion, fread(motion, 6 * sizeof(float), 1000, stdin), 1000);
-  ck_sampling_t sampling = {(uint8_t)given[3], (uint8_t)given[4], (uint8_t)given[5],
+  ck_sampling_t sampling = {(uint8_t)given[3], (uint8_t)given[4], (uint8_t)given[5], 0,
                             (uint16_t)given[6]};
   ck_sensor_t sensor;
   ck_sensor_begin(&sensor, &bus, given[2] >= 0x6A ? &ck_lsm6 : &ck_mpu6050, &sampling);

@@ -8,13 +8,16 @@ import pytest
 
 import collarkit
 from collarkit.diary.store import Diary
+from collarkit.emulation.direct import DirectTransport
 from collarkit.features.settings import WindowSettings, make_sampling
+from collarkit.link.connection import Connection
 from collarkit.recordings.resample import resample
 from collarkit.verification.compare import difference, expected_rows
 from collarkit_codegen.spec.boards import NANO_33_IOT, UNO
 from collarkit_codegen.spec.model import Confidence, Rule, Settling, Stillness
 from support import collar
 from support.chips import Bus, Rig, load_chips
+from support.classroom import Classroom, build, shake
 from support.collar import MOTION_HZ, SIMPLE, bouts, by_usb, diary_totals, fetch
 from support.micropython import RealCollar
 from support.models import hard_signals, tree_model, voting
@@ -23,6 +26,7 @@ from support.runtimes import RUNTIMES
 # Its votes are large, as a trained forest's are, so that averaging them loses little.
 VOTING = voting(SIMPLE).model_copy(update={"confidence": Confidence(method="share", scale=9999)})
 SETTLING = Settling(smoothing=2, wait_windows=4)
+MPU, VIGOROUS = (0x68, 0x68), "vigorous movement"
 
 
 def tone(hz, rate_hz, seconds=20):
@@ -30,7 +34,7 @@ def tone(hz, rate_hz, seconds=20):
     return np.column_stack([0 * wave, 0 * wave, 1 + wave])
 
 
-@pytest.mark.parametrize(("board", "chip"), [(NANO_33_IOT, (0x6C, 0x6A)), (UNO, (0x68, 0x68))])
+@pytest.mark.parametrize(("board", "chip"), [(NANO_33_IOT, (0x6C, 0x6A)), (UNO, MPU)])
 @pytest.mark.parametrize("rate_hz", [13, 26, 52])
 def test_the_computer_filters_as_the_sensor_does(board, chip, rate_hz, tmp_path):
     chips = load_chips(tmp_path)
@@ -42,6 +46,26 @@ def test_the_computer_filters_as_the_sensor_does(board, chip, rate_hz, tmp_path)
         rig.bus = Bus(chips, chip, lambda rig=rig: rig.ms / 1000, tone(hz, 2000), 2000)
         sensed = rig.run(20)
         assert run.samples[20:-20, 2].std() == pytest.approx(sensed[20:, 2].std(), rel=0.04, abs=3)
+
+
+def test_an_mpu_takes_the_filter_that_another_boards_model_was_trained_for(tmp_path):
+    model, motion = collarkit.load_model("starter"), shake(0.65, 5)
+    assert set(collarkit.predict(model, np.tile(motion, (5, 1)), rate=1000).label) == {VIGOROUS}
+    uno = Classroom(build(model)[0])
+    uno.board.play(motion, 1000)
+    uno.wait(5)
+    connection = Connection(DirectTransport(uno.board))
+    connection.request("live", 1)
+    shown = []
+    while uno.board.seconds < 12:
+        shown += [one.number("label") for one in connection.events(1) if one.name == "label"]
+    assert {model.labels[label] for label in shown} == {VIGOROUS}
+
+    chips = load_chips(tmp_path)
+    rig = Rig(chips, MPU, 3, 13, filter_hz=model.sensor.filter_hz)
+    rig.bus = Bus(chips, MPU, lambda: rig.ms / 1000, motion, 1000)
+    (run,) = resample(collarkit.read(np.tile(motion, (10, 1)), rate=1000), model.sampling)
+    assert rig.run(20)[20:, 2].std() == pytest.approx(run.samples[20:-20, 2].std(), rel=0.03)
 
 
 def test_a_version_1_model_keeps_its_sharp_filter():

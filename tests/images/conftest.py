@@ -65,7 +65,7 @@ class Played:
         sensor, labels, said = self.model.sensor, self.model.labels, []
         ranges = (sensor.accel_range_g, sensor.gyro_range_dps)
         for rows in np.random.default_rng(0).integers(2 * self.rate_hz, size=8):
-            rig = Rig(self.chips, chip, sensor.axes, sensor.rate_hz, ranges)
+            rig = Rig(self.chips, chip, sensor.axes, sensor.rate_hz, ranges, sensor.filter_hz)
             motion = np.roll(self.motion, rows, axis=0)
             rig.bus = Bus(self.chips, chip, lambda rig=rig: rig.ms / 1000, motion, self.rate_hz)
             samples = rig.run(60 * self.minutes).astype(np.int16)

@@ -63,10 +63,10 @@ class Bus:
 
 
 class Rig:
-    def __init__(self, chips, chip, axes=6, rate_hz=26, ranges=(2, 250), **motion):
+    def __init__(self, chips, chip, axes=6, rate_hz=26, ranges=(2, 250), filter_hz=0, **motion):
         self.ms, self.gaps = 0, 0
         self.bus = Bus(chips, chip, lambda: self.ms / 1000, **motion)
-        self.sensor = Sensor(lambda: self.bus, (axes, rate_hz, *ranges))
+        self.sensor = Sensor(lambda: self.bus, (axes, rate_hz, *ranges), filter_hz)
 
     def run(self, seconds):
         samples, end_ms = [], self.ms + 1000 * seconds

@@ -28,8 +28,9 @@ class Tracker:
     def begin(self, raw: bool = False) -> None:
         """Restarts the sensor, with the model's sampling or, if `raw` is set, a recording's."""
         self.mode: Mode | None = None
-        sampling = self.classifier.model.sensor if self.classifier and not raw else _RAW
-        self.sensor = Sensor(self.board.open_bus, sampling)
+        model = self.classifier.model if self.classifier and not raw else None
+        sampling, filter_hz = (model.sensor, model.filter_hz) if model else (_RAW, 0)
+        self.sensor = Sensor(self.board.open_bus, sampling, filter_hz)
         self.restart()
 
     def restart(self) -> None:

@@ -29,7 +29,10 @@ class Driver(Chip):
         return True
 
     def configure(self, rate_hz: int, frame_hz: int, range_g: int, range_dps: int) -> None:
-        corner = 5 if rate_hz < 40 else 4 if rate_hz < 80 else 3  # 10, 21 or 44 Hz
+        # The filter is the nearest of 10, 21 and 44 Hz to the one that the model was trained for.
+        corner = 5 if rate_hz < 40 else 4 if rate_hz < 80 else 3
+        if self.filter_hz:
+            corner = 5 if self.filter_hz < 16 else 4 if self.filter_hz < 32 else 3
         self.write(_POWER, 0x01)  # awake, on the gyroscope's clock: good to 1 % rather than 5 %
         self.write(_RATE_DIVIDER, (1000 + frame_hz // 2) // frame_hz - 1)
         self.write(_FILTER, corner)

@@ -47,6 +47,7 @@ _FROZEN_FRAMES = const(16)
 class Chip:
     """The base class of a driver for one family of chips. A failed transfer raises OSError."""
 
+    filter_hz: int
     GYRO_SCALE: int  # 65536 counts at the 2000 dps range, in tenths of a degree a second
 
     def __init__(self, bus: "Bus", address: int, chip_id: int, gyro: bool) -> None:
@@ -74,10 +75,16 @@ class Sensor:
     """Gives samples at the requested rate, from whichever supported chip is on the bus."""
 
     def __init__(
-        self, open_bus: "Callable[[], Bus]", sampling: "tuple[int, int, int, int]"
+        self,
+        open_bus: "Callable[[], Bus]",
+        sampling: "tuple[int, int, int, int]",
+        filter_hz: int = 0,
     ) -> None:
-        """`sampling` is the axes, the rate in Hz, and the ranges in g and in degrees a second."""
-        self.sampling = sampling
+        """`sampling` is the axes, the rate in Hz, and the ranges in g and in degrees a second.
+
+        `filter_hz` is the filter that the model was trained for, or 0 for one that suits the rate.
+        """
+        self.sampling, self.filter_hz = sampling, filter_hz
         self.sample = [0] * sampling[0]  # thousandths of a g, then tenths of a degree a second
         self.health = STARTING
         self.overflows = 0
@@ -151,6 +158,7 @@ class Sensor:
                 return self._fail(health)
         elif self._phase == _CONFIGURE:
             _, rate_hz, range_g, range_dps = self.sampling
+            self._chip.filter_hz = self.filter_hz
             self._chip.configure(rate_hz, rate_hz << self._halvings, range_g, range_dps)
             # For each axis, 65536 counts in a sample's units.
             gyro = self._chip.GYRO_SCALE * range_dps // 2000

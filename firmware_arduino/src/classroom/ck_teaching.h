@@ -58,7 +58,8 @@ static bool windowIsReady, hasMistake, wasDiscarded;
 static int16_t samples[3 * WINDOW_SAMPLES], reported[CK_MAX_FEATURES];
 
 // The widest range, so that a harder shake never reads as a weaker one.
-static ck_window_t sampleWindow = {{3, RATE_HZ, 16, 250}, WINDOW_SAMPLES, WINDOW_SAMPLES, samples};
+static ck_window_t sampleWindow = {
+    {3, RATE_HZ, 16, 0, 250}, WINDOW_SAMPLES, WINDOW_SAMPLES, samples};
 
 static const char *name(uint8_t activity) { return activities[activity].name; }
 static char letterOf(uint8_t activity) { return CK_FLASH_BYTE(&activities[activity].letter); }

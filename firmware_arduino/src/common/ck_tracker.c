@@ -7,7 +7,7 @@
 #define MODE_TIMEOUT_MS 10000
 
 static void start_sensor(ck_tracker_t *tracker, const ck_bus_t *bus, const ck_driver_t *driver) {
-  ck_sampling_t raw = {6, 104, 16, 2000};
+  ck_sampling_t raw = {6, 104, 16, 0, 2000};
   bool for_model = tracker->model && tracker->mode != CK_RECORDING;
   const ck_sampling_t *sampling = for_model ? ck_model_sampling(tracker->model) : &raw;
   ck_sensor_begin(&tracker->sensor, bus, driver, sampling);

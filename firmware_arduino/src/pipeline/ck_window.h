@@ -18,6 +18,7 @@ typedef struct {
   uint8_t axes;  // 3 or 6
   uint8_t rate_hz;
   uint8_t accel_range_g;    // 2, 4, 8 or 16
+  uint8_t filter_hz;        // the one that training copied, or 0 for one that suits the rate
   uint16_t gyro_range_dps;  // 250, 500, 1000 or 2000
 } ck_sampling_t;
 

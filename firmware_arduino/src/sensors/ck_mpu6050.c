@@ -36,7 +36,9 @@ static bool reset(ck_sensor_t *sensor) {
 static void configure(ck_sensor_t *sensor) {
   const ck_sampling_t *sampling = &sensor->sampling;
   uint8_t frame_hz = (uint8_t)(sampling->rate_hz * ck_frames_per_sample(sampling));
-  uint8_t filter = sampling->rate_hz < 40 ? 5 : sampling->rate_hz < 80 ? 4 : 3;  // 10, 21, 44 Hz
+  // The filter is the nearest of 10, 21 and 44 Hz to the one that the model was trained for.
+  uint8_t filter = sampling->rate_hz < 40 ? 5 : sampling->rate_hz < 80 ? 4 : 3;
+  if (sampling->filter_hz) filter = sampling->filter_hz < 16 ? 5 : sampling->filter_hz < 32 ? 4 : 3;
   ck_sensor_write(sensor, POWER, POWER_GYRO_CLOCK);
   ck_sensor_write(sensor, RATE_DIVIDER, (uint8_t)((1000 + frame_hz / 2) / frame_hz - 1));
   ck_sensor_write(sensor, FILTER, filter);

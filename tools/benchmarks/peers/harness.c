@@ -16,7 +16,7 @@ static ck_answer_t CLASSIFY(const int16_t *features) { return (ck_answer_t){!*fe
 static int16_t samples[CK_MODEL_AXES * CK_MODEL_WINDOW], features[CK_MODEL_FEATURES];
 
 static ck_window_t window = {
-    {CK_MODEL_AXES, 104, 16, 2000}, CK_MODEL_WINDOW, CK_MODEL_WINDOW / 4, samples, 0, 0,
+    {CK_MODEL_AXES, 104, 16, 0, 2000}, CK_MODEL_WINDOW, CK_MODEL_WINDOW / 4, samples, 0, 0,
 };
 
 const ck_model_t ck_model = {
