@@ -22,10 +22,24 @@ from collarkit_codegen.targets.arduino.build import build_sketch
 from collarkit_codegen.toolchain import flash_image
 
 RATE_HZ = 50
+NAMED = "ax:{:.3f} ay:0.0 az:1.0 gx:{} gy:{} gz:{}"
 
 
 def sway_g(t_s):
     return 0.3 * np.sin(5 * t_s)
+
+
+def turning_dps(t_s):
+    """A gyroscope that follows the sway. It has noise, and a bias of 0.5 on z."""
+    noise = 0.1 * np.round(np.sin(37 * t_s))
+    return [f"{one:.1f}" for one in (noise, np.degrees(1.5 * np.cos(5 * t_s)), 0.5 + noise)]
+
+
+def raw_bias(t_s):
+    """The counts of a gyroscope that lies still."""
+    return np.random.default_rng(round(RATE_HZ * t_s)).integers(-15, 15, 3) + np.array(
+        [-350, 5, 131]
+    )
 
 
 class Printer:
@@ -71,9 +85,9 @@ def record(board, path, plan=None, reopen=None, say=lambda _: None, **reading):
     [
         (plain, b"", {}, None),
         (plain, b"\xff\x00boot\n12,0.000,1.000\n", {}, None),
-        (lambda t: f"{sway_g(t):.3f}\t0.00\t1.00\t-0.2\t0.0\t90.5", b"IMU ready\n", {}, 90.5),
+        (lambda t: "\t".join([*plain(t).split(","), *turning_dps(t)]), b"IMU ready\n", {}, 0.5),
         (lambda t: f"{t * 1000:.0f},{sway_g(t) * 9.807:.2f},0.00,9.81", b"", {}, None),
-        (lambda t: f"ax:{sway_g(t):.3f} ay:0.0 az:1.0 gx:0 gy:0 gz:7.5", b"", {}, 7.5),
+        (lambda t: NAMED.format(sway_g(t), *turning_dps(t)), b"", {}, 0.5),
         (lambda t: f"{t * 1000:.0f},{plain(t)}", b"", {"columns": {"time": "1"}}, None),
         (lambda t: f"1.0,{sway_g(t):.3f},0.0", b"az,ax,ay\n", {}, None),
         (
@@ -147,7 +161,7 @@ def test_it_says_when_the_rows_stop(tmp_path):
         (lambda _: b"\xf8\x80\x00x", "--baud the rate"),
         (lambda _: "IMU error 104.25", "only printed: 'IMU error 104.25'"),
         (lambda t: f"{plain(t)},5,6", "The sketch's output has 5 columns.*--columns.*It printed"),
-        (lambda _: "0,0,16384,-5,5,131", "--gyro-unit"),
+        (lambda t: "0,0,16384,{},{},{}".format(*raw_bias(t)), "--gyro-unit"),
     ],
 )
 def test_rows_that_cannot_be_read_fail_at_once_and_leave_the_old_file(row, message, tmp_path):
