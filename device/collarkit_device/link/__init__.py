@@ -23,7 +23,7 @@ class Link:
         self._line = bytearray(_LINE_BYTES)
 
     def send(self, *fields: "str | int | bytes") -> None:
-        self.port.write(protocol.encode(*fields)[:-1] + b"\r\n")
+        self.port.write(protocol.encode(*fields, ending=b"\r\n"))
 
     def listen(
         self,

@@ -18,16 +18,15 @@ def crc16(data: bytes) -> int:
     return crc
 
 
-def encode(*fields: "str | int | bytes") -> bytes:
+def encode(*fields: "str | int | bytes", ending: bytes = b"\n") -> bytes:
     """Makes a line: words as they are, numbers in decimal, and bytes in base64 unless empty."""
-    words = [f"@{VERSION}"]
-    for field in fields:
+    body = f"@{VERSION}".encode()
+    for field in fields:  # with no list of words, a full heap need hold only two copies of the line
         if not isinstance(field, bytes):
-            words.append(str(field))
+            body += f" {field}".encode()
         elif field:
-            words.append(b2a_base64(field).decode().strip())
-    body = " ".join(words).encode()
-    return body + f"*{crc16(body):04X}\n".encode()
+            body += b" " + b2a_base64(field)[:-1]
+    return body + (f"*{crc16(body):04X}".encode() + ending)
 
 
 def decode(line: bytes) -> "list[str] | None":

@@ -1,8 +1,10 @@
 # The collar. `collarkit flash` puts this on the board as main.py. Ctrl-C stops it.
-from collarkit_device.hardware import Board, Program
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collarkit_device.hardware import Board, Program
 
 
-def build(board: Board) -> Program:
+def build(board: "Board") -> "Program":
     # Imported here because `run` collects garbage often during `build`, which keeps the heap
     # compact.
     from collar_identity import identity

@@ -14,7 +14,7 @@ from ...templating import templates_with
 from .mpy_features import FeatureCode
 
 _BIAS = 32768  # added to signed values, because viper reads 16-bit words as unsigned
-_BLOCK_BYTES = 1024  # unless one tree needs more
+_BLOCK_BYTES = 512  # unless one tree needs more
 _END_BYTES = 2  # a zero word ends each block
 _LED_BITS = {"CK_GREEN": 1, "CK_YELLOW": 2, "CK_RED": 4, "CK_BLINKING": 8}
 
@@ -64,7 +64,7 @@ def _imports(parts: list[_Part]) -> list[tuple[str, list[str]]]:
         names[part.model.body.type].add(f"add_{part.model.body.type}")
         names["decide"].add(f"by_{part.model.confidence.method}")
         if part.model.stillness:
-            names["stillness"].add("is_still")
+            names["window"].add("is_still")
         for module, kernel in part.code.kernels:
             names[module].add(kernel)
     return sorted((_full_name(module), sorted(own)) for module, own in names.items())
