@@ -31,9 +31,10 @@ def print_model(model: Model, board: Board, compiler: str = AUTO) -> None:
     smoothed = f", smoothed over {2**model.smoothing} windows" if model.smoothing else ""
     flash_bytes = sizing.flash_bytes(model, board, compiler)
     ram_bytes = sizing.ram_bytes(model, board)
+    features = f"{len(model.features)} feature{'s' * (len(model.features) > 1)}"
     packed = " (packed)" if sizing.choose_compiler(model, board, compiler) == "packed" else ""
     click.echo(
-        f"Model{mark}: {model.kind}, {len(model.features)} features of {sampling.axes} axes at "
+        f"Model{mark}: {model.kind}, {features} of {sampling.axes} axes at "
         f"{sampling.rate_hz} Hz, {window_s:.2g} s windows every {step_s:.2g} s{smoothed}.\n"
         f"Estimated size on the {board.title}{mark}: {flash_bytes:,} of "
         f"{board.model_flash_bytes:,} B flash{packed}, {ram_bytes:,} of "
