@@ -28,7 +28,7 @@ MODELS = {
     "default": Options(board=MICROPYTHON),
     "axes": Options(board=MICROPYTHON, kind="lightgbm", feature_sets=("axes",)),
 }
-HEAP_KB = 64
+HEAP_KB = 72
 LEAST_SPEEDUP = 5  # checked only with six axes: with three, the plain version does half the work
 TIMED_WINDOWS = 100
 
