@@ -5,14 +5,14 @@ acceleration once gravity is taken away. That does not depend on which way the c
 """
 
 from .boards import NANO_33_IOT
-from .choices import RESTING, STARTERS
+from .choices import RESTING, STARTER, STARTERS
 from .model import Confidence, Model, Sampling, Stillness, Tree, Trees
 
 CLASSES = [RESTING, "light movement", "vigorous movement"]
 _RATE_HZ = 13
 
 
-def starter_model(name: str) -> Model:
+def starter_model(name: str = STARTER) -> Model:
     moving_mg, vigorous_mg = STARTERS[name]
     tree = Tree(
         splits=[(0, moving_mg, -1, 1), (0, vigorous_mg, -2, -3)],
@@ -34,3 +34,8 @@ def starter_model(name: str) -> Model:
         confidence=Confidence(method="share", scale=1),
         body=Trees(start=[0] * len(CLASSES), trees=[tree]),
     )
+
+
+def model_to_run(given: Model | None, *, classroom: bool) -> Model | None:
+    """With no model given, a collar runs the starter, and a classroom is taught on the board."""
+    return given or (None if classroom else starter_model())

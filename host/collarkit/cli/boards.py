@@ -55,9 +55,9 @@ def export(
     exported = export_firmware(model, output, board, compiler, collar, classroom)
     common.note(exported.notes)
     click.echo(exported.instructions)
-    if board and (identity := exported.collar):
-        sampling = (model.sensor.axes == 6, model.sensor.rate_hz) if model else (False,)
-        if battery := battery_sentence(board, *sampling):
+    if board and exported.model and (identity := exported.collar):
+        sensor = exported.model.sensor
+        if battery := battery_sentence(board, sensor.axes == 6, sensor.rate_hz):
             click.echo(battery)
         wipes = " An upload wipes the collar's log: run `collarkit log --once` first."
         click.echo(

@@ -10,7 +10,7 @@ import click
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import Board, is_classroom
-from collarkit_codegen.spec.choices import AUTO, STARTER
+from collarkit_codegen.spec.choices import AUTO
 from collarkit_codegen.targets import target_of
 
 from ..options import shared
@@ -43,13 +43,15 @@ def flash(
     dog or a larger animal, give `starter-large`. A collar's log is collected into the diary first,
     because an upload to the Nano 33 IoT wipes it.
     """
+    from collarkit_codegen.spec.starter import model_to_run
+
     from ..link.flash import Flashing
     from ..link.flash_arduino import flash_arduino
     from ..link.flash_micropython import flash_micropython
     from ..link.usb import find_port
 
     classroom = is_classroom(board, classroom, collar)
-    if model := common.load_optional(model_path or (None if classroom else Path(STARTER))):
+    if model := model_to_run(common.load_optional(model_path), classroom=classroom):
         common.note(target_of(board).check_model(model, board, compiler))
     export_words = [str(model_path)] * bool(model_path) + ["--board", board.name]
     export_words += ["--collar", collar] if collar else []
@@ -98,6 +100,7 @@ def emulate(
     if sketch and model_path:
         raise CollarError("An exported sketch has its own model. Give MODEL or --sketch, not both.")
     from collarkit_codegen.spec.collar import Collar
+    from collarkit_codegen.spec.starter import model_to_run
 
     from ..emulation.boards import start_board
     from ..emulation.console import single_keys
@@ -111,8 +114,8 @@ def emulate(
     choices = motions(recording)
     classroom = is_classroom(board, classroom, collar)
     identity = None if classroom else find_collar(collar) if collar else Collar(name="emulated")
-    default = None if classroom or sketch else Path(STARTER)
-    if model := common.load_optional(model_path or default):
+    given = common.load_optional(model_path)
+    if model := given if sketch else model_to_run(given, classroom=classroom):
         common.note(target_of(board).check_model(model, board, compiler))
     main = target_of(board).main_file(sketch) if sketch else None
     if sketch and not main:
