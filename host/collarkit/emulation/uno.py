@@ -2,7 +2,7 @@
 
 import ctypes
 import weakref
-from ctypes import c_bool, c_char_p, c_double, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
+from ctypes import c_bool, c_char_p, c_double, c_size_t, c_uint8, c_uint32, c_void_p
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -23,7 +23,6 @@ _CALLS: dict[str, tuple[type | None, list[type]]] = {
     "uno_free": (None, []),
     "uno_reset": (None, [c_bool]),
     "uno_run": (c_bool, [c_double]),
-    "uno_time_calls": (c_uint64, [c_double, c_uint32]),
     "uno_play": (None, [c_void_p, c_size_t, c_double]),
     "uno_send": (None, [c_char_p, c_size_t]),
     "uno_receive": (c_size_t, [c_char_p]),
@@ -84,10 +83,6 @@ class Uno:
     def run(self, seconds: float) -> bool:
         """False once the processor has crashed."""
         return bool(self._c.uno_run(self._board, seconds))
-
-    def time_calls(self, seconds: float, address: int) -> int:
-        """Runs, and returns the cycles spent in one function, with all that it calls."""
-        return int(self._c.uno_time_calls(self._board, seconds, address))
 
     def reset(self, *, power: bool = False) -> None:
         self._c.uno_reset(self._board, power)

@@ -97,22 +97,6 @@ bool uno_run(uno_t *uno, double seconds) {
   return false;
 }
 
-// Runs, and returns the cycles spent in the function at `address`, with all that it calls.
-uint64_t uno_time_calls(uno_t *uno, double seconds, uint32_t address) {
-  avr_t *avr = uno->avr;
-  avr_cycle_count_t end = avr->cycle + (avr_cycle_count_t)(seconds * ATMEGA_HZ), total = 0;
-  avr->run_cycle_limit = 1;
-  for (int entry_stack = 0; avr->cycle < end && avr->state <= cpu_Sleeping;) {
-    int stack = avr->data[R_SPH] << 8 | avr->data[R_SPL];
-    if (!entry_stack && avr->pc == address) entry_stack = stack;
-    if (stack == entry_stack + 2) entry_stack = 0;  // its return address has been popped
-    avr_cycle_count_t before = avr->cycle;
-    avr_run(avr);
-    if (entry_stack) total += avr->cycle - before;
-  }
-  return total;
-}
-
 void uno_play(uno_t *uno, const float *motion, size_t rows, double rate_hz) {
   imu_advance(uno->imu, uno_now_s(uno));
   imu_play(uno->imu, motion, rows, rate_hz);
