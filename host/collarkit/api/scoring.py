@@ -1,13 +1,15 @@
 """Running a model on recordings."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from collarkit_codegen.errors import os_errors_explained
 from collarkit_codegen.spec.model import Model, Score
 
-from ..events.scores import EventScore
 from ..inference import predict as prediction
 from ..labels.class_map import ClassMap
 from ..labels.ready_maps import check_coverage
@@ -19,6 +21,9 @@ from ..recordings.options import Reading
 from ..recordings.recording import Recording
 from ..recordings.wall_clock import with_clock_times
 from .arguments import Classes, Data, PathLike, Source, class_map_of, log, model_of, recordings_of
+
+if TYPE_CHECKING:
+    from ..events.scores import EventScore  # slow: imports scikit-learn
 
 _ANIMAL_COLUMNS = ["windows", "macro_f1", "low", "high", "accuracy", "optimistic"]
 
