@@ -27,17 +27,19 @@ def fraction(part: int, whole: int, steps: int) -> int:
     rest = part if part > 0 else 0 - part
     if rest >= whole:
         size = 32768 if rest != 0 else 0
-    elif rest < 65536:
-        size = (rest << 15) // whole
     else:
-        size = 0
-        bits = 15
-        while bits != 0:  # long division, because rest * 32768 would need 46 bits
-            rest -= whole - rest
-            below = rest >> 31  # -1 if it went below zero
-            rest += whole & below
-            size += size + 1 + below
-            bits -= 1
+        # rest * 32768 would need 46 bits. So divide by the top 16 bits of `whole`, and then correct
+        # for its other bits, which can only have made the quotient a little too big.
+        shift = 0
+        while whole >> shift > 65535:
+            shift += 1
+        top = whole >> shift
+        rest <<= 15 - shift
+        size = rest // top
+        rest = ((rest - size * top) << shift) - size * (whole - (top << shift))
+        while rest < 0:
+            rest += whole
+            size -= 1
     size = (size * steps + 16384) >> 15
     return size if part > 0 else 0 - size
 
@@ -58,11 +60,8 @@ def root(value: int) -> int:
     return found + 1 if value > found else found
 
 
-@micropython.viper
 def clamp(value: int, limit: int) -> int:
-    if value > limit:
-        return limit
-    return value if value + limit > 0 else 0 - limit
+    return limit if value > limit else value if value > -limit else -limit
 
 
 def length(x: int, y: int, z: int) -> int:

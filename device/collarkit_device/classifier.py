@@ -9,7 +9,8 @@ label = classifier.add((ax, ay, az, gx, gy, gz))  # None, until that completes a
 
 from array import array
 
-from .window import Window
+from .pipeline.decide import biased, smooth
+from .window import Window, add_sample
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,8 +67,8 @@ class Model:
         def measure(self, window: Window, features: "array[int]") -> None: ...
         # Adds to each class's score.
         def score(self, features: "array[int]", scores: "array[int]") -> None: ...
-        # Returns the class, or `classes` if there is no answer, and the confidence.
-        def decide(self, scores: "array[int]") -> "tuple[int, int]": ...
+        # Returns the winner, or `classes` if there is no answer, and the confidence.
+        def decide(self, scores: "array[int]", winner: int) -> "tuple[int, int]": ...
         def is_still(self, window: Window) -> bool: ...
 
 
@@ -93,6 +94,9 @@ class Classifier:
         self.model, self.on_event = model, on_event
         self.window = Window(model.sampling, model.window_samples, model.step_samples)
         self.features = array("h", bytes(2 * model.feature_count))
+        # The scores that a window starts from, the window's own, and their two running averages.
+        self._start, self._scores, self._smoothed, self._settling = map(biased, [model.start] * 4)
+        self._is_steadied = bool(model.rules or model.settling or model.stillness)
         self._labels = model.labels + ("unknown",)
         self.watch: Watch | None = None
         if model.events:
@@ -120,7 +124,8 @@ class Classifier:
         """
         if self.watch:
             return self.watch.add(sample)
-        return self.answer() if self.window.add(sample) else None
+        window = self.window
+        return self.answer() if add_sample(window.samples, window.shape, sample) else None
 
     def add_reading(
         self, accel_g: "tuple[float, ...]", gyro_dps: "tuple[float, ...]" = ()
@@ -130,23 +135,15 @@ class Classifier:
 
         return self.add(to_sample(self.model.sensor[0], accel_g, gyro_dps))
 
-    def decide(self) -> "tuple[int, int]":
+    def _decide(self) -> "tuple[int, int]":
         """The class and confidence that the present features give."""
-        model = self.model
+        model, scores, classes = self.model, self._scores, len(self._scores)
         if model.gate and self.features[model.gate[0]] <= model.gate[1]:
             return 0, 1000
-        scores = array("i", model.start)
+        smooth(scores, self._start, classes, 0)  # a shift of 0 copies them
         model.score(self.features, scores)
-        earlier = self.window.earlier()
-        if shift := model.settling:
-            while shift and not earlier >> shift - 1:  # so that the first window does not dominate
-                shift -= 1
-            last: array[int] = self._settled if shift else array("i", scores)
-            self._settled: array[int] = _smoothed(last, scores, shift)
-        if model.smoothing and earlier:
-            scores = _smoothed(self._scores, scores, model.smoothing)
-        self._scores: array[int] = scores
-        return model.decide(scores)
+        winner = smooth(self._smoothed, scores, classes, self.window.earlier() and model.smoothing)
+        return model.decide(self._smoothed, winner)
 
     def _relabel(self, index: int, at: int) -> int:
         """Applies the rules, with the streak that is at this place in `_streaks`."""
@@ -158,26 +155,30 @@ class Classifier:
                 return becomes
         return index
 
-    def answer(self) -> str:
-        """Measures and classifies the window that has just been completed. Returns its label."""
+    def _steady(self) -> None:
+        """Applies the model's rules, settling and stillness to the class that has just won."""
         model = self.model
-        model.measure(self.window, self.features)
-        index, self.confidence = self.decide()
-        index = settled = self._relabel(index, 0)
-        if model.settling:
-            settled = self._relabel(list(self._settled).index(max(self._settled)), 2)
+        self.index = self.settled = self._relabel(self.index, 0)
+        if shift := model.settling:
+            earlier = self.window.earlier()
+            while shift and not earlier >> shift - 1:  # so that the first window does not dominate
+                shift -= 1
+            winner = smooth(self._settling, self._scores, len(self._scores), shift)
+            self.settled = self._relabel(winner, 2)
         if model.stillness:
             self._still = self._still + 1 if model.is_still(self.window) else 0
             if self._still >= model.stillness[0]:
-                index = settled = len(model.labels) - 1
+                self.index = self.settled = len(model.labels) - 1
                 self.confidence = 1000
         if model.settling:
-            self.features[-1] = settled
-        self.index, self.settled, self.label = index, settled, self._labels[index]
+            self.features[-1] = self.settled
+
+    def answer(self) -> str:
+        """Measures and classifies the window that has just been completed. Returns its label."""
+        self.model.measure(self.window, self.features)
+        self.index, self.confidence = self._decide()
+        self.settled = self.index
+        if self._is_steadied:
+            self._steady()
+        self.label = self._labels[self.index]
         return self.label
-
-
-def _smoothed(last: "array[int]", scores: "array[int]", shift: int) -> "array[int]":
-    for label in range(len(last)):
-        last[label] += (scores[label] - last[label]) >> shift
-    return last

@@ -1,7 +1,11 @@
-"""Statistics of a channel. The twin of ck_statistics.c, whose comments explain the scaling."""
+"""Statistics of a channel. The twin of ck_statistics.c, whose comments explain the scaling.
 
-from .arithmetic import clamp, divide, fraction
-from .viper import const, micropython, ptr16, ptr32
+`summarise` finds all of the common statistics in one call. Every other function that takes a
+channel needs it to have been summarised.
+"""
+
+from .arithmetic import divide, fraction, root
+from .viper import const, micropython, ptr8, ptr16
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,65 +14,116 @@ if TYPE_CHECKING:
 _BIAS = const(32768)
 _PEAK_HEIGHT_MG = const(80)
 
-# Indexes into Channel.sums.
-_LOW = const(0)
-_GAIN = const(1)
-_CENTRE = const(2)
-_HIGH = const(3)
-_TOTAL = const(4)
-_CUBES = const(5)
-_FOURTHS = const(6)
-
-
-def mean(channel: "Channel") -> int:
-    return divide(channel.sums[_TOTAL], channel.count)
-
-
-def minimum(channel: "Channel") -> int:
-    return channel.sums[_LOW] - _BIAS
-
-
-def maximum(channel: "Channel") -> int:
-    return channel.sums[_HIGH] - _BIAS
-
-
-def std(channel: "Channel") -> int:
-    return clamp(divide(channel.spread, channel.sums[_GAIN]), 32767)
-
-
-def skewness(channel: "Channel") -> int:
-    return divide(2000 * fraction(channel.sums[_CUBES], channel.squares, 32768), channel.spread)
-
-
-def kurtosis(channel: "Channel") -> int:
-    ratio = fraction(channel.sums[_FOURTHS], channel.squares, 32768)
-    return divide(51200 * ratio, channel.squares // channel.count) - 300 if channel.spread else 0
+# Indexes into Channel.summary. The exporter's mpy_features.py has the first six in this order.
+_MEAN = const(0)
+_MIN = const(1)
+_MAX = const(2)
+_STD = const(3)
+_SKEWNESS = const(4)
+_KURTOSIS = const(5)
+_SPREAD = const(6)  # the standard deviation times the gain. This alone has no bias
+_DEVIATIONS = const(7)  # one for each value, stretched or shrunk to 12 bits
 
 
 @micropython.viper
-def _products(one: ptr16, its: ptr32, two: ptr16, theirs: ptr32, count: int, lag: int) -> int:
+def products(one: ptr16, two: ptr16, count: int, lag: int) -> int:
+    """From two summaries: the sum of one's deviations times the other's, `lag` samples later."""
     total = 0
-    while count > lag:
-        count -= 1
-        first = ((one[count - lag] - its[_LOW]) * its[_GAIN] >> 4) - its[_CENTRE]
-        total += first * (((two[count] - theirs[_LOW]) * theirs[_GAIN] >> 4) - theirs[_CENTRE])
+    count += _DEVIATIONS
+    at = _DEVIATIONS + lag
+    while at < count:
+        total += (one[at - lag] - _BIAS) * (two[at] - _BIAS)
+        at += 1
     return total
 
 
-def lagged_products(one: "Channel", two: "Channel", lag: int) -> int:
-    """The sum of one channel's deviations times the other's, `lag` samples later."""
-    return _products(one.values, one.sums, two.values, two.sums, one.count, lag)
+@micropython.viper
+def summarise(
+    values: ptr16, summary: ptr16, count: int, deep: bool, features: ptr16, table: ptr8, size: int
+) -> int:
+    """Fills a channel's summary, and the features that are listed in the `size` bytes of `table`.
+
+    Unless `deep` is set, it finds only the mean, the minimum and the maximum. A row of the table is
+    three bytes: an index in `features`, a statistic's index in the summary, and a lag. The index
+    after the kurtosis's stands for the autocorrelation at that lag.
+    """
+    total = 0
+    low = 65535
+    high = 0
+    at = 0
+    while at < count:
+        value = values[at]
+        total += value
+        if value < low:
+            low = value
+        if value > high:
+            high = value
+        at += 1
+    summary[_MEAN] = int(divide(total - _BIAS * count, count)) + _BIAS
+    summary[_MIN] = low
+    summary[_MAX] = high
+
+    squares = 0
+    if deep:
+        gain = 65535 // (high - low) if high > low else 65535
+        centre = (total - low * count) * gain // count >> 4
+        cubes = 0
+        fourths = 0
+        while at > 0:
+            at -= 1
+            value = ((values[at] - low) * gain >> 4) - centre
+            summary[_DEVIATIONS + at] = value + _BIAS
+            square = value * value
+            squares += square
+            square = (square + 2048) >> 12
+            cubes += square * value
+            fourths += square * square
+        variance = squares // count
+        spread = int(root(variance << 8))
+        summary[_SPREAD] = spread
+        value = int(divide(spread, gain))
+        summary[_STD] = (value if value < 32767 else 32767) + _BIAS
+        value = 2000 * int(fraction(cubes, squares, 32768))
+        summary[_SKEWNESS] = int(divide(value, spread)) + _BIAS
+        value = 51200 * int(fraction(fourths, squares, 32768))
+        summary[_KURTOSIS] = (int(divide(value, variance)) - 300 if spread else 0) + _BIAS
+
+    while size > 0:
+        size -= 3
+        if table[size + 1] > _KURTOSIS:
+            lagged = products(summary, summary, count, table[size + 2])
+            value = int(fraction(lagged, squares, 10000))
+        else:
+            value = summary[table[size + 1]] - _BIAS
+        features[table[size]] = value
+    return 0
+
+
+def summarised(channel: "Channel") -> "Channel":
+    """Summarises a channel without a table, as in `std(summarised(magnitude(window)))`."""
+    summarise(channel.values, channel.summary, channel.count, True, channel.summary, b"", 0)
+    return channel
+
+
+def mean(channel: "Channel") -> int:
+    return channel.summary[_MEAN] - _BIAS
+
+
+def minimum(channel: "Channel") -> int:
+    return channel.summary[_MIN] - _BIAS
+
+
+def maximum(channel: "Channel") -> int:
+    return channel.summary[_MAX] - _BIAS
+
+
+def std(channel: "Channel") -> int:
+    return channel.summary[_STD] - _BIAS
 
 
 def correlation(one: "Channel", two: "Channel") -> int:
-    covariance = divide(lagged_products(one, two, 0), one.count) * 256
-    return fraction(covariance, one.spread * two.spread, 1000)
-
-
-def autocorrelation(channel: "Channel", lag: int) -> int:
-    values, sums = channel.values, channel.sums
-    products = _products(values, sums, values, sums, channel.count, lag)
-    return fraction(products, channel.squares, 10000)
+    covariance = divide(products(one.summary, two.summary, one.count, 0), one.count) * 256
+    return fraction(covariance, one.summary[_SPREAD] * two.summary[_SPREAD], 1000)
 
 
 @micropython.viper

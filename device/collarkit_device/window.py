@@ -6,7 +6,7 @@ along rather than wrapping round, so that each axis is a plain array.
 
 from array import array
 
-from .arithmetic import divide, root
+from .arithmetic import divide
 from .viper import const, micropython, ptr16, ptr32
 
 TYPE_CHECKING = False
@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     Sample: TypeAlias = Sequence[int]
 
 _BIAS = const(32768)
+_DEVIATIONS = const(7)  # where they start in Channel.summary, which statistics.py describes
 
-# Indexes into Window._shape, an array that holds the window's state where viper can reach it.
+# Indexes into Window.shape, an array that holds the window's state where viper can reach it.
 _AXES = const(0)
 _LENGTH = const(1)
 _STEP = const(2)
@@ -29,8 +30,11 @@ _EARLIER = const(6)  # windows before this one since the last gap
 
 
 @micropython.viper
-def _store(samples: ptr16, sample, shape: ptr32) -> bool:  # type: ignore[no-untyped-def]  # noqa: ANN001
-    """Does the work of Window.add. `shape` is Window._shape, whose indexes are named above."""
+def add_sample(samples: ptr16, shape: ptr32, sample) -> bool:  # type: ignore[no-untyped-def]  # noqa: ANN001
+    """Clamps a sample to the sensor's range and adds it. True if that completes a window.
+
+    It takes a Window's `samples` and `shape`. As a method, it would cost two calls for each sample.
+    """
     axes = shape[_AXES]
     length = shape[_LENGTH]
     filled = shape[_FILLED]
@@ -58,95 +62,26 @@ def _store(samples: ptr16, sample, shape: ptr32) -> bool:  # type: ignore[no-unt
     return filled + 1 == length
 
 
-@micropython.viper
-def _summarise(values: ptr16, count: int, sums: ptr32) -> int:
-    """Fills Channel.sums, and returns the sum of the squared deviations.
-
-    As in ck_statistics.c, the deviations are first stretched or shrunk to 12 bits.
-    """
-    total = 0
-    low = 65535
-    high = 0
-    at = 0
-    while at < count:
-        value = values[at]
-        total += value
-        if value < low:
-            low = value
-        if value > high:
-            high = value
-        at += 1
-    gain = 65535 // (high - low) if high > low else 65535
-    centre = (total - low * count) * gain // count >> 4
-    squares = 0
-    cubes = 0
-    fourths = 0
-    while at > 0:
-        at -= 1
-        value = ((values[at] - low) * gain >> 4) - centre
-        square = value * value
-        squares += square
-        square = (square + 2048) >> 12
-        cubes += square * value
-        fourths += square * square
-    sums[0] = low
-    sums[1] = gain
-    sums[2] = centre
-    sums[3] = high
-    sums[4] = total - _BIAS * count
-    sums[5] = cubes
-    sums[6] = fourths
-    return squares
-
-
 class Channel:
-    """One value for each sample of a window, with the sums that its statistics share."""
+    """One value for each sample of a window. `statistics.summarise` fills in its `summary`."""
 
     def __init__(self, values: ptr16, rate_hz: int) -> None:
         self.values, self.count, self.rate_hz = values, len(values), rate_hz
-        # The lowest value, the gain and the centre, which give the deviations; then the highest
-        # value, the total, and the deviations' third and fourth powers.
-        self.sums = array("i", bytes(28))
-        self.squares = self.spread = 0
-
-    def summarise(self) -> "Channel":
-        """Computes the sums from the current values. Call it before taking any statistic."""
-        count = self.count
-        self.squares = squares = _summarise(self.values, count, self.sums)
-        self.spread = root(squares // count << 8)  # the standard deviation times the gain
-        return self
+        self.summary = array("H", bytes(2 * (_DEVIATIONS + len(values))))
 
 
 @micropython.viper
-def _total(values: ptr16, first: int, count: int) -> int:
-    total = 0 - _BIAS * count
-    while count > 0:
-        count -= 1
-        total += values[first + count]
-    return total
-
-
-@micropython.viper
-def is_still(samples: ptr16, length: int, limit_mg: int) -> bool:
-    """Tells a collar on a shelf from one on a sleeping animal. The twin of ck_stillness.c."""
-    farthest = 8 * limit_mg
-    allowed = limit_mg * length
-    first = 0
-    while first < 3 * length:
-        total = 0
-        squares = 0
-        at = first + length - 1
+def _average(samples: ptr16, means: ptr16, axes: int, length: int) -> int:
+    at = axes * length
+    while axes > 0:
+        axes -= 1
+        total = 0 - _BIAS * length
+        first = axes * length
         while at > first:
-            offset = samples[at] - samples[first]
-            if offset > farthest or offset < 0 - farthest:
-                return False
-            total += offset
-            squares += offset * offset
             at -= 1
-        if squares * length - total * total > allowed * allowed:
-            return False
-        first += length
-    return True
+            total += samples[at]
+        means[axes] = int(divide(total, length))
+    return 0
 
 
 class Window:
@@ -160,19 +95,16 @@ class Window:
         self._buffers: list[Channel] = []
         self.use_buffer(0)
         self._scratch: dict[str, array[int]] = {}
-        self._shape = array("i", (axes, length, step, range_g * 1000, range_dps * 10, 0, 0))
-
-    def add(self, sample: "Sample") -> bool:
-        """Clamps a sample to the sensor's range and adds it. True if that completes a window."""
-        return _store(self.samples, sample, self._shape)
+        self._means = array("h", bytes(2 * axes))
+        self.shape = array("i", (axes, length, step, range_g * 1000, range_dps * 10, 0, 0))
 
     def restart(self) -> None:
         """Call at a gap in the samples, so that no window spans the gap."""
-        self._shape[_FILLED] = self._shape[_EARLIER] = 0
+        self.shape[_FILLED] = self.shape[_EARLIER] = 0
 
     def earlier(self) -> int:
         """How many windows came before this one since the last gap, up to 255."""
-        return self._shape[_EARLIER]
+        return self.shape[_EARLIER]
 
     def use_buffer(self, number: int) -> None:
         """Chooses `made`, the buffer that the next derived channel is written to."""
@@ -190,9 +122,9 @@ class Window:
         if axis not in self._channels:
             values = memoryview(self.samples)[axis * self.length : (axis + 1) * self.length]
             self._channels[axis] = Channel(values, self.rate_hz)
-        return self._channels[axis].summarise()
+        return self._channels[axis]
 
-    def means(self) -> "list[int]":
+    def means(self) -> "array[int]":
         """The mean of each axis. The first three estimate gravity."""
-        samples, count = self.samples, self.length
-        return [divide(_total(samples, axis * count, count), count) for axis in range(self.axes)]
+        _average(self.samples, self._means, self.axes, self.length)
+        return self._means

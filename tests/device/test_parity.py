@@ -95,6 +95,16 @@ def voting(model):
     return model.model_copy(update={"body": model.body.model_copy(update={"trees": trees})})
 
 
+def boosted(model):
+    """All of a tree's leaves get one class. The first tree's is the highest."""
+    top = len(model.classes) - 1
+    trees = [
+        tree.model_copy(update={"leaves": [(top - number, score) for _, score in tree.leaves]})
+        for number, tree in enumerate(model.body.trees)
+    ]
+    return model.model_copy(update={"body": model.body.model_copy(update={"trees": trees})})
+
+
 EXTREMES = {"features": feature_names(["ax_min", "gx_max", "gy_mean"]), "window": 4, "step": 4}
 
 
@@ -105,13 +115,35 @@ EXTREMES = {"features": feature_names(["ax_min", "gx_max", "gy_mean"]), "window"
         tree_model(2, 2, 900, 32, thresholds=(-32768, 32767), method="share", **EXTREMES),
         voting(tree_model(3, 9, 90, 8, method="share", **EXTREMES)),
         voting(tree_model(4, 9, 20, 32, method="share", **EXTREMES)),
+        boosted(tree_model(6, 32, 9, 32, **EXTREMES)),
         centroid_model(5, 32, window=4, step=4),
     ],
-    ids=["thresholds", "long trees", "votes", "wide votes", "centroids"],
+    ids=["thresholds", "long trees", "votes", "wide votes", "boosted", "centroids"],
 )
 def test_models_at_the_limits(assert_same, model):
     rows = assert_same(model, hard_runs(model, 5))
     assert len(np.unique(rows[:, -2:], axis=0)) > 1
+
+
+def test_fractions_are_exact_at_every_size():
+    """The kernel estimates a quotient and then corrects it, so parts are put at steps' edges."""
+    fraction, rng = viper.device_module("arithmetic").fraction, np.random.default_rng(1)
+    wholes = [2**bits - less for bits in range(1, 32) for less in (1, 2**bits // 2)]
+    for whole in wholes + (2 ** rng.uniform(0, 31, 300)).astype(int).tolist():
+        for step in (1, 32767, int(rng.integers(32768))):
+            edge = -(-step * whole // 32768)
+            for part in (max(edge - 1, 0), edge):
+                assert fraction(part, whole, 32768) == part * 32768 // whole
+
+
+def test_lengths_are_the_nearest_whole_number_at_every_size():
+    channels, rng, count = viper.device_module("channels"), np.random.default_rng(1), 3000
+    vectors = rng.uniform(-1, 1, (3, count)) * np.geomspace(1, 32000, count)
+    vectors = (vectors * (rng.random((3, count)) < 0.8)).astype(int)
+    parts, found = viper.array("H", (vectors + 32768).ravel()), viper.array("H", [0] * count)
+    channels.sizes(parts, 0, count, channels.ORIGIN, found, True)
+    expected = np.rint(np.linalg.norm(vectors, axis=0)).clip(0, 32767)
+    assert found.tolist() == (expected + 32768).tolist()
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -28,6 +28,8 @@ class Pointer:
     """Viper's would go out of bounds, and cut what it stores, without a word."""
 
     def __init__(self, target, width):
+        if isinstance(target, Pointer):  # passed on by another viper function
+            target = target._target
         assert memoryview(target).itemsize == width
         self._target = target
         self._items = memoryview(target).cast("B").cast({1: "B", 2: "H", 4: "i"}[width])

@@ -7,7 +7,7 @@ from ..arithmetic import divide, since
 from ..channels import magnitude
 from ..collar import Collar
 from ..sensors.sensor import STARTING
-from ..statistics import peak_rate, std
+from ..statistics import peak_rate, std, summarised
 from ..today import Today
 from ..viper import const
 
@@ -187,7 +187,7 @@ class Classroom(Collar):
         if since(now_ms, self._told_ms) < _NOW_EVERY_MS:
             return
         self._told_ms = now_ms
-        total = magnitude(classifier.window)
+        total = summarised(magnitude(classifier.window))
         strength, rhythm = decimal(std(total), 1000, 3), decimal(peak_rate(total), 100, 1)
         self.say(f"Now: {classifier.label}  (strength {strength}, rhythm {rhythm})")
 

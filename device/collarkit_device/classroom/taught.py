@@ -146,5 +146,5 @@ class Taught(Model):
     def score(self, features: "array[int]", scores: "array[int]") -> None:
         pass
 
-    def decide(self, scores: "array[int]") -> "tuple[int, int]":
+    def decide(self, scores: "array[int]", winner: int) -> "tuple[int, int]":
         return self.classes, 0

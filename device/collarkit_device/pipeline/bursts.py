@@ -1,7 +1,7 @@
 """Statistics that show a short burst of movement. The twin of ck_bursts.c."""
 
 from ..arithmetic import clamp, divide, fraction, length
-from ..statistics import lagged_products, maximum, mean, minimum, std
+from ..statistics import maximum, mean, minimum, products, std
 from ..viper import const, micropython, ptr16
 
 TYPE_CHECKING = False
@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from ..window import Channel, Window
 
 _BIAS = const(32768)
-_TOTAL = const(4)  # the index of the total in Channel.sums
 
 
 @micropython.viper
@@ -83,16 +82,17 @@ def run_above(channel: "Channel", level: int) -> int:
 
 
 def crossings(channel: "Channel") -> int:
-    found = _above(channel.values, channel.count, channel.sums[_TOTAL] // channel.count) >> 18
-    return divide(1000 * found, channel.count - 1)
+    count = channel.count
+    level = sum(memoryview(channel.values)[:count]) // count - _BIAS  # the mean, rounded down
+    return divide(1000 * (_above(channel.values, count, level) >> 18), count - 1)
 
 
 def peakiness(channel: "Channel") -> int:
     """The highest autocorrelation at any lag from 125 ms to 1 s, in ten-thousandths."""
-    best = 0
-    for lag in range((channel.rate_hz + 7) // 8, min(channel.rate_hz + 1, channel.count)):
-        best = max(best, lagged_products(channel, channel, lag))
-    return fraction(best, channel.squares, 10000)
+    best, summary, count = 0, channel.summary, channel.count
+    for lag in range((channel.rate_hz + 7) // 8, min(channel.rate_hz + 1, count)):
+        best = max(best, products(summary, summary, count, lag))
+    return fraction(best, products(summary, summary, count, 0), 10000)
 
 
 def _ranked(channel: "Channel", rank: int) -> int:

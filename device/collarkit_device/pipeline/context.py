@@ -1,35 +1,39 @@
 """Features that are made from other features. The twin of ck_context.c."""
 
-from ..arithmetic import clamp, length, log2
-from ..viper import micropython, ptr8, ptr16
+from ..arithmetic import length, log2
+from ..viper import const, micropython, ptr8, ptr16
 
+_BIAS = const(32768)
 
-def level(value: int) -> int:
-    return log2(abs(value) + 2)
-
-
-def difference(one: int, two: int) -> int:
-    return clamp(one - two, 32767)
+# The exporter's mpy_features.py numbers these in the same way. The third is a difference.
+_AVERAGE = const(0)
+_LEVEL = const(1)
 
 
 @micropython.viper
-def averages(features: ptr16, table: ptr8, size: int, earlier: int) -> int:
-    """Updates all the running averages in one call, since a model has many.
+def derive(features: ptr16, table: ptr8, size: int, earlier: int) -> int:
+    """Computes running averages, levels and differences, all in one call since a model has many.
 
-    Each row of `table` is three bytes: the average's index in `features`, the index of the feature
-    that it averages, and the number of windows to average over. `size` is the table's length in
-    bytes. `earlier` counts the windows since the last gap, before this one.
+    Each row of `table` is four bytes: an index in `features`, which of those three it is, the index
+    of its source, and then an average's number of windows or a difference's second source. `size`
+    is its length in bytes. `earlier` counts the windows since the last gap, before this one.
     """
-    while size > 0:
-        size -= 3
-        windows = table[size + 2] if table[size + 2] <= earlier else earlier + 1
-        last = (features[table[size]] + 32768) & 0xFFFF
-        change = ((features[table[size + 1]] + 32768) & 0xFFFF) - last
-        if change < 0:
-            last -= ((windows >> 1) - change) // windows
+    at = 0
+    while at < size:
+        value = (features[table[at + 2]] + _BIAS) & 0xFFFF
+        other = table[at + 3]
+        if table[at + 1] == _AVERAGE:
+            windows = other if other <= earlier else earlier + 1
+            last = (features[table[at]] + _BIAS) & 0xFFFF
+            sign = (value - last) >> 31 | 1  # 1 or -1
+            value = last - _BIAS + ((value - last) * sign + (windows >> 1)) // windows * sign
+        elif table[at + 1] == _LEVEL:
+            value = int(log2((value - _BIAS if value > _BIAS else _BIAS - value) + 2))
         else:
-            last += ((windows >> 1) + change) // windows
-        features[table[size]] = last - 32768
+            value -= (features[other] + _BIAS) & 0xFFFF
+            value = 32767 if value > 32767 else value if value > -32767 else -32767
+        features[table[at]] = value
+        at += 4
     return 0
 
 

@@ -1,34 +1,51 @@
 """Turns class scores into a label and a confidence. The twin of ck_decide.c.
 
-The highest score wins, and a tie goes to the first class.
+Scores are held with _BIAS added, because viper cannot portably read a negative number through a
+pointer (see viper.py). No model's scores reach that far either side of zero.
 """
 
+from array import array
+
 from ..arithmetic import divide, fraction
+from ..viper import const, micropython, ptr32
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from array import array
+_BIAS = const(0x3FFFFFFF)
 
 
-def _winner(scores: "array[int]", best: int) -> int:
+def biased(scores: "tuple[int, ...]") -> "array[int]":
+    return array("i", [score + _BIAS for score in scores])
+
+
+@micropython.viper
+def smooth(last: ptr32, scores: ptr32, classes: int, shift: int) -> int:
+    """Moves `last` 1 / 2**shift of the way to `scores`, and returns the class that then leads.
+
+    A tie goes to the first class.
+    """
+    winner = 0
     label = 0
-    while scores[label] != best:
+    while label < classes:
+        last[label] = last[label] + ((scores[label] - last[label]) >> shift)
+        if last[label] > last[winner]:
+            winner = label
         label += 1
-    return label
+    return winner
 
 
-def by_share(scores: "array[int]", total: int) -> "tuple[int, int]":
-    """Picks the winner when scores are votes. The confidence is its share of `total`."""
-    best = max(scores)
-    return _winner(scores, best), divide(max(0, min(best, total)) * 1000, total)
+def by_share(scores: ptr32, winner: int, total: int) -> int:
+    """The confidence when scores are votes: the winner's share of `total`."""
+    return divide(max(0, min(scores[winner] - _BIAS, total)) * 1000, total)
 
 
-def by_odds(scores: "array[int]", doubling: int) -> "tuple[int, int]":
-    """Picks the winner when scores are log odds, where a lead of `doubling` doubles the odds."""
-    best, total = max(scores), 0
-    for score in scores:
-        halvings = (best - score) // doubling
+@micropython.viper
+def by_odds(scores: ptr32, winner: int, doubling: int, classes: int) -> int:
+    """The confidence when scores are log odds, where a lead of `doubling` doubles the odds."""
+    total = 0
+    while classes > 0:
+        classes -= 1
+        behind = scores[winner] - scores[classes]
+        halvings = behind // doubling
         if halvings < 16:
-            part = fraction((best - score) % doubling, doubling, 32768)
+            part = int(fraction(behind - halvings * doubling, doubling, 32768))
             total += (32768 - (part * (22007 - (5623 * part >> 15)) >> 15)) >> halvings
-    return _winner(scores, best), divide(32768000, total)
+    return int(divide(32768000, total))

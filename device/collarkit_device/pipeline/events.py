@@ -3,6 +3,7 @@
 from ..arithmetic import divide
 from ..classifier import Classifier
 from ..viper import const, micropython, ptr16
+from ..window import add_sample
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class Watch:
             if self._summed:
                 return None
             sample = [divide(total, ratio) for total in sums]
-        if not main.window.add(sample):
+        if not add_sample(main.window.samples, main.window.shape, sample):
             return None
         label = main.answer()
         for event in range(self._own):

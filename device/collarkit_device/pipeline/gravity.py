@@ -4,7 +4,7 @@
 """
 
 from ..arithmetic import divide, length
-from ..channels import sizes
+from ..channels import ORIGIN, sizes
 from ..viper import const, micropython, ptr16
 
 TYPE_CHECKING = False
@@ -17,7 +17,6 @@ _BIAS = const(32768)
 _UNIT = const(16384)
 _FALLING_MG = const(64)  # a smaller mean acceleration has no reliable direction
 _LEAST_MG = const(500)
-_ORIGIN = (0, 0, 0)
 
 
 def find_gravity(means: "Sequence[int]") -> "tuple[int, int, int, int]":
@@ -34,10 +33,14 @@ def up(gravity: "Sequence[int]", axis: int) -> int:
 
 
 @micropython.viper
-def _split(
-    along: ptr16, across: ptr16, samples: ptr16, at: int, count: int, ux: int, uy: int, uz: int
-) -> int:
-    """Splits each vector into its component along the unit vector (ux, uy, uz), and the rest."""
+def _split(samples: ptr16, at: int, count: int, gravity, into: ptr16, across: bool) -> int:  # type: ignore[no-untyped-def]  # noqa: ANN001
+    """Finds each vector's component along gravity, or else the vector that is left across it.
+
+    The vectors are the three axes from `at` on. Returns `count`.
+    """
+    ux = int(gravity[0])
+    uy = int(gravity[1])
+    uz = int(gravity[2])
     done = 0
     while done < count:
         x = samples[at]
@@ -48,23 +51,28 @@ def _split(
             size = 32767
         elif size < -32767:
             size = -32767
-        along[done] = size + _BIAS
-        across[done] = x - ((size * ux + 8192) >> 14)
-        across[done + count] = y - ((size * uy + 8192) >> 14)
-        across[done + count + count] = z - ((size * uz + 8192) >> 14)
+        if across:
+            into[done] = x - ((size * ux + 8192) >> 14)
+            into[done + count] = y - ((size * uy + 8192) >> 14)
+            into[done + count + count] = z - ((size * uz + 8192) >> 14)
+        else:
+            into[done] = size + _BIAS
         done += 1
         at += 1
-    return 0
+    return count
 
 
-def _project(window: "Window", first: int, gravity: "Sequence[int]", across: bool) -> "Channel":
-    count, made = window.length, window.made
-    parts = window.scratch("H", 3 * count)
-    _split(
-        made.values, parts, window.samples, first * count, count, gravity[0], gravity[1], gravity[2]
-    )
-    made.count = count
-    return sizes(window, parts, 0, _ORIGIN, True) if across else made
+def _along(window: "Window", at: int, gravity: "Sequence[int]") -> "Channel":
+    made = window.made
+    made.count = _split(window.samples, at, window.length, gravity, made.values, False)
+    return made
+
+
+def _across(window: "Window", at: int, gravity: "Sequence[int]") -> "Channel":
+    parts = window.scratch("H", 3 * window.length)
+    _split(window.samples, at, window.length, gravity, parts, True)
+    window.made.count = sizes(parts, 0, window.length, ORIGIN, window.made.values, True)
+    return window.made
 
 
 @micropython.viper
@@ -78,25 +86,25 @@ def _scale(values: ptr16, count: int, scale: int, offset: int) -> int:
 
 def _rescaled(channel: "Channel", scale: int, size_mg: int, offset: int) -> "Channel":
     _scale(channel.values, channel.count, divide(scale * 2048, size_mg), offset)
-    return channel.summarise()
+    return channel
 
 
 def vertical(window: "Window", gravity: "Sequence[int]") -> "Channel":
-    return _rescaled(_project(window, 0, gravity, False), 1000, gravity[3], 1000)
+    return _rescaled(_along(window, 0, gravity), 1000, gravity[3], 1000)
 
 
 def horizontal(window: "Window", gravity: "Sequence[int]") -> "Channel":
-    return _rescaled(_project(window, 0, gravity, True), 1000, gravity[3], 0)
+    return _rescaled(_across(window, 0, gravity), 1000, gravity[3], 0)
 
 
 def spin(window: "Window", gravity: "Sequence[int]") -> "Channel":
     """The rate of rotation about the vertical."""
-    return _project(window, 3, gravity, False).summarise()
+    return _along(window, 3 * window.length, gravity)
 
 
 def sway(window: "Window", gravity: "Sequence[int]") -> "Channel":
     """The rate of rotation about horizontal axes."""
-    return _project(window, 3, gravity, True).summarise()
+    return _across(window, 3 * window.length, gravity)
 
 
 @micropython.viper
@@ -108,11 +116,11 @@ def _changes(into: ptr16, samples: ptr16, count: int) -> int:
 
 
 def jerk(window: "Window", gravity: "Sequence[int]") -> "Channel":
-    parts = window.scratch("H", 3 * window.length)
+    parts, made = window.scratch("H", 3 * window.length), window.made
     _changes(parts, window.samples, 3 * window.length)
-    channel = sizes(window, parts, 0, _ORIGIN, True)
-    channel.count -= 1  # drop the last difference, which spans the end of one axis and the next
-    return _rescaled(channel, 50 * window.rate_hz, gravity[3], 0)
+    # The last difference is dropped, because it spans the end of one axis and the next.
+    made.count = sizes(parts, 0, window.length, ORIGIN, made.values, True) - 1
+    return _rescaled(made, 50 * window.rate_hz, gravity[3], 0)
 
 
 def jerk_3d(window: "Window") -> "Channel":

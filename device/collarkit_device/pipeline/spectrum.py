@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ..window import Channel, Window
 
 _BIAS = const(1048576)
+_DEVIATIONS = const(7)  # where they start in Channel.summary
 _QUARTER = const(64)  # of a turn
 
 # 2048 sin(angle), for a quarter of a turn.
@@ -29,13 +30,12 @@ _SINES = array("H", (
 
 
 @micropython.viper
-def _load(bins: ptr32, size: int, values: ptr16, count: int, sums: ptr32) -> int:
+def _load(bins: ptr32, size: int, summary: ptr16, count: int) -> int:
     """Fills `bins` with the deviations in bit-reversed order, then imaginary parts of zero."""
     at = 0
     to = 0
     while at < size:
-        deviation = ((values[at] - sums[0]) * sums[1] >> 4) - sums[2] if at < count else 0
-        bins[to] = deviation + _BIAS
+        bins[to] = (summary[_DEVIATIONS + at] - 32768 if at < count else 0) + _BIAS
         bins[size + at] = _BIAS
         bit = size >> 1
         while to & bit:
@@ -93,7 +93,7 @@ class Spectrum:
             size *= 2
         self.size, self.rate_hz, self.bins = size, channel.rate_hz, range(1, size // 2 + 1)
         self.power = window.scratch("i", 2 * size)
-        _load(self.power, size, channel.values, channel.count, channel.sums)
+        _load(self.power, size, channel.summary, channel.count)
         _transform(self.power, size, _SINES)
         self.total = _square(self.power, size)
 

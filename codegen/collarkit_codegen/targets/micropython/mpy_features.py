@@ -1,8 +1,10 @@
 """A plan's steps as MicroPython statements."""
 
+from itertools import chain, groupby
+
 from ...spec.catalogue import Feature
 from ...spec.model import Model
-from ...spec.operations import AVERAGE, AXES, CHANNEL_OPERATIONS, Input, Operation
+from ...spec.operations import AXES, CHANNEL_OPERATIONS, Input, Operation
 from ...spec.plan import Block, Transform
 
 _SHARED = {
@@ -11,6 +13,12 @@ _SHARED = {
     Input.GRAVITY: ["gravity"],
     Input.SPECTRUM: ["spectrum"],
 }
+
+# Calls are slow, so two kernels each compute many features from a table. A row names its statistic
+# by its position in these tuples, which match constants in the device's statistics and context.
+_SUMMARISED = ("mean", "min", "max", "std", "skewness", "kurtosis", "autocorrelation")
+_DERIVED = ("average", "level", "difference")
+_SHALLOW = {"mean", "min", "max"}  # a channel with no others needs only one pass
 
 
 class FeatureCode:
@@ -25,9 +33,10 @@ class FeatureCode:
         self.lines = self._window_lines()
         if gate := self._plan.gate:
             self.lines = [self._statement(gate), *self._behind_gate(gate, model.gate_mg)]
-        for stage in self._plan.stages:
-            together = stage[0].operation is AVERAGE
-            self.lines += self._averages(stage) if together else map(self._statement, stage)
+        derived = chain.from_iterable(self._plan.stages)
+        for in_table, group in groupby(derived, lambda feature: feature.statistic in _DERIVED):
+            run = list(group)
+            self.lines += self._derive(run) if in_table else map(self._statement, run)
 
     def _window_lines(self) -> list[str]:
         needs = self._plan.needs
@@ -54,15 +63,17 @@ class FeatureCode:
             if name in AXES:  # nothing is sorted in place here, so an axis is never copied
                 variables[name] = name
                 lines.append(f"{name} = window.axis({AXES.index(name)})")
-                continue
-            variables[name] = f"channel{buffer}"
-            lines += [f"window.use_buffer({buffer})"] * (self._plan.buffer_count > 1)
-            lines.append(f"{variables[name]} = {self._call(CHANNEL_OPERATIONS[name], {})}")
+            else:
+                variables[name] = f"channel{buffer}"
+                lines += [f"window.use_buffer({buffer})"] * (self._plan.buffer_count > 1)
+                lines.append(f"{variables[name]} = {self._call(CHANNEL_OPERATIONS[name], {})}")
+            own = [feature for feature in block.features if name in feature.channels_read]
+            lines += self._summarise(variables[name], own)
         for step in block.steps:
             if isinstance(step, Transform):
                 transform = self._imported("spectrum", "Spectrum")
                 lines.append(f"spectrum = {transform}(window, {variables[step.channel]})")
-            else:
+            elif step.statistic not in _SUMMARISED:
                 lines.append(self._statement(step, *map(variables.__getitem__, step.channels_read)))
         return lines
 
@@ -76,16 +87,33 @@ class FeatureCode:
         }
         return f"{self._slot(feature)} = {self._call(feature.operation, own)}  # {feature.name}"
 
-    def _averages(self, stage: list[Feature]) -> list[str]:
-        """One call for the stage. Each table row is a feature, its source and its window count."""
-        place = self._index
-        rows = [
-            f"    {bytes([place(f.name), place(f.sources[0].name), *f.arguments])!r}  # {f.name}"
-            for f in stage
+    def _summarise(self, channel: str, features: list[Feature]) -> list[str]:
+        """One call for a channel's common statistics. It also prepares the channel for the rest."""
+        rows = {
+            feature: [_SUMMARISED.index(feature.statistic), *(feature.arguments or [0])]
+            for feature in features
+            if feature.statistic in _SUMMARISED
+        }
+        deep = any(feature.statistic not in _SHALLOW for feature in features)
+        kernel = self._imported("statistics", "summarise")
+        own = f"{channel}.values, {channel}.summary, {channel}.count"
+        return [*self._table(rows), f"{kernel}({own}, {deep}, features, table, {3 * len(rows)})"]
+
+    def _derive(self, features: list[Feature]) -> list[str]:
+        rows = {}
+        for feature in features:
+            operands = [*(self._index(one.name) for one in feature.sources), *feature.arguments, 0]
+            rows[feature] = [_DERIVED.index(feature.statistic), *operands[:2]]
+        kernel = self._imported("context", "derive")
+        return [*self._table(rows), f"{kernel}(features, table, {4 * len(rows)}, window.earlier())"]
+
+    def _table(self, rows: dict[Feature, list[int]]) -> list[str]:
+        """Sets `table` to the rows, each after its feature's index."""
+        lines = [
+            f"    {bytes([self._index(feature.name), *row])!r}  # {feature.name}"
+            for feature, row in rows.items()
         ]
-        kernel = self._imported(AVERAGE.module, AVERAGE.kernel)
-        call = f"{kernel}(features, table, {3 * len(rows)}, window.earlier())"
-        return ["table = (", *rows, ")", call]
+        return ["table = (", *lines, ")"] if rows else ['table = b""']
 
     def _call(self, operation: Operation, own: dict[Input, list[str]]) -> str:
         """Buffers are left out, since these kernels take them from the window."""

@@ -9,11 +9,10 @@ from importlib import resources
 from ...spec.collar import Collar
 from ...spec.leds import class_leds
 from ...spec.model import Model, Sampling, Trees
-from ...spec.packed import pack
 from ...templating import templates_with
 from .mpy_features import FeatureCode
+from .mpy_trees import BIAS, tree_words
 
-_BIAS = 32768  # added to signed values, because viper reads 16-bit words as unsigned
 _BLOCK_BYTES = 512  # unless one tree needs more
 _END_BYTES = 2  # a zero word ends each block
 _LED_BITS = {"CK_GREEN": 1, "CK_YELLOW": 2, "CK_RED": 4, "CK_BLINKING": 8}
@@ -29,24 +28,22 @@ class _Part:
     rules: list[tuple[int, int, int]]
     start: list[int]
     table: list[bytes]
-    vote: int
 
 
 def _part(name: str, model: Model) -> _Part:
     body, labels = model.body, model.labels
     rules = [(labels.index(r.when), r.after_windows, labels.index(r.becomes)) for r in model.rules]
     if isinstance(body, Trees):
-        packed = pack(body)
-        start, rows, vote = body.start, packed.trees, packed.vote
+        start, rows = body.start, list(map(tree_words, body.trees))
     else:
         columns = zip(body.offsets, body.scales, *body.centroids, strict=True)
         rows = [
-            [number, *(value + _BIAS for value in (offset, *scale, *centres))]
+            [number, *(value + BIAS for value in (offset, *scale, *centres))]
             for number, (offset, scale, *centres) in enumerate(columns, 1)
         ]
-        start, vote = [0] * len(model.classes), 0
+        start = [0] * len(model.classes)
     table = [struct.pack(f"<{len(row)}H", *row) for row in rows]
-    return _Part(name, model, FeatureCode(model), rules, start, table, vote)
+    return _Part(name, model, FeatureCode(model), rules, start, table)
 
 
 def _blocks(rows: list[bytes], size: int) -> list[bytes]:
@@ -64,7 +61,7 @@ def _imports(parts: list[_Part]) -> list[tuple[str, list[str]]]:
         names[part.model.body.type].add(f"add_{part.model.body.type}")
         names["decide"].add(f"by_{part.model.confidence.method}")
         if part.model.stillness:
-            names["window"].add("is_still")
+            names["stillness"].add("is_still")
         for module, kernel in part.code.kernels:
             names[module].add(kernel)
     return sorted((_full_name(module), sorted(own)) for module, own in names.items())
