@@ -152,3 +152,14 @@ def test_a_long_stillness_is_off_from_its_start(collarkit, world, path):
         9,
         285,
     )
+
+
+def test_a_new_log_with_one_contact_keeps_the_pace_of_the_last(world, path):
+    collar = Collar(world)
+    collar.collect(path)
+    collar.wear(24)
+    collar.collect(path)
+    collar.upload()
+    collar.wear(72)
+    collar.collect(path)
+    assert worst_error_s(path, collar) < 1

@@ -110,11 +110,15 @@ def _estimates(
     return placings
 
 
-def place_boots(boots: list[Boot], after_s: float | None) -> list[Placing]:
-    """`after_s` is when the collar's previous log was last seen, if it had one."""
+def place_boots(
+    boots: list[Boot], after_s: float | None, earlier_pace: float | None
+) -> list[Placing]:
+    """If the collar had earlier logs, `after_s` is when the last was last seen, and `earlier_pace`
+    is the latest pace that they showed.
+    """
     chains = _trusted_chains(boots)
     paces = [pace for _, chain in sorted(chains.items()) if (pace := chain.pace)]
-    pace, met = paces[0] if paces else 1.0, {}
+    pace, met = earlier_pace or (paces[0] if paces else 1.0), {}
     for place, chain in sorted(chains.items()):
         pace = chain.pace or pace  # a boot that cannot show its pace takes the one before
         clock, boot = BootClock(chain.contacts, pace), boots[place]

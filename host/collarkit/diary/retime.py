@@ -6,7 +6,7 @@ from typing import Any
 from .boots import Boot, Placing, place_boots
 from .database import Database
 from .quarters import sum_again
-from .timing import Contact, agree, lag_s
+from .timing import Chain, Contact, agree, lag_s
 
 _CONTACTS_EVERY_S = 3600
 _CLOSE_ENOUGH_S = 1  # so that days of minutes are not written again at every contact
@@ -57,6 +57,18 @@ def _previous_log_end_s(db: Database, collar: str, log_id: int) -> float | None:
     return end_s
 
 
+def _earlier_pace(db: Database, collar: str, log_id: int) -> float | None:
+    """An upload starts a new log, but the collar's clock runs as fast or slow as it did before."""
+    query = (
+        "SELECT min(uptime_s), min(utc_s), max(uptime_s), max(utc_s) FROM contacts "
+        "WHERE collar = ?1 AND trusted AND boot IN "
+        "(SELECT boot FROM boots JOIN logs ON log_id = logs.id WHERE collar = ?1 AND log_id < ?2) "
+        "GROUP BY boot ORDER BY 4 DESC"
+    )
+    ends = ([Contact(*row[:2]), Contact(*row[2:])] for row in db.rows(query, collar, log_id))
+    return next((pace for contacts in ends if (pace := Chain(contacts).pace)), None)
+
+
 def _has_moved(stored: list[Any], placing: Placing) -> bool:
     timing, *old = stored
     new = placing.earliest_utc_s, placing.latest_utc_s
@@ -85,7 +97,8 @@ def retime_log(db: Database, log_id: int, touched: set[int] | None = None) -> No
         log_id,
     )
     boots = [Boot(row[1], row[2], list(contacts[row[0]])) for row in rows]
-    placings = place_boots(boots, _previous_log_end_s(db, collar, log_id))
+    after_s = _previous_log_end_s(db, collar, log_id)
+    placings = place_boots(boots, after_s, _earlier_pace(db, collar, log_id))
     for (boot, _, _, *stored), placing in zip(rows, placings, strict=True):
         trust_changed = _store_trust(db, collar, boot, contacts[boot], placing)
         wholly = trust_changed or touched is None
