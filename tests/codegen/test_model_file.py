@@ -1,14 +1,14 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.model_file import load_model, save_model
+from support import released
 from support.models import centroid_model, tree_model
 from support.recordings import save, shaking
 
-VERSION_1 = Path(__file__).with_name("model_v1.json")
+VERSION_1 = released.FILES / "models/minimal.json"
 
 
 @pytest.mark.parametrize("model", [tree_model(classes=['é"\\', "*/"]), centroid_model()])

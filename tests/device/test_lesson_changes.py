@@ -7,16 +7,12 @@ import pytest
 from collarkit.emulation.simulated import SimulatedCollar
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.targets.micropython.mpy_export import export_files
+from support import released
 from support.classroom import ALL, DARK, MOTIONS, Classroom, changed, learned, totals
 from support.collar import ARCHIE, SIMPLE
 from support.micropython import RealCollar
 
-# Written by release 0.1.0, after a round of each activity.
-RELEASED = (
-    '{"features": ["strength", "rhythm"], "examples": {"r": [8, 0, 0, 0, 0], "w": [8, 1678, 1400, '
-    '352022, 250000], "p": [8, 6810, 2600, 5797460, 850000]}, "earlier": {"r": [8, 0, 0, 0, 0], '
-    '"w": [8, 1678, 1400, 352022, 250000]}, "version": 1}'
-)
+RELEASED = released.content("micropython/lesson/taught.json").decode()
 STRENGTH = "return sqrt(average([(one - middle) ** 2 for one in total]))"
 
 

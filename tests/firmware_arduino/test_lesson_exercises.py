@@ -12,6 +12,7 @@ from collarkit_codegen.spec.boards import UNO
 from collarkit_codegen.targets.arduino.build import _DEBIAN_BUILDER
 from collarkit_codegen.targets.arduino.export import LIBRARY, export_sketch
 from collarkit_codegen.toolchain import flash_image, run_tool
+from support import released
 from support.classroom import MOTIONS, Classroom, build, changed, learned, shake
 
 GUIDE = (LIBRARY.parent / "docs/classroom.md").read_text("utf-8")
@@ -108,14 +109,8 @@ def test_the_serial_plotter_gets_the_features_and_nothing_else():
     assert [row[0] for row in learned(classroom.board)[1]] == [8, 8, 8]
 
 
-def released(name):
-    """The EEPROM of an UNO that ran release 0.1.0, was taught, and then counted two minutes."""
-    text = (Path(__file__).parent / "released" / name).read_text()
-    return np.frombuffer(bytes.fromhex(text), np.uint8)
-
-
 def test_what_the_released_sketch_was_taught_is_kept():
-    classroom = Classroom(eeprom=released("uno_lesson.hex"))
+    classroom = Classroom(eeprom=released.eeprom("lesson.hex"))
     assert "carry on from earlier: 2.0 min" in classroom.greeting
     assert "changed" not in classroom.greeting
     reported = ([354, 122], [[8, 2, 0], [8, 206, 150], [8, 834, 300]])  # by the released sketch
@@ -134,7 +129,7 @@ def test_so_is_what_a_changed_released_sketch_was_taught():
     edit = changed(
         SLEEPING, TILT, ("// The features in use", function), ('g", 1},', 'g", 1},' + row)
     )
-    classroom = Classroom(image=build(edit=edit)[0], eeprom=released("uno_lesson_changed.hex"))
+    classroom = Classroom(image=build(edit=edit)[0], eeprom=released.eeprom("lesson_changed.hex"))
     spreads, centroids = learned(classroom.board, 4, 4)
     assert spreads == pytest.approx([341, 124, 3897, 568], abs=1)
     assert centroids == [

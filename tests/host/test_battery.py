@@ -1,6 +1,5 @@
 """The estimate of battery life, naming a divider's pin, and what the owner is told of the cell."""
 
-import json
 import time
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from collarkit.live.terminal import Terminal
 from collarkit.live.view import View
 from collarkit_codegen.spec import energy
 from collarkit_codegen.spec.boards import MICROPYTHON, NANO_33_IOT
+from support import released
 from support.collar import ARCHIE, by_usb, start
 
 WIRED = ARCHIE.model_copy(update={"battery_pin": "A2"})
@@ -41,11 +41,8 @@ def test_the_docs_give_the_same_days(gyro, rate_hz):
 
 
 def test_a_version_1_file_takes_a_pin_and_the_export_holds_it(collarkit):
-    collars.save_collar(ARCHIE.model_copy(update={"name": "Tom"}))
-    (path,) = home().glob("collars/*")
-    old = json.loads(path.read_text("utf-8")) | {"version": 1}
-    del old["collar"]["battery_pin"]
-    path.write_text(json.dumps(old), "utf-8")
+    released.copy("collars/0badcafe.json", home() / "collars")
+    before = collars.find_collar("Tom")
     assert "no divider" in collarkit("collars", "battery", "Tom").out
     assert "Flash it again" in collarkit("collars", "battery", "Tom", "a2").out
     said = collarkit("export", "--board", "nano33iot", "--collar", "Tom", "-o", "Cat").out
@@ -56,7 +53,7 @@ def test_a_version_1_file_takes_a_pin_and_the_export_holds_it(collarkit):
     for pin in ("A1", "A4", "99", "", "2; import os"):
         assert "A0, A2, A3, A6, A7" in collarkit.fails("collars", "battery", "Tom", pin)
     collarkit("collars", "battery", "Tom", "none")
-    assert collars.find_collar("Tom") == ARCHIE.model_copy(update={"name": "Tom"})
+    assert collars.find_collar("Tom") == before
 
 
 def test_the_percentage_never_falls_as_the_voltage_rises():

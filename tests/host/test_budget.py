@@ -14,10 +14,11 @@ from distributed import Client, LocalCluster
 import collarkit as api
 from collarkit.budgets import gather
 from collarkit_codegen.spec.model import Rule, Stillness
+from support import released
 from support.recordings import REST, RUN, WALK, save, shaking
 
 QUICK = {"model": "tree", "features": "gravity"}
-VERSION_1 = Path(__file__).parents[1] / "codegen" / "model_v1.json"
+VERSION_1 = released.FILES / "models/minimal.json"
 THREE_MINUTES = shaking([("", 60, 0), ("", 60, 0.3), ("", 60, 0.9)], seed=9).drop(columns="label")
 
 

@@ -19,6 +19,7 @@ from collarkit.emulation.direct import START_S
 from collarkit.link.follow import Follower
 from collarkit_codegen.errors import CollarError
 from collarkit_device.link import protocol
+from support import released
 from support.collar import MOTION_HZ, bouts, by_usb, diary_totals, query, start
 
 SCHEMA = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
@@ -28,7 +29,7 @@ COLLAR = Source("c", 1, "pet")
 @pytest.fixture
 def old(tmp_path):
     with closing(sqlite3.connect(tmp_path / "old")) as db:
-        db.executescript(Path(__file__).with_name("diary_v2.sql").read_text())
+        db.executescript(released.content("diary/three_minutes.sql").decode())
     return tmp_path / "old"
 
 

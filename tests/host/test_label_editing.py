@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from collarkit.labelling.work import Behaviour
 from collarkit.loading.read import read_recording, read_recordings
 from collarkit.recordings.options import Reading
+from support import released
 from support.browser import browser, page  # noqa: F401
 from support.labeller import OFFERED, about, labeller, recording, write_labels  # noqa: F401
 from support.recordings import save, shaking
@@ -195,9 +196,8 @@ def test_edits_made_after_the_command_stopped_can_be_downloaded(page, labeller, 
 
 
 def test_version_1_of_the_settings_opens_whole(page, labeller, recording):
-    listed = [{"name": "walk", "event": False}, {"name": "bark", "event": True}]
+    old = released.content("labels/plain.page.json").decode()
     sync = {"a.mp4": [[0, 3200]], "b.mp4": [[1000, 2000], [31000, 32010]]}
-    old = json.dumps({"format": "collarkit-page", "version": 1, "behaviours": listed, "sync": sync})
     settings = recording.with_suffix(".page.json")
     settings.write_text(old)
     recording.with_suffix(".labels.csv").write_text("start_ms,end_ms,label\n1000,5000,walk\n")

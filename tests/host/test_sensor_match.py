@@ -1,7 +1,5 @@
 """A model must give the same answers on the collar's own sensor as on the recordings."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +13,7 @@ from collarkit.recordings.resample import resample
 from collarkit.verification.compare import difference, expected_rows
 from collarkit_codegen.spec.boards import NANO_33_IOT, UNO
 from collarkit_codegen.spec.model import Confidence, Rule, Settling, Stillness
-from support import collar
+from support import collar, released
 from support.chips import Bus, Rig, load_chips
 from support.classroom import Classroom, build, shake
 from support.collar import MOTION_HZ, SIMPLE, bouts, by_usb, diary_totals, fetch
@@ -69,7 +67,7 @@ def test_an_mpu_takes_the_filter_that_another_boards_model_was_trained_for(tmp_p
 
 
 def test_a_version_1_model_keeps_its_sharp_filter():
-    model = collarkit.load_model(Path(__file__).parents[1] / "codegen" / "model_v1.json")
+    model = collarkit.load_model(released.FILES / "models/minimal.json")
     assert (model.sampling.filter_hz, model.settling) == (None, None)
     sampling = model.sampling.model_copy(update={"rate_hz": 26, "axes": 3})
     (run,) = resample(collarkit.read(tone(15, 104), rate=104), sampling)
