@@ -125,6 +125,17 @@ def test_models_at_the_limits(assert_same, model):
     assert len(np.unique(rows[:, -2:], axis=0)) > 1
 
 
+@pytest.mark.parametrize("spare_bytes", [0, 1 << 30], ids=["in the heap", "in the file"])
+def test_tables_of_many_blocks(spare_bytes, tmp_path, monkeypatch):
+    monkeypatch.setattr(viper.device_module("tables"), "_SPARE_BYTES", spare_bytes)
+    jump = tree_model(1, 20, classes=["no", "jump"], events=["jump"], **EXTREMES)
+    model = tree_model(2, 150, beside=[jump], **EXTREMES)
+    runs = hard_runs(model, 1)
+    expected = np.concatenate([expected_rows(model, run) for run in runs])
+    words = np.array(viper.replay_in_32_bits(model, runs, tmp_path))
+    assert difference(model, expected, words) is None
+
+
 def test_fractions_are_exact_at_every_size():
     """The kernel estimates a quotient and then corrects it, so parts are put at steps' edges."""
     fraction, rng = viper.device_module("arithmetic").fraction, np.random.default_rng(1)

@@ -29,7 +29,7 @@ MODELS = {
     "axes": Options(board=MICROPYTHON, kind="lightgbm", feature_sets=("axes",)),
 }
 HEAP_KB = 72
-LEAST_SPEEDUP = 5  # checked only with six axes: with three, the plain version does half the work
+LEAST_SPEEDUP = 6
 TIMED_WINDOWS = 100
 
 
@@ -63,7 +63,7 @@ def main() -> int:
                     save_model(train(recordings, classes, options)[0], kept)
                 model, held = load_model(kept), ""
                 ours_us, plain_us = speeds_us(model, longest, Path(scratch, "speed"))
-                failed |= model.sampling.axes == 6 and plain_us < LEAST_SPEEDUP * ours_us
+                failed |= plain_us < LEAST_SPEEDUP * ours_us
                 if name == "default" and arguments.hours:
                     motion = (longest.values, longest.clock.rate_hz)
                     day = live_in_heap(

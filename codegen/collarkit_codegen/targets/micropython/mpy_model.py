@@ -14,7 +14,7 @@ from .mpy_features import FeatureCode
 from .mpy_trees import BIAS, tree_words
 
 _BLOCK_BYTES = 512  # unless one tree needs more
-_END_BYTES = 2  # a zero word ends each block
+_END_BYTES = 4  # a zero word follows a block's rows, and its last word counts them with that zero
 _LED_BITS = {"CK_GREEN": 1, "CK_YELLOW": 2, "CK_RED": 4, "CK_BLINKING": 8}
 
 
@@ -52,7 +52,9 @@ def _blocks(rows: list[bytes], size: int) -> list[bytes]:
         if len(blocks[-1]) + len(row) + _END_BYTES > size:
             blocks.append(b"")
         blocks[-1] += row
-    return [block.ljust(size, b"\0") for block in blocks]
+    return [
+        block.ljust(size - 2, b"\0") + struct.pack("<H", len(block) // 2 + 1) for block in blocks
+    ]
 
 
 def _imports(parts: list[_Part]) -> list[tuple[str, list[str]]]:
@@ -102,7 +104,7 @@ def model_files(model: Model | None) -> dict[str, bytes]:
     source = _render(
         "model.py.jinja",
         block_bytes=size,
-        blocks=blocks,
+        block_counts=list(map(len, blocks)),
         check=zlib.crc32(tables),
         model=model,
         parts=parts,
