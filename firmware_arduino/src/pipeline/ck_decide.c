@@ -25,12 +25,26 @@ void ck_smooth(int32_t *scores, int32_t *smoothed, uint8_t classes, uint8_t shif
   }
 }
 
-static uint8_t winner(const int32_t *scores, uint8_t classes) {
-  uint8_t best = 0;
-  for (uint8_t label = 1; label < classes; label++) {
-    if (scores[label] > scores[best]) best = label;
+// Returns the highest score, or the first of those that tie.
+CK_LOOP_INLINE const int32_t *highest(const int32_t *scores, uint8_t classes) {
+  const int32_t *best = scores, *end = scores + classes;
+  while (++scores != end) {
+    if (*scores > *best) best = scores;
   }
   return best;
+}
+
+// part / whole to the nearest thousandth, where part <= whole <= 2^20. The quotient has only ten
+// bits, so long division finds it sooner than the compiler's routine does.
+CK_LOOP_INLINE uint16_t thousandths(uint32_t part, uint32_t whole) {
+  uint32_t rest = 1000 * part + whole / 2;
+  unsigned quotient = 0, bit = 512;
+  whole *= bit;
+  do {
+    if (rest >= whole) rest -= whole, quotient |= bit;
+    whole >>= 1;
+  } while (bit >>= 1);
+  return (uint16_t)quotient;
 }
 
 uint8_t ck_settle(const int32_t *scores, int32_t *settled, uint8_t classes, uint8_t shift,
@@ -39,13 +53,17 @@ uint8_t ck_settle(const int32_t *scores, int32_t *settled, uint8_t classes, uint
   for (uint8_t label = 0; label < classes; label++) {
     settled[label] += (scores[label] - settled[label]) >> shift;
   }
-  return winner(settled, classes);
+  return (uint8_t)(highest(settled, classes) - settled);
 }
 
 ck_answer_t ck_decide_by_share(const int32_t *scores, uint8_t classes, int32_t total) {
-  ck_answer_t answer = {winner(scores, classes), 0};
-  int32_t votes = scores[answer.label] < total ? scores[answer.label] : total;
-  if (votes > 0) answer.confidence = (uint16_t)ck_divide(votes * 1000, total);
+  const int32_t *best = highest(scores, classes);
+  ck_answer_t answer = {(uint8_t)(best - scores), 0};
+  if (*best >= total) {
+    answer.confidence = 1000;
+  } else if (*best > 0) {
+    answer.confidence = thousandths((uint32_t)*best, (uint32_t)total);
+  }
   return answer;
 }
 
@@ -62,11 +80,10 @@ static uint16_t odds(uint32_t behind, uint32_t doubling) {
 }
 
 ck_answer_t ck_decide_by_odds(const int32_t *scores, uint8_t classes, int32_t doubling) {
-  ck_answer_t answer = {winner(scores, classes), 0};
-  int32_t total = 0;
+  const int32_t *best = highest(scores, classes);
+  uint32_t total = 0;
   for (uint8_t label = 0; label < classes; label++) {
-    total += odds((uint32_t)(scores[answer.label] - scores[label]), (uint32_t)doubling);
+    total += odds((uint32_t)(*best - scores[label]), (uint32_t)doubling);
   }
-  answer.confidence = (uint16_t)ck_divide(1000 * (int32_t)CK_ONE, total);
-  return answer;
+  return (ck_answer_t){(uint8_t)(best - scores), thousandths(CK_ONE, total)};
 }
