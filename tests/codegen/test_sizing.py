@@ -10,7 +10,7 @@ from collarkit_codegen.spec.boards import NANO_33_IOT, UNO
 from collarkit_codegen.spec.catalogue import FEATURES, SETS
 from collarkit_codegen.spec.model import Impulses
 from collarkit_codegen.toolchain import static_size
-from support.models import centroid_model, hard_signals, tree_model
+from support.models import centroid_model, hard_signals, like_lightgbm, tree_model, voting
 from support.native import build_for
 
 ANY = (-32768, 32767)
@@ -33,6 +33,8 @@ MODELS = {
     "stumps": tree_model(trees=200, splits=1, classes=32),
     "centroids": centroid_model(classes=32, window=100),
     "context packed": of_set("context", smoothing=1),
+    "votes packed": voting(tree_model(trees=4, splits=400, classes=8, thresholds=ANY)),
+    "bytes packed": like_lightgbm(tree_model(trees=30, splits=60, thresholds=ANY)),
     "bark": of_set("bark", window=32),
     "beside": tree_model(features=["strength"], events=["c0"], beside=[BARK], window=26),
     "one timed event": counting(1),

@@ -39,4 +39,5 @@ def test_a_program_links_and_every_file_is_used(name, tmp_path, monkeypatch):
     assert [one.name for one in objects if not symbols(one, "--defined-only") & wanted] == []
     assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["pipeline"]
     headers = {path.stem for path in tmp_path.glob("pipeline/*.h")}
-    assert headers - {one.stem for one in objects} == {"ck_flash"}
+    inline = {"ck_flash", "ck_packed"} if name == "events" else {"ck_flash"}
+    assert headers - {one.stem for one in objects} == inline

@@ -10,7 +10,7 @@ import pytest
 from collarkit.emulation.replay import sample_words
 from collarkit_codegen.spec.catalogue import SETS
 from collarkit_codegen.toolchain import static_size
-from support.models import tree_model, voting
+from support.models import like_lightgbm, tree_model, voting
 from support.native import build_for
 
 SLACK = 1.03
@@ -25,6 +25,9 @@ MODELS = {
         tree_model(trees=10, splits=130, classes=5, features=["ax_min"], window=4, step=4)
     ),
     "boosted": tree_model(trees=100, splits=14, classes=5, features=["ax_min"], window=4, step=4),
+    "lightgbm": like_lightgbm(
+        tree_model(trees=100, splits=14, classes=5, features=["ax_min"], window=4, step=4)
+    ),
     "axes": of_set("axes", trees=1, rate_hz=104, window=104),
     "context": of_set("context", trees=120, splits=5, smoothing=1),
     "bark": of_set("bark", trees=200, splits=7, classes=2, rate_hz=104, window=208),
@@ -34,15 +37,17 @@ MODELS = {
 @pytest.mark.parametrize(
     ("name", "processor", "flash_bytes", "window_cycles"),
     [
-        ("forest", "avr", 7_384, 8_153),
-        ("forest", "m0", 7_128, 5_354),
-        ("boosted", "avr", 10_966, 24_863),
-        ("boosted", "m0", 10_672, 17_568),
-        ("axes", "avr", 8_048, 357_000),
-        ("axes", "m0", 5_210, 113_142),
-        ("context", "avr", 14_970, 436_598),
-        ("context", "m0", 10_654, 124_903),
-        ("bark", "m0", 15_052, 475_548),
+        ("forest", "avr", 6_942, 7_639),
+        ("forest", "m0", 6_512, 4_511),
+        ("boosted", "avr", 10_532, 22_560),
+        ("boosted", "m0", 10_086, 13_326),
+        ("lightgbm", "avr", 9_102, 18_309),
+        ("lightgbm", "m0", 8_618, 14_106),
+        ("axes", "avr", 7_728, 356_484),
+        ("axes", "m0", 4_926, 112_770),
+        ("context", "avr", 14_864, 434_488),
+        ("context", "m0", 10_546, 121_430),
+        ("bark", "m0", 14_796, 466_453),
     ],
 )
 def test_nothing_has_grown(name, processor, flash_bytes, window_cycles, tmp_path):

@@ -8,9 +8,10 @@ from sklearn.neighbors import NearestCentroid
 
 from collarkit.inference.decide import class_scores, decide
 from collarkit.training.centroids import fit_centroids
-from collarkit.training.convert import convert
+from collarkit.training.convert import SCORE_BYTES, convert
 from collarkit.training.estimators import Shape, fit_trees
 from collarkit_codegen.spec.model import Confidence
+from collarkit_codegen.spec.packed import pack
 
 
 def examples(classes):
@@ -56,3 +57,11 @@ def test_odds_are_a_softmax():
     assert sure / 1000 == pytest.approx(
         softmax(scores * np.log(2) / 500, axis=1).max(axis=1), abs=0.003
     )
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("kind", SCORE_BYTES)
+def test_packed_scores_take_the_room_that_training_allows_them(kind, classes):
+    known, labels, _ = examples(classes)
+    body, _ = convert(fit_trees(kind, Shape(25, 12), known, labels), known)
+    assert pack(body).packing.score_bytes == SCORE_BYTES[kind]

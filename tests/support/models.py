@@ -64,6 +64,17 @@ def voting(model):
     return model.model_copy(update={"body": model.body.model_copy(update={"trees": trees})})
 
 
+def like_lightgbm(model):
+    """Each tree scores one class, and its scores fit a byte."""
+    trees = [
+        tree.model_copy(
+            update={"leaves": [(n % len(model.classes), s % 256 * 9) for _, s in tree.leaves]}
+        )
+        for n, tree in enumerate(model.body.trees)
+    ]
+    return model.model_copy(update={"body": model.body.model_copy(update={"trees": trees})})
+
+
 def _count(classes):
     return classes if isinstance(classes, int) else len(classes)
 

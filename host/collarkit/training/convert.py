@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from collarkit_codegen.spec.choices import Kind
 from collarkit_codegen.spec.model import Confidence, Tree, Trees
+from collarkit_codegen.spec.packed import BYTE_STEPS, ScoreBytes
 
 from ..arrays import Floats, Ints
 from ..features.arithmetic import INT16_MAX
@@ -15,6 +17,15 @@ from .examples import inseparable
 
 _FINEST_DOUBLING = 4096  # the most integer steps that a doubling of the odds is divided into
 VOTE = 256  # the score for one tree's vote, large so that integer smoothing loses little
+
+# The most room that a leaf's score takes in packed trees, once `convert` has rounded it.
+SCORE_BYTES: dict[Kind, ScoreBytes] = {
+    "forest": 0,
+    "extra-trees": 0,
+    "tree": 1,
+    "lightgbm": 1,
+    "boosting": 2,
+}
 
 
 @dataclass(frozen=True)
@@ -56,11 +67,19 @@ def _leaves(node: Node) -> Iterator[Leaf]:
         yield from _leaves(node.right)
 
 
-def _rounded(node: Node, scale: float) -> Node:
-    """Rounds scores and thresholds to integers, and removes splits whose sides then match."""
+def _lowered(node: Node, by: float) -> Node:
     if isinstance(node, Leaf):
-        return Leaf(node.label, round(node.score * scale))
-    left, right = _rounded(node.left, scale), _rounded(node.right, scale)
+        return Leaf(node.label, node.score - by)
+    return Branch(node.feature, node.threshold, _lowered(node.left, by), _lowered(node.right, by))
+
+
+def _rounded(node: Node, scale: float, step: int) -> Node:
+    """Rounds scores to whole steps and thresholds to integers, and removes splits whose sides then
+    match.
+    """
+    if isinstance(node, Leaf):
+        return Leaf(node.label, step * round(node.score * scale / step))
+    left, right = _rounded(node.left, scale, step), _rounded(node.right, scale, step)
     # Features are whole numbers, so `x <= t` is `x <= floor(t)`.
     return left if left == right else Branch(node.feature, math.floor(node.threshold), left, right)
 
@@ -81,9 +100,9 @@ def _flatten(root: Branch) -> Tree:
     return Tree(splits=splits, leaves=list(leaves))
 
 
-def _body(roots: list[Node], start: list[int], scale: float) -> Trees:
+def _body(roots: list[Node], start: list[int], scale: float, step: int = 1) -> Trees:
     trees = []
-    for root in (_rounded(root, scale) for root in roots):
+    for root in (_rounded(root, scale, step) for root in roots):
         if isinstance(root, Leaf):
             start[root.label] += int(root.score)
         else:
@@ -93,13 +112,31 @@ def _body(roots: list[Node], start: list[int], scale: float) -> Trees:
     return Trees(start=start, trees=trees)
 
 
-def _boosted(roots: list[Node], start: Floats) -> tuple[Trees, Confidence]:
-    """Boosted leaves hold log odds. They are scaled up as far as 16 bits allow for the largest."""
+def _boosted(
+    roots: list[Node], start: Floats, most_steps: int = INT16_MAX
+) -> tuple[Trees, Confidence]:
+    """Boosted leaves hold log odds. They are scaled up as far as 16 bits allow for the largest,
+    and rounded so that it is at most `most_steps` steps.
+    """
     largest = max(abs(leaf.score) for root in roots for leaf in _leaves(root))
     doubling = min(int(INT16_MAX * math.log(2) / max(largest, 1)), _FINEST_DOUBLING)
     scale = doubling / math.log(2)
-    body = _body(roots, [round(score * scale) for score in start], scale)
+    step = max(math.ceil(largest * scale / most_steps), 1)
+    body = _body(roots, [round(score * scale) for score in start], scale, step)
     return body, Confidence(method="odds", scale=doubling)
+
+
+def _boosted_in_bytes(roots: list[Node], start: Floats) -> tuple[Trees, Confidence]:
+    """Rounds the scores so that each takes one byte when it is packed.
+
+    Each tree's lowest score moves into its class's start, so the byte only has to span the
+    differences within a tree. That suits LightGBM, whose leaves are limited. In scikit-learn's
+    boosting one huge leaf would make the steps too coarse for all the others.
+    """
+    lowest = [min(_leaves(root), key=lambda leaf: leaf.score) for root in roots]
+    moved = np.bincount([low.label for low in lowest], [low.score for low in lowest], len(start))
+    lowered = [_lowered(root, low.score) for root, low in zip(roots, lowest, strict=True)]
+    return _boosted(lowered, start + moved, BYTE_STEPS)
 
 
 def convert(estimator: Any, features: Ints) -> tuple[Trees, Confidence]:  # noqa: ANN401
@@ -117,7 +154,8 @@ def convert(estimator: Any, features: Ints) -> tuple[Trees, Confidence]:  # noqa
         trees = estimator.booster_.dump_model()["tree_info"]
         labels = scored * (len(trees) // len(scored))
         pairs = zip(trees, labels, strict=True)
-        return _boosted([_from_lightgbm(t["tree_structure"], label) for t, label in pairs], start)
+        roots = [_from_lightgbm(tree["tree_structure"], label) for tree, label in pairs]
+        return _boosted_in_bytes(roots, start)
 
     if hasattr(estimator, "learning_rate"):
         roots = []

@@ -14,6 +14,7 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.choices import MAX_DEPTH, Kind
 
 from ..arrays import Floats, Ints
+from .convert import SCORE_BYTES
 from .memory_budget import MemoryBudget
 from .shrink import largest_that_fits
 
@@ -54,8 +55,7 @@ def largest_shape(
     trees_a_round = classes if boosted and classes > 2 else 1
 
     def fits(shape: Shape) -> bool:
-        votes = kind in ("forest", "extra-trees")
-        each = budget.tree_bytes(shape.leaves, votes=votes, one_class=boosted)
+        each = budget.tree_bytes(shape.leaves, SCORE_BYTES[kind], mixed=not boosted)
         return shape.rounds * trees_a_round * each <= budget_bytes
 
     if shape := largest_that_fits(_scaled_down(Shape(full.rounds, full_leaves)), fits):

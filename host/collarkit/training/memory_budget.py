@@ -7,6 +7,7 @@ from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.catalogue import Feature, with_sources
 from collarkit_codegen.spec.choices import AUTO
 from collarkit_codegen.spec.model import Sampling
+from collarkit_codegen.spec.packed import ScoreBytes, most_tree_bytes
 
 _FEATURES_SHARE = 0.65  # the most of a model's flash for features; the rest is kept for trees
 
@@ -37,18 +38,15 @@ class MemoryBudget:
         )
         return board.model_flash_bytes - used - (board.costs.packed or 0)
 
-    def tree_bytes(self, leaves: int, *, votes: bool, one_class: bool) -> int:
+    def tree_bytes(self, leaves: int, score_bytes: ScoreBytes, *, mixed: bool) -> int:
         """An upper bound on the flash that a tree with this many leaves takes.
 
-        `votes` means that its leaves hold only a class, with no score. `one_class` means that all
-        its leaves score the same class, as in boosting.
+        `score_bytes` is the size of a leaf's score when it is packed. `mixed` means that its leaves
+        may be of several classes, as they never are in boosting.
         """
         if self.board.costs.packed is None or self.compiler not in (AUTO, "packed"):
             return sizing.tree_flash_bytes(self.board, leaves - 1, leaves)
-        # The packed form takes extra words for long jumps, and where the classes of a split's two
-        # leaves do not fit in six bits.
-        extra = leaves // 10 + (leaves // 2 if len(self.labels) > 7 and not one_class else 0)
-        return 2 * (1 + 2 * (leaves - 1) + extra + (0 if votes else leaves))
+        return most_tree_bytes(leaves, len(self.labels), score_bytes, mixed=mixed)
 
     def has_room_for(self, features: list[Feature], *, centroids: bool = False) -> bool:
         """Whether these features fit, and leave enough flash for trees or a table of centroids."""

@@ -21,7 +21,7 @@ LIBRARY = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[4] / "firm
 _SKETCH_NAME = re.compile(r"[A-Za-z0-9]([\w.-]{0,61}[\w-])?", re.ASCII)
 # Files of the library that an export by an earlier release may hold.
 _FORMER_FILES = {
-    *("ck_classroom_time.c", "ck_lesson.c", "ck_today.h"),
+    *("ck_classroom_time.c", "ck_lesson.c", "ck_packed.c", "ck_today.h"),
     *("ck_taught.c", "ck_taught.h", "ck_taught_store.c"),
 }
 
