@@ -158,13 +158,14 @@ class Classifier:
     def _steady(self) -> None:
         """Applies the model's rules, settling and stillness to the class that has just won."""
         model = self.model
-        self.index = self.settled = self._relabel(self.index, 0)
+        if model.rules:
+            self.index = self.settled = self._relabel(self.index, 0)
         if shift := model.settling:
             earlier = self.window.earlier()
             while shift and not earlier >> shift - 1:  # so that the first window does not dominate
                 shift -= 1
             winner = smooth(self._settling, self._scores, len(self._scores), shift)
-            self.settled = self._relabel(winner, 2)
+            self.settled = self._relabel(winner, 2) if model.rules else winner
         if model.stillness:
             self._still = self._still + 1 if model.is_still(self.window) else 0
             if self._still >= model.stillness[0]:

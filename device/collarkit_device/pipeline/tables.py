@@ -44,7 +44,7 @@ class Tables:
                         rows = kept.pop()[:-1] + rows
                     kept.append(rows)
         if has_room:
-            del self._block
+            self._block = array("H")  # nothing more is read, so its memory is freed
         if found != check:  # a wrong table would make viper read and write out of bounds
             raise ValueError("collar_tables.bin is not this model's: copy them both again")
 
