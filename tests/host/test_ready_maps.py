@@ -89,6 +89,12 @@ def test_the_page_offers_the_ready_maps_classes():
     assert list(classes_for(*names[:-1])) == names[:-2]
 
 
+def test_a_ready_maps_behaviours_fit_on_the_number_keys():
+    names = [one.name for one in offered_behaviours(["cat"], [])]
+    assert len(names) <= 10
+    assert notes_for(names) == []
+
+
 @pytest.mark.parametrize(
     ("behaviours", "names"),
     [

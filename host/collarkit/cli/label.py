@@ -23,7 +23,7 @@ from .reading import note_reading, read_one
     "--behaviours",
     metavar="A,B",
     multiple=True,
-    help="Behaviours to label, or `cat` for those of the built-in class map. Each gets a key, and "
+    help="Behaviours to label, or `cat` for a cat's everyday ones. Each gets a key, and "
     "so does `other`, for whatever fits none of them.",
 )
 @click.option(

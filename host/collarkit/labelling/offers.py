@@ -11,12 +11,12 @@ from .work import Behaviour
 def offered_behaviours(behaviours: Iterable[str], events: Iterable[str]) -> list[Behaviour]:
     """Each argument holds lists of names with commas, as they were typed.
 
-    The name of a ready map stands for its classes. Any list of behaviours gains the catch-all,
-    because a model can only answer "none of these" if it was shown some.
+    The name of a ready map stands for its everyday classes. Any list of behaviours gains the
+    catch-all, because a model can only answer "none of these" if it was shown some.
     """
     names: list[str] = []
     for name in _split(behaviours):
-        names += [*read_ready_map(name).class_names, UNSURE] if name in READY_MAPS else [name]
+        names += [*read_ready_map(name).everyday_names, UNSURE] if name in READY_MAPS else [name]
     if names and CATCH_ALL not in map(label_key, names):
         names.append(CATCH_ALL)
     return [

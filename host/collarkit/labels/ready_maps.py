@@ -38,6 +38,11 @@ class ReadyMap(dict[str, list[str]]):
         self.name = name
         self.class_names = list(classes)
 
+    @property
+    def everyday_names(self) -> list[str]:
+        """The classes that most days have. A map lists those first, ending with the catch-all."""
+        return self.class_names[: self.class_names.index(CATCH_ALL) + 1]
+
 
 def _spellings(labels: list[str]) -> list[str]:
     return list(dict.fromkeys(label.replace("_", gap) for label in labels for gap in "_ -"))
