@@ -68,7 +68,7 @@ def test_the_percentage_never_falls_as_the_voltage_rises():
         (WIRED, 3900, "Battery: about 65% (3.90 V).", False),
         (WIRED, 3650, "Battery low: about 10% (3.65 V). Charge it today.", True),
         (WIRED, 3300, "Battery flat (3.30 V).", True),
-        (WIRED, 0, "Its divider shows no cell.", False),
+        (WIRED, 0, "Its divider shows no battery.", False),
     ],
 )
 def test_log_live_and_the_report_show_it(collar, millivolts, words, is_low, collarkit, monkeypatch):

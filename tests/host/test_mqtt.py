@@ -125,7 +125,8 @@ def test_once_over_tls_with_a_password(broker, log):
         wait_for(lambda: sensors(seen).get(("tom", "Activity")) == "walking")
         wait_for(lambda: sensors(seen).get(("tom", "walking today")) in ("2.9", "3.0"))
         wait_for(lambda: sensors(seen).get(("tom", "Time since charge")) == "0.1")
-        battery = [sensors(seen)["tom", name] for name in ("Battery", "Cell", "Battery low")]
+        names = ("Battery", "Battery voltage", "Battery low")
+        battery = [sensors(seen)["tom", name] for name in names]
         assert battery == ["15", "3.68", "ON"]
         config = json.loads(seen["homeassistant/sensor/collarkit-tom-minutes-walking/config"])
     kind = [config[key] for key in ("device_class", "unit_of_measurement", "state_class")]

@@ -5,7 +5,7 @@
 # woken. The three LEDs and the button, whose other side goes to GND, are only for the classroom.
 import sys
 
-# On a cell, a Pico sleeps between polls. A Pico W also powers its radio chip down between wakings.
+# On battery, a Pico sleeps between polls. A Pico W also powers its radio chip down between wakings.
 SAVE_POWER = True
 
 LIGHT: "int | str | None"

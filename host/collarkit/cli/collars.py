@@ -50,7 +50,7 @@ def rename(old: str, new: str) -> None:
 @click.argument("name")
 @click.argument("pin", required=False)
 def battery(name: str, pin: str | None) -> None:
-    """Name the pin to which a divider gives half of the cell's voltage.
+    """Name the pin to which a divider gives half of the battery's voltage.
 
     PIN is A0, A2, A3, A6 or A7 on a Nano 33 IoT, a GPIO number on a MicroPython board, or `none`.
     Without it, this shows the present pin.

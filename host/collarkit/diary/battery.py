@@ -49,7 +49,7 @@ class Battery:
         if not self.cell_mv:
             # The board's clock starts with its power, and is taken to be switched off to charge.
             since = f"{duration(self.uptime_s)} since the last charge or power cut."
-            loose = " Its divider shows no cell." * self.has_divider
+            loose = " Its divider shows no battery." * self.has_divider
             return f"Battery: {since}{loose}"
         volts = f"{self.cell_mv / 1000:.2f} V"
         if self.is_flat:

@@ -83,7 +83,8 @@ def _totals(days: Days, day: date, word: str, folder: str) -> Iterator[_Sensor]:
 def _battery(battery: Battery) -> Iterator[_Sensor]:
     if battery.cell_mv:
         yield _Sensor("battery/percent", "Battery", battery.percent, {}, _PERCENT)
-        yield _Sensor("battery/volts", "Cell", round(battery.cell_mv / 1000, 2), {}, _VOLTS)
+        volts = round(battery.cell_mv / 1000, 2)
+        yield _Sensor("battery/volts", "Battery voltage", volts, {}, _VOLTS)
         low = "ON" if battery.is_low else "OFF"
         yield _Sensor("battery/low", "Battery low", low, {}, _LOW, "binary_sensor")
     hours = round(battery.uptime_s / 3600, 1)

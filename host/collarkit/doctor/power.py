@@ -33,9 +33,9 @@ def check_battery(connection: Connection, status: Status, collar: Collar | None)
             return Finding("Battery", Outcome.FAILED, text)
         return None
     if not battery.cell_mv:
-        text = "The pin shows no cell. If one is connected, check the divider and the pin's name."
+        text = "The pin shows no battery. If there is one, check the divider and the pin's name."
         return Finding("Battery", Outcome.SKIPPED, text)
-    found = f"The cell reads {battery.cell_mv / 1000:.2f} V."
+    found = f"The battery reads {battery.cell_mv / 1000:.2f} V."
     cure = "The collar stops at that. Charge it, or else check that the two resistors are equal."
     return judged("Battery", found, not battery.is_flat, cure)
 
