@@ -47,6 +47,9 @@ def export(
 
     With no MODEL, a collar or a library gets the built-in `starter`, and the classroom gets the
     lesson, which is taught on the board.
+
+    Without --collar, each export of a collar makes a new one, with its own key and pet. To update
+    a collar that you already have, give its name.
     """
     check_folder(output, force=force)
     from ..link.export import export_firmware

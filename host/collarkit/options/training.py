@@ -106,7 +106,7 @@ _OPTIONS = (
         type=shared.Number(0, 10),
         metavar="S",
         help="Seconds for which the minute totals and `predict` wait for what follows a window; 0 "
-        "for none.  [default: 2 if that scores better, unless --smoothing is given]",
+        "for none.  [default: 2 if that scores no worse, unless --smoothing is given]",
     ),
     click.option(
         "--rest-after",
@@ -129,7 +129,10 @@ _OPTIONS = (
         f"[default: {STILL_MINUTES}]",
     ),
     click.option(
-        "--count", metavar="CLASS", multiple=True, help="Also count how often this class begins."
+        "--count",
+        metavar="CLASS",
+        multiple=True,
+        help="Also count and time each separate event of this class, such as each jump.",
     ),
     click.option(
         "--event", metavar="NAME", help="Detect this short event, in place of activities."
