@@ -37,17 +37,17 @@ MODELS = {
 @pytest.mark.parametrize(
     ("name", "processor", "flash_bytes", "window_cycles"),
     [
-        ("forest", "avr", 6_942, 7_639),
-        ("forest", "m0", 6_512, 4_511),
-        ("boosted", "avr", 10_532, 22_560),
-        ("boosted", "m0", 10_086, 13_326),
-        ("lightgbm", "avr", 9_102, 18_309),
-        ("lightgbm", "m0", 8_618, 14_106),
-        ("axes", "avr", 7_728, 356_484),
-        ("axes", "m0", 4_926, 112_770),
-        ("context", "avr", 14_864, 434_488),
-        ("context", "m0", 10_546, 121_430),
-        ("bark", "m0", 14_796, 466_453),
+        ("forest", "avr", 6_968, 7_530),
+        ("forest", "m0", 6_772, 4_078),
+        ("boosted", "avr", 10_558, 22_392),
+        ("boosted", "m0", 10_342, 12_857),
+        ("lightgbm", "avr", 9_128, 18_207),
+        ("lightgbm", "m0", 8_874, 13_636),
+        ("axes", "avr", 7_522, 343_415),
+        ("axes", "m0", 5_142, 105_907),
+        ("context", "avr", 15_172, 380_740),
+        ("context", "m0", 10_870, 90_901),
+        ("bark", "m0", 15_040, 452_170),
     ],
 )
 def test_nothing_has_grown(name, processor, flash_bytes, window_cycles, tmp_path):

@@ -147,4 +147,4 @@ STATISTICS = _by_name(
     # A model has many averages and Python calls are slow, so the Python kernels take a whole batch.
     Operation("average", "context", (WINDOW, SOURCES, ARGUMENTS, LAST), python_name="averages"),
 )
-AVERAGE = STATISTICS["average"]
+AVERAGE, AUTOCORRELATION = STATISTICS["average"], STATISTICS["autocorrelation"]

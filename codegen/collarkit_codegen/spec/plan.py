@@ -15,7 +15,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .catalogue import GATE, Feature
-from .operations import AVERAGE, BUFFER, CHANNEL_OPERATIONS, GRAVITY, MEANS, SPECTRUM, WORK, Input
+from .operations import (
+    AUTOCORRELATION,
+    AVERAGE,
+    BUFFER,
+    CHANNEL_OPERATIONS,
+    GRAVITY,
+    MEANS,
+    SPECTRUM,
+    WORK,
+    Input,
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,12 @@ class Plan:
     def buffer_count(self) -> int:
         used = {buffer for block in self.blocks for buffer in block.buffers.values()}
         return len(used - {None})
+
+    @property
+    def mean_axes(self) -> int:
+        """How many axes' means are needed. Only the tilts read those of the gyroscope."""
+        operations = (feature.operation for feature in self.window_features)
+        return 6 if any(one.needs_gyro and MEANS in one.inputs for one in operations) else 3
 
     @cached_property
     def needs(self) -> set[Input]:
@@ -98,11 +114,14 @@ def _sharing_channels(features: list[Feature]) -> Iterable[list[Feature]]:
 def _order_in_block(feature: Feature) -> tuple[int, str]:
     """A sort key. The spectrum is held in the work buffer, so its readers run together, after any
     kernel that overwrites that buffer. Percentiles sort the channel in place, so they run last.
+    Autocorrelations run as late as they can, since C has a quicker way for those that end a block.
     """
     operation = feature.operation
     if SPECTRUM in operation.inputs:
-        return 2, feature.channels[0]
-    return 3 if BUFFER in operation.inputs else 0 if operation.goes_first else 1, ""
+        return 3, feature.channels[0]
+    if BUFFER in operation.inputs:
+        return 4, ""
+    return 0 if operation.goes_first else 2 if operation is AUTOCORRELATION else 1, ""
 
 
 def _block(features: list[Feature]) -> Block:

@@ -3,11 +3,11 @@
 #include "ck_flash.h"
 #include "ck_math.h"
 
-CK_FAST void ck_window_means(const ck_window_t *window, int16_t *means) {
-  const int16_t *value = window->samples;
-  for (uint8_t axis = 0; axis < window->sampling.axes; axis++) {
+CK_FAST void ck_window_means(const ck_window_t *window, int16_t *means, uint8_t axes) {
+  for (uint8_t axis = 0; axis < axes; axis++) {
+    const int16_t *values = ck_window_axis(window, axis);
     int32_t sum = 0;
-    for (const int16_t *end = value + window->length; value != end;) sum += *value++;
+    CK_EACH_OFFSET(at, window->length) sum += CK_AT(values, at);
     means[axis] = (int16_t)ck_divide(sum, window->length);
   }
 }
@@ -16,16 +16,12 @@ CK_FAST void ck_channel_fill(ck_channel_t *channel, const ck_window_t *window,
                              const int16_t *values, uint16_t count) {
   int min = *values, max = min;
   int32_t sum = 0;
-  const int16_t *at = values, *end = values + count;
-  do {
-    int value = *at++;
+  CK_EACH_OFFSET(at, count) {
+    int value = CK_AT(values, at);
     sum += value;
-    if (value < min) {
-      min = value;
-    } else if (value > max) {
-      max = value;
-    }
-  } while (at != end);
+    if (value < min) min = value;
+    if (value > max) max = value;
+  }
   channel->values = values;
   channel->count = count;
   channel->rate_hz = window->sampling.rate_hz;

@@ -25,8 +25,8 @@ typedef struct {
   int16_t skewness, kurtosis;
 } ck_channel_t;
 
-// The mean of each axis. The first three estimate gravity.
-void ck_window_means(const ck_window_t *window, int16_t *means);
+// The mean of each of the first `axes` axes. The first three estimate gravity.
+void ck_window_means(const ck_window_t *window, int16_t *means, uint8_t axes);
 
 // Makes a channel of any values, such as those of a new feature.
 void ck_channel_fill(ck_channel_t *channel, const ck_window_t *window, const int16_t *values,

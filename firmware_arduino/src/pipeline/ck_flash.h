@@ -26,12 +26,17 @@
 #define CK_NOINLINE __attribute__((noinline))
 
 // Optimises an inner loop for speed. Arduino optimises for size, which slows these loops by a third
-// on a Cortex-M0+.
+// on a Cortex-M0+. "no-ivopts" stops the compiler from undoing CK_EACH_OFFSET. CK_UNROLLED unrolls
+// a loop of fixed length.
 #if defined(__arm__) && !defined(__clang__)
-#define CK_FAST __attribute__((optimize("O2")))
+#define CK_FAST __attribute__((optimize("O2", "no-ivopts")))
+#define CK_UNROLLED __attribute__((optimize("O3")))
 #else
 #define CK_FAST
+#define CK_UNROLLED
 #endif
+
+#define CK_RARELY(condition) __builtin_expect(condition, 0)
 
 #define CK_INLINE __attribute__((always_inline)) static inline
 
@@ -41,6 +46,11 @@
 #else
 #define CK_LOOP_INLINE CK_INLINE
 #endif
+
+// The value that lies `offset` bytes into an array. A Cortex-M0+ loads a signed 16-bit value only
+// from the sum of two registers, so a loop is quickest if it counts bytes, down to zero.
+#define CK_AT(values, offset) (*(__typeof__(&*(values)))((uintptr_t)(values) + (size_t)(offset)))
+#define CK_EACH_OFFSET(offset, count) for (int offset = 2 * (int)(count); (offset -= 2) >= 0;)
 
 // Reads a word from flash, and moves on to the next.
 CK_INLINE uint16_t ck_flash_next(const uint16_t **at) {

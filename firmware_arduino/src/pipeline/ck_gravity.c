@@ -26,37 +26,46 @@ CK_INLINE int32_t in_units(int32_t value) {
 #endif
 }
 
-// Projects the vector whose three axes start at `first` onto gravity. Writes the component along
-// gravity or, if `across` is set, the length of the component at right angles to it.
+// Writes the component along gravity of the vector whose three axes start at `first`.
 CK_FAST CK_NOINLINE static void project(const ck_window_t *window, uint8_t first,
-                                        const int16_t *up, bool across, int16_t *to) {
-  uint16_t length = window->length;
-  const int16_t *from = ck_window_axis(window, first);
-  for (const int16_t *end = to + length; to != end; to++, from++) {
-    int16_t x = from[0], y = from[length], z = from[2 * length];
-    int32_t sum = ck_multiply(x, up[0]) + ck_multiply(y, up[1]) + ck_multiply(z, up[2]);
-    int16_t along = ck_clamp(in_units(sum), INT16_MAX);
-    if (across) {
-      x = (int16_t)(x - in_units(ck_multiply(along, up[0])));
-      y = (int16_t)(y - in_units(ck_multiply(along, up[1])));
-      z = (int16_t)(z - in_units(ck_multiply(along, up[2])));
-      along = ck_length(x, y, z);
-    }
-    *to = along;
+                                        const int16_t *up, int16_t *to) {
+  unsigned length = window->length;
+  const int16_t *x = ck_window_axis(window, first), *y = x + length, *z = y + length;
+  int up_x = up[0], up_y = up[1], up_z = up[2];
+  CK_EACH_OFFSET(at, length) {
+    int32_t along = in_units(ck_multiply(CK_AT(x, at), up_x) + ck_multiply(CK_AT(y, at), up_y) +
+                             ck_multiply(CK_AT(z, at), up_z));
+    CK_AT(to, at) = ck_clamp(along, INT16_MAX);
+  }
+}
+
+// Replaces each component along gravity with the length of what is left of the vector.
+CK_FAST CK_NOINLINE static void reject(const ck_window_t *window, uint8_t first, const int16_t *up,
+                                       int16_t *along) {
+  unsigned length = window->length;
+  const int16_t *x = ck_window_axis(window, first), *y = x + length, *z = y + length;
+  int up_x = up[0], up_y = up[1], up_z = up[2];
+  CK_EACH_OFFSET(at, length) {
+    int size = CK_AT(along, at);
+    CK_AT(along, at) = ck_length(CK_AT(x, at) - (int)in_units(ck_multiply(size, up_x)),
+                          CK_AT(y, at) - (int)in_units(ck_multiply(size, up_y)),
+                          CK_AT(z, at) - (int)in_units(ck_multiply(size, up_z)));
   }
 }
 
 // Each value times `scale` / 2048, less `offset`.
 CK_FAST CK_NOINLINE static void rescale(int16_t *values, uint16_t count, uint16_t scale,
                                         int16_t offset) {
-  for (const int16_t *end = values + count; values != end; values++) {
-    *values = ck_clamp((((int32_t)*values * scale + 1024) >> 11) - offset, INT16_MAX);
+  int32_t bias = 1024 - (int32_t)offset * 2048;
+  CK_EACH_OFFSET(at, count) {
+    CK_AT(values, at) = ck_clamp(((int32_t)CK_AT(values, at) * scale + bias) >> 11, INT16_MAX);
   }
 }
 
 static void acceleration(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch,
                          const ck_gravity_t *gravity, bool across) {
-  project(window, CK_AX, gravity->up, across, scratch);
+  project(window, CK_AX, gravity->up, scratch);
+  if (across) reject(window, CK_AX, gravity->up, scratch);
   rescale(scratch, window->length, (uint16_t)ck_divide(2048000, gravity->size), across ? 0 : 1000);
   ck_channel_fill(channel, window, scratch, window->length);
 }
@@ -73,13 +82,14 @@ void ck_channel_horizontal(ck_channel_t *channel, const ck_window_t *window, int
 
 void ck_channel_spin(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch,
                      const ck_gravity_t *gravity) {
-  project(window, CK_GX, gravity->up, false, scratch);
+  project(window, CK_GX, gravity->up, scratch);
   ck_channel_fill(channel, window, scratch, window->length);
 }
 
 void ck_channel_sway(ck_channel_t *channel, const ck_window_t *window, int16_t *scratch,
                      const ck_gravity_t *gravity) {
-  project(window, CK_GX, gravity->up, true, scratch);
+  project(window, CK_GX, gravity->up, scratch);
+  reject(window, CK_GX, gravity->up, scratch);
   ck_channel_fill(channel, window, scratch, window->length);
 }
 
@@ -88,7 +98,7 @@ CK_FAST CK_NOINLINE static void jerk(ck_channel_t *channel, const ck_window_t *w
   uint16_t length = window->length, count = (uint16_t)(length - 1);
   const int16_t *x = window->samples, *y = x + length, *z = y + length;
   for (int16_t *to = scratch, *end = scratch + count; to != end; to++, x++, y++, z++) {
-    *to = ck_length((int16_t)(x[1] - x[0]), (int16_t)(y[1] - y[0]), (int16_t)(z[1] - z[0]));
+    *to = ck_length(x[1] - x[0], y[1] - y[0], z[1] - z[0]);
   }
   int32_t scale = ck_divide(50 * (int32_t)2048 * window->sampling.rate_hz, gravity_mg);
   rescale(scratch, count, (uint16_t)scale, 0);

@@ -22,14 +22,15 @@ int32_t ck_divide(int32_t value, int32_t divisor) {
 }
 
 // Long division, a bit at a time, because part * CK_ONE would need 46 bits.
-CK_FAST uint16_t ck_fraction(uint32_t part, uint32_t whole) {
+CK_UNROLLED uint16_t ck_fraction(uint32_t part, uint32_t whole) {
   if (part >= whole) return CK_ONE;
   unsigned fraction = 0;
-  for (unsigned bit = CK_ONE / 2; bit; bit >>= 1) {
+  for (uint8_t bits = 15; bits; bits--) {
     part <<= 1;
+    fraction <<= 1;
     if (part >= whole) {
       part -= whole;
-      fraction |= bit;
+      fraction++;
     }
   }
   return (uint16_t)fraction;
@@ -41,12 +42,13 @@ int16_t ck_fraction_to_steps(int32_t fraction, uint16_t steps) {
 }
 
 // A parabola interpolates between whole powers of two.
-int16_t ck_log2(uint32_t value) {
-  uint8_t power = 15;
+CK_FAST int16_t ck_log2(uint32_t value) {
+  unsigned power = 15;
   for (; value >> 16; value >>= 1) power++;
-  uint16_t part = (uint16_t)value;
-  for (; part < CK_ONE; part = (uint16_t)(part << 1)) power--;
-  part = (uint16_t)(part - CK_ONE);
+  unsigned part = (unsigned)value;
+  if (!(part >> 8)) part <<= 8, power -= 8;
+  for (; part < CK_ONE; part <<= 1) power--;
+  part -= CK_ONE;
   uint32_t bulge = ((uint32_t)part * (CK_ONE - part) >> 15) * 11357 >> 15;
   return (int16_t)(power * 1024u + ((part + bulge + 16) >> 5));
 }
@@ -106,17 +108,20 @@ static const uint16_t roots[] = {
 };
 
 // Interpolates in the table. The estimate is never above the root, and at most a few units below
-// it, so the final loop is short.
+// it, so the final loop is short, and for most values does not run at all.
 CK_FAST uint16_t ck_sqrt(uint32_t value) {
-  if (!value) return 0;
   uint32_t top = value, halvings = 0;
-  if (!(top >> 16)) top <<= 16, halvings += 8;
+  if (!(top >> 16)) {
+    if (!value) return 0;
+    top <<= 16, halvings += 8;
+  }
   if (!(top >> 24)) top <<= 8, halvings += 4;
   if (!(top >> 28)) top <<= 4, halvings += 2;
   if (!(top >> 30)) top <<= 2, halvings += 1;
   const uint16_t *low = roots + ((top >> 25) - 32);
-  uint32_t root = (low[0] + ((uint32_t)(low[1] - low[0]) * (top << 7 >> 16) >> 16)) >> halvings;
-  while (value > root * (root + 1)) root++;
+  uint32_t root = low[0] + ((uint32_t)(low[1] - low[0]) * (top << 7 >> 16) >> 16);
+  root = ((2 * root >> halvings) + 1) >> 1;
+  while (CK_RARELY(value > root * root + root)) root++;
   return (uint16_t)root;
 }
 #endif

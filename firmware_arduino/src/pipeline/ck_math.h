@@ -29,15 +29,17 @@ uint16_t ck_sqrt(uint32_t value);
 // log2 in 1024ths, good to 0.01. The value is positive, and below 2^31.
 int16_t ck_log2(uint32_t value);
 
-CK_LOOP_INLINE int16_t ck_clamp(int32_t value, int16_t limit) {
-  if (value > limit) return limit;
-  if (value < -limit) return (int16_t)-limit;
+CK_LOOP_INLINE int16_t ck_clamp(int32_t value, int limit) {
+  if (CK_RARELY(value > limit)) return (int16_t)limit;
+  if (CK_RARELY(value < -limit)) return (int16_t)-limit;
   return (int16_t)value;
 }
 
 CK_INLINE uint32_t ck_abs(int32_t value) { return (uint32_t)(value < 0 ? -value : value); }
 
-CK_INLINE uint32_t ck_square(int16_t value) {
+// The next three take values that fit 16 bits. As an `int`, a value needs no narrowing on a 32-bit
+// processor.
+CK_INLINE uint32_t ck_square(int value) {
 #ifdef __AVR__
   // Three 8-bit multiplications, in a third of the time of the compiler's general routine.
   uint32_t square;
@@ -54,7 +56,7 @@ CK_INLINE uint32_t ck_square(int16_t value) {
 #endif
 }
 
-CK_INLINE int32_t ck_multiply(int16_t one, int16_t two) {
+CK_INLINE int32_t ck_multiply(int one, int two) {
 #ifdef __AVR__
   int32_t product;
   __asm__(
@@ -71,9 +73,9 @@ CK_INLINE int32_t ck_multiply(int16_t one, int16_t two) {
 }
 
 // The length of a vector, saturated. Three squares fit 32 bits, unsigned.
-CK_LOOP_INLINE int16_t ck_length(int16_t x, int16_t y, int16_t z) {
-  uint16_t length = ck_sqrt(ck_square(x) + ck_square(y) + ck_square(z));
-  return length > INT16_MAX ? INT16_MAX : (int16_t)length;
+CK_LOOP_INLINE int16_t ck_length(int x, int y, int z) {
+  unsigned length = ck_sqrt(ck_square(x) + ck_square(y) + ck_square(z));
+  return (int16_t)(length >> 15 ? INT16_MAX : length);
 }
 
 // value * scale / 65536, rounded.

@@ -55,25 +55,32 @@ static void find_stretch(ck_channel_t *channel) {
   channel->centre = (int16_t)(ck_quotient(above_min * channel->gain, channel->count) >> 4);
 }
 
-static void set_squares(ck_channel_t *channel, uint32_t squares) {
+// Returns the variance of the deviations.
+static uint32_t set_squares(ck_channel_t *channel, uint32_t squares) {
+  uint32_t variance = squares / channel->count;
   channel->squares = squares;
-  channel->spread = ck_sqrt(squares / channel->count << 8);  // the standard deviation times gain
+  channel->spread = ck_sqrt(variance << 8);  // the standard deviation times gain
+  return variance;
 }
 
-CK_FAST static void measure_spread(ck_channel_t *channel) {
-  if (channel->gain) return;
+CK_FAST CK_NOINLINE static void sum_squares(ck_channel_t *channel) {
   find_stretch(channel);
   stretch_t stretch = stretch_of(channel);
   uint32_t squares = 0;
-  for (const int16_t *at = channel->values, *end = at + channel->count; at != end; at++) {
-    int value = deviation(stretch, *at);
+  const int16_t *values = channel->values;
+  CK_EACH_OFFSET(at, channel->count) {
+    int value = deviation(stretch, CK_AT(values, at));
     squares += SQUARE(value);
   }
   set_squares(channel, squares);
 }
 
+CK_LOOP_INLINE void measure_spread(ck_channel_t *channel) {
+  if (!channel->gain) sum_squares(channel);
+}
+
 // part / whole in units of 1 / CK_ONE, keeping the sign.
-static int32_t signed_fraction(int32_t part, uint32_t whole) {
+CK_LOOP_INLINE int32_t signed_fraction(int32_t part, uint32_t whole) {
   int32_t size = ck_fraction(ck_abs(part), whole);
   return part < 0 ? -size : size;
 }
@@ -88,14 +95,14 @@ int16_t ck_std(ck_channel_t *channel) {
 }
 
 // Computes skewness and kurtosis. The same pass also yields the standard deviation.
-CK_FAST static void measure_shape(ck_channel_t *channel) {
-  if (channel->kurtosis != CK_NOT_COMPUTED) return;
+CK_FAST CK_NOINLINE static void measure_shape(ck_channel_t *channel) {
   if (!channel->gain) find_stretch(channel);
   stretch_t stretch = stretch_of(channel);
   uint32_t squares = 0, fourths = 0;
   int32_t cubes = 0;
-  for (const int16_t *at = channel->values, *end = at + channel->count; at != end; at++) {
-    int value = deviation(stretch, *at);
+  const int16_t *values = channel->values;
+  CK_EACH_OFFSET(at, channel->count) {
+    int value = deviation(stretch, CK_AT(values, at));
     uint32_t square = SQUARE(value);
     squares += square;
 #ifdef __AVR__
@@ -106,21 +113,21 @@ CK_FAST static void measure_shape(ck_channel_t *channel) {
     cubes += PRODUCT(small, value);
     fourths += SQUARE(small);
   }
-  set_squares(channel, squares);
+  int32_t variance = (int32_t)set_squares(channel, squares);
   channel->skewness = channel->kurtosis = 0;
   if (!channel->spread) return;
   channel->skewness = (int16_t)ck_divide(2000 * signed_fraction(cubes, squares), channel->spread);
-  int32_t variance = (int32_t)(squares / channel->count), ratio = ck_fraction(fourths, squares);
+  int32_t ratio = ck_fraction(fourths, squares);
   channel->kurtosis = (int16_t)(ck_divide(51200 * ratio, variance) - 300);
 }
 
 int16_t ck_skewness(ck_channel_t *channel) {
-  measure_shape(channel);
+  if (channel->kurtosis == CK_NOT_COMPUTED) measure_shape(channel);
   return channel->skewness;
 }
 
 int16_t ck_kurtosis(ck_channel_t *channel) {
-  measure_shape(channel);
+  if (channel->kurtosis == CK_NOT_COMPUTED) measure_shape(channel);
   return channel->kurtosis;
 }
 
@@ -130,9 +137,9 @@ CK_FAST CK_NOINLINE static int32_t products(const ck_channel_t *one, const ck_ch
   stretch_t first = stretch_of(one), second = stretch_of(two);
   int32_t sum = 0;
   if (lag >= two->count) return 0;
-  const int16_t *other = two->values + lag;
-  for (const int16_t *at = one->values, *end = at + one->count - lag; at != end; at++) {
-    sum += PRODUCT(deviation(first, *at), deviation(second, *other++));
+  const int16_t *earlier = one->values, *later = two->values + lag;
+  CK_EACH_OFFSET(at, one->count - lag) {
+    sum += PRODUCT(deviation(first, CK_AT(earlier, at)), deviation(second, CK_AT(later, at)));
   }
   return sum;
 }
@@ -161,6 +168,22 @@ int16_t ck_ratio_to_squares(const ck_channel_t *channel, int32_t sum) {
 int16_t ck_autocorrelation(ck_channel_t *channel, uint8_t lag) {
   measure_spread(channel);
   return ck_ratio_to_squares(channel, products(channel, channel, lag));
+}
+
+CK_FAST void ck_keep_deviations(ck_channel_t *channel, int16_t *values) {
+  measure_spread(channel);
+  stretch_t stretch = stretch_of(channel);
+  CK_EACH_OFFSET(at, channel->count) {
+    CK_AT(values, at) = (int16_t)deviation(stretch, CK_AT(values, at));
+  }
+}
+
+CK_FAST int16_t ck_kept_autocorrelation(const ck_channel_t *channel, uint8_t lag) {
+  if (lag >= channel->count) return 0;
+  const int16_t *earlier = channel->values, *later = earlier + lag;
+  int32_t sum = 0;
+  CK_EACH_OFFSET(at, channel->count - lag) sum += PRODUCT(CK_AT(earlier, at), CK_AT(later, at));
+  return ck_ratio_to_squares(channel, sum);
 }
 
 int16_t ck_peak_rate(const ck_channel_t *channel) {

@@ -19,6 +19,11 @@ int16_t ck_correlation(ck_channel_t *one, ck_channel_t *two);  // thousandths
 // The sum of each deviation times the one `lag` samples later, over the sum of their squares.
 int16_t ck_autocorrelation(ck_channel_t *channel, uint8_t lag);  // ten-thousandths
 
+// The same in half the time, for several lags of one channel. ck_keep_deviations replaces the
+// channel's `values` with their deviations, so only ck_kept_autocorrelation may follow it.
+void ck_keep_deviations(ck_channel_t *channel, int16_t *values);
+int16_t ck_kept_autocorrelation(const ck_channel_t *channel, uint8_t lag);
+
 // Peaks that rise more than 0.08 g above the mean, in hundredths of a peak per second.
 int16_t ck_peak_rate(const ck_channel_t *channel);
 

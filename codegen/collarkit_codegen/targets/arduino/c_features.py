@@ -1,9 +1,10 @@
 """A plan's steps as C statements."""
 
 import textwrap
+from itertools import takewhile
 
 from ...spec.catalogue import Feature
-from ...spec.operations import AXES, CHANNEL_OPERATIONS, Input, Operation
+from ...spec.operations import AUTOCORRELATION, AXES, CHANNEL_OPERATIONS, Input, Operation
 from ...spec.plan import Block, Transform
 
 COLUMNS = 100
@@ -27,12 +28,25 @@ def block_statements(block: Block) -> list[str]:
     if any(isinstance(step, Transform) for step in block.steps):
         lines.append("ck_spectrum_t spectrum;")
     lines += [_make_channel(name, buffer) for name, buffer in block.buffers.items()]
-    for step in block.steps:
+    lags = _last_lags(block)
+    for step in block.steps[: len(block.steps) - len(lags)]:
         if isinstance(step, Transform):
             lines.append(f"ck_find_spectrum(&spectrum, &{step.channel}, work);")
         else:
             lines.append(statement(step, block.buffers.get(step.channels[0])))
+    if lags:
+        [(name, buffer)] = block.buffers.items()
+        lines.append(f"ck_keep_deviations(&{name}, {_buffer(buffer)});")
+        lines += [f"{_slot(f)} = ck_kept_autocorrelation(&{name}, {f.arguments[0]});" for f in lags]
     return lines
+
+
+def _last_lags(block: Block) -> list[Feature]:
+    """The autocorrelations that end a block of one derived channel, whose buffer they may reuse."""
+    if list(block.buffers.values()) != [0]:
+        return []
+    lags = takewhile(lambda feature: feature.operation is AUTOCORRELATION, block.features[::-1])
+    return list(lags)[::-1]
 
 
 def statement(feature: Feature, buffer: int | None = None) -> str:
