@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec import choices
 from collarkit_codegen.spec.boards import NANO_33_IOT, Board
 from collarkit_codegen.spec.model import Sampling
 
 from ..arrays import Floats
+from ..recordings.health import peak_of
 from ..recordings.recording import Recording
 
 CLOCK_SLACK = 1.02  # clocks drift, so a model may be this many times as fast as a recording
@@ -86,5 +85,5 @@ def _range(values: list[Floats], ranges: tuple[int, ...]) -> int:
 
     Samples are clamped to it everywhere, so a board never sees values that training could not.
     """
-    peak = max((float(np.abs(part).max(initial=0)) for part in values), default=math.inf)
+    peak = max(map(peak_of, values), default=math.inf)
     return next((limit for limit in ranges if peak <= limit * _RANGE_SLACK), ranges[-1])

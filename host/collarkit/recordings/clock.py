@@ -39,10 +39,13 @@ def even_clock(samples: int, rate_hz: float) -> Clock:
 
 def repair_clock(stamps_ms: Floats) -> Clock:
     """Recovers the sensor's clock. The stamps must never decrease, nor all be equal."""
-    period_ms = _rough_period_ms(np.diff(stamps_ms))
-    period_ms = _usual_step_ms(_without_jitter(stamps_ms, period_ms)) or period_ms
-    t_ms = _without_jitter(stamps_ms, period_ms)  # again, now that the period is better known
-    period_ms = _usual_step_ms(t_ms) or period_ms
+    rough_ms = _rough_period_ms(np.diff(stamps_ms))
+    t_ms = _without_jitter(stamps_ms, rough_ms)
+    period_ms = _usual_step_ms(t_ms) or rough_ms
+    if period_ms != rough_ms:  # again, now that the period is better known
+        del t_ms
+        t_ms = _without_jitter(stamps_ms, period_ms)
+        period_ms = _usual_step_ms(t_ms) or period_ms
     return clock_of(t_ms, period_ms, float(stamps_ms[0]))
 
 

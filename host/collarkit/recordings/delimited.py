@@ -3,21 +3,25 @@
 import csv
 import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from collarkit_codegen.errors import CollarError
 
+from ..arrays import Floats
 from .label_names import label_key
 from .names import count_axes, unit_named
-from .sheet import Sheet
+from .sheet import Request, Sheet
 from .text import first_number_is_cut, line_blocks
+from .threads import in_threads
 
 # In order of preference. The comma comes late because it may be a decimal comma.
 SEPARATORS = (";", "\t", "|", ",", " ")
@@ -25,6 +29,11 @@ MISSING = ["", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None",
 # Characters that no one types in a number: the trace of a bad byte on a serial line or a card.
 NOISE = "[^\t\n -~\xa0\u2009\u202f\u2212]"
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+GROUPED = r"-?[1-9]\d{0,2}([,.]\d{3})+"  # a number that may have thousands separators
+_NAMED_VALUE = re.compile(r"[xyzXYZ]\s*[:=]\s*([-+\d]|(nan|inf|ovf)\b)")  # as in ax:0.1
+# Spare columns let a line end with separators. A value in one of them is an error.
+_SPARE_COLUMNS = 2
+_TEXT = pd.ArrowDtype(pa.large_string())  # pandas can parse this without making Python strings
 
 
 @dataclass(frozen=True)
@@ -34,12 +43,20 @@ class Layout:
     separator: str
     header: list[str]
     skip: int  # the number of lines before the first sample
+    decimal: str = "."
 
 
 def split_line(line: str, separator: str) -> list[str]:
     line = line.strip() if separator == " " else line
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
+
+
+def to_numbers(text: "pd.Series[str]") -> Floats:
+    """NaN where a cell is not a number."""
+    with suppress(pa.ArrowInvalid):  # much faster, but fails if any cell is not a number
+        return np.asarray(pa.array(text).cast(pa.float64()))
+    return pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
 
 
 def _count_numbers(cells: list[str]) -> int:
@@ -57,7 +74,7 @@ def find_header(lines: list[str], wanted: Collection[str] = ()) -> Layout | None
         scores = {
             separator: max(count_axes(cells), len(keys & set(map(label_key, cells))))
             for separator, cells in splits.items()
-            if _count_numbers(cells) < 3 and not re.search(r"[xyzXYZ]\s*[:=]\s*[-+\d]", line)
+            if _count_numbers(cells) < 3 and not _NAMED_VALUE.search(line)
         }
         if max(scores.values(), default=0) >= 2:
             separator = next(s for s, score in scores.items() if score >= 2)
@@ -100,10 +117,23 @@ def find_rows(lines: list[str]) -> Layout | None:
     return Layout(separator, [""] * width, first + cut)
 
 
-def open_delimited(path: Path, layout: Layout) -> Sheet:
-    def blocks(as_text: Collection[int]) -> Iterator[pd.DataFrame]:
-        for line, text in line_blocks(path, layout.skip, sheet.notes):
-            yield _parse(path, layout, as_text, line, text)
+def _decimal_mark(layout: Layout, lines: list[str]) -> str:
+    """A comma if the first rows have no other mark, and one that cannot be between thousands.
+
+    A column that turns out to have the other mark is read as text, and converted more slowly.
+    """
+    rows = [line for line in lines[layout.skip :][:20] if "," in line and layout.separator != ","]
+    cells = [c for row in rows for c in split_line(row, layout.separator) if NUMBER.fullmatch(c)]
+    certain = any("," in cell and not re.fullmatch(GROUPED, cell) for cell in cells)
+    return "," if certain and not any("." in cell for cell in cells) else "."
+
+
+def open_delimited(path: Path, layout: Layout, lines: list[str]) -> Sheet:
+    layout = replace(layout, decimal=_decimal_mark(layout, lines))
+
+    def blocks(request: Request) -> Iterator[pd.DataFrame]:
+        texts = line_blocks(path, layout.skip, sheet.notes, request.preview)
+        return in_threads(lambda block: _parse(path, layout, request.as_text, *block), texts)
 
     sheet = Sheet(path, "table" if any(layout.header) else "bare numbers", layout.header, blocks)
     return sheet
@@ -112,7 +142,6 @@ def open_delimited(path: Path, layout: Layout) -> Sheet:
 def _parse(
     path: Path, layout: Layout, as_text: Collection[int], first_line: int, text: str
 ) -> pd.DataFrame:
-    # One spare column lets a line end with the separator. A value in that column is an error.
     spare = len(layout.header)
     too_many = "there are more values than columns. Correct that line, and quote any text with a "
     too_many += f"{layout.separator!r} in it."
@@ -121,12 +150,14 @@ def _parse(
     for attempt in (text, None):
         try:
             frame = _read_csv(attempt or _messages_blanked(text), layout, as_text)
-            if not len(overfull := frame.index[frame[spare].notna()]):
-                return frame.set_axis(frame.index + first_line)
-            line, reason = first_line + overfull[0], too_many
-        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            filled = np.any([pd.notna(frame[at].array) for at in frame.columns[spare:]], axis=0)
+            if not filled.any():
+                frame.index += first_line - 1
+                return frame
+            line, reason = first_line + int(filled.argmax()), too_many
+        except pd.errors.ParserError as error:
             found = re.search(r"(line|row) (\d+)", str(error))
-            line = first_line + (int(found[2]) - (found[1] == "line") if found else 0)
+            line = first_line + (int(found[2]) - 1 - (found[1] == "line") if found else 0)
             reason = "a quote is never closed. Close it." if "EOF" in str(error) else too_many
     raise CollarError(f"{path}, line {line}: {reason}")
 
@@ -140,20 +171,25 @@ def _messages_blanked(text: str) -> str:
 
 
 def _read_csv(text: str, layout: Layout, as_text: Collection[int]) -> pd.DataFrame:
-    spare = len(layout.header)
-    missing: dict[Any, list[str]] = dict.fromkeys(range(spare), MISSING)
-    missing |= {position: [""] for position in (*as_text, spare)}
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", pd.errors.ParserWarning)
-        return pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=r"\s+" if layout.separator == " " else layout.separator,
-            names=range(spare + 1),
-            index_col=False,
-            dtype=dict.fromkeys(as_text, "str"),
-            keep_default_na=False,  # a label is text, even "NA"
-            na_values=missing,
-            skip_blank_lines=False,  # so that a row's index gives its line number
-            skipinitialspace=True,
-            low_memory=False,
-        )
+    """The rows, numbered from 1."""
+    width = len(layout.header)
+    names = range(width + _SPARE_COLUMNS)
+    missing: dict[Any, list[str]] = {
+        at: [""] if at in as_text or at >= width else MISSING for at in names
+    }
+    # If its first row is too long, pandas drops values with only a warning, and threads cannot
+    # catch those safely. So it is given a first row that fits.
+    zeros = layout.separator.join("0" * width) + "\n"
+    return pd.read_csv(
+        io.BytesIO((zeros + text).encode()),
+        sep=r"\s+" if layout.separator == " " else layout.separator,
+        decimal=layout.decimal,
+        names=names,
+        index_col=False,
+        dtype=dict.fromkeys(as_text, _TEXT),
+        keep_default_na=False,  # a label is text, even "NA"
+        na_values=missing,
+        skip_blank_lines=False,  # so that a row's index gives its line number
+        skipinitialspace=True,
+        low_memory=False,
+    ).iloc[1:]

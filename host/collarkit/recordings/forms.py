@@ -17,7 +17,7 @@ from .delimited import Layout, find_header, find_rows, open_delimited
 from .edge_impulse import label_clip, open_clip
 from .foreign import is_binary, refuse_foreign
 from .serial_log import open_serial_log
-from .sheet import Sheet, check_size, cut_short, stated_rate
+from .sheet import Request, Sheet, check_size, cut_short, stated_rate
 
 SENSOR_LOGGER = "Sensor Logger"
 SENSOR_LOGGER_FILE = "TotalAcceleration.csv"
@@ -51,7 +51,7 @@ def open_sheet(path: Path, wanted: Collection[str] = ()) -> Sheet:
         raise CollarError(
             f"{path} has no header and no rows of samples. It needs {_EXPECTED_COLUMNS}."
         )
-    sheet = open_delimited(path, layout)
+    sheet = open_delimited(path, layout, lines)
     names = [name.casefold() for name in sheet.header]
     if "seconds_elapsed" in names and {"x", "y", "z"} <= set(names):
         sheet.form = SENSOR_LOGGER
@@ -101,7 +101,7 @@ def _open_parquet(path: Path, source: Path | pa.Buffer) -> Sheet:
         temporal = pa.types.is_temporal(values.type)
         return pd.Series((values.cast(pa.string()) if temporal else values).to_pandas())
 
-    def blocks(_: Collection[int]) -> Iterator[pd.DataFrame]:
+    def blocks(_: Request) -> Iterator[pd.DataFrame]:
         row = 1
         try:
             with parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as file:
@@ -135,7 +135,7 @@ def _open_actigraph(path: Path, lines: list[str]) -> Sheet:
         layout = Layout(layout.separator, names, layout.skip)
     if not layout:
         raise CollarError(f"{path} has a header but no samples. Export it again.")
-    sheet = open_delimited(path, layout)
+    sheet = open_delimited(path, layout, lines)
     sheet.form = "ActiGraph"
     if rate := stated(r"at (\d+) Hz"):
         sheet.rate_hz = stated_rate(path, float(rate))

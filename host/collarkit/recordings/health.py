@@ -39,16 +39,23 @@ def asleep(values: Floats, clock: Clock) -> Mask | None:
     return zero if 0 < zero.sum() < len(zero) - 1 else None
 
 
+def peak_of(values: Floats) -> float:
+    """The largest size of any value. An axis at a time, since numpy is slow along short rows."""
+    return max((float(np.abs(axis).max(initial=0)) for axis in values.T), default=0)
+
+
 def _clipped(values: Floats) -> str | None:
     for first, ranges, unit in ((0, ACCEL_RANGES_G, "g"), (3, GYRO_RANGES_DPS, "deg/s")):
         sensor = values[:, first : first + 3]
         if not sensor.size:
             continue
-        peak = max(float(sensor.max()), -float(sensor.min()))
+        peak = peak_of(sensor)
         limit = min(ranges, key=lambda limit: abs(peak - limit))
+        if abs(peak / limit - 1) >= 0.05:
+            continue
         edge = 0.995 * min(peak, limit)
-        at_edge = int(((sensor >= edge) | (sensor <= -edge)).any(axis=1).sum())
-        if abs(peak / limit - 1) < 0.05 and at_edge >= max(5, _CLIPPED_SHARE * len(values)):
+        at_edge = np.count_nonzero(np.any([np.abs(axis) >= edge for axis in sensor.T], axis=0))
+        if at_edge >= max(5, _CLIPPED_SHARE * len(values)):
             return (
                 f"is clipped at {limit} {unit} in {at_edge / len(values):.1%} of its samples. "
                 "Record with a wider range."
@@ -57,8 +64,8 @@ def _clipped(values: Floats) -> str | None:
 
 
 def _frozen(values: Floats, clock: Clock) -> str | None:
-    changed = values[1:] != values[:-1]
-    edges = np.flatnonzero(np.diff(changed[:, :3].any(axis=1), prepend=True, append=True))
+    changed = np.ascontiguousarray((values[1:] != values[:-1]).T)
+    edges = np.flatnonzero(np.diff(changed[:3].any(axis=0), prepend=True, append=True))
     starts, lengths = edges[::2], edges[1::2] - edges[::2] + 1
     steps = np.abs(np.diff(values[:100_000, :3], axis=0))
     coarse = steps.any() and np.percentile(steps[steps > 0], 5) > _COARSE_G
@@ -70,7 +77,7 @@ def _frozen(values: Floats, clock: Clock) -> str | None:
             f", first at {clock.t_ms[starts[long][0]] / 1000:,.1f} s. Leave that unlabelled, and "
             "check the wiring."
         )
-    stuck = [axis for axis, moves in zip(AXES, changed.any(axis=0), strict=False) if not moves]
+    stuck = [axis for axis, moves in zip(AXES, changed, strict=False) if not moves.any()]
     if stuck and len(values) >= min_samples:
         return f"has a frozen sensor: no change at all in {', '.join(stuck)}. Check the sensor."
     return None

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 _UNITS = {
     "s": "s sec secs second seconds",
@@ -63,6 +64,7 @@ def _tidy(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-").strip()
 
 
+@lru_cache(maxsize=1024)  # the files of a study share their header
 def parse_name(text: str) -> Name:
     text, unit = _tidy(text), None
     if found := re.search(r"[(\[](.*)[)\]]", text) or re.search(r"[ _]([^ _]+/\S+)$", text):
@@ -76,6 +78,7 @@ def parse_name(text: str) -> Name:
     return Name(tuple(words), unit)
 
 
+@lru_cache(maxsize=1024)
 def parse_axis(name: Name) -> Axis | None:
     """The accelerometer or gyroscope axis that a name refers to, or None for any other column."""
     words: list[str] = []

@@ -7,23 +7,30 @@ take several lines, each with a template of its own.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
+from ..arrays import Floats
 from .columns import ARRIVAL_COLUMN
-from .delimited import find_header
+from .delimited import find_header, to_numbers
+from .extract import Extractor
 from .names import unit_named
-from .sheet import Sheet
+from .sheet import Request, Sheet
 from .text import first_number_is_cut, line_blocks
+from .threads import in_threads
 
 _STAMP = r"(\d\d:\d\d:\d\d[.:]\d{3}) ?-> ?"
 _VALUE = r"[-+]?(?:\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|nan|inf|ovf)"
 _VALUES = re.compile(rf"(?<![\w.^]){_VALUE}")
 # A value's name, such as `ax:`. The `T10:` of an ISO date is not one.
 _NAME = re.compile(r"[^\W\d].*(?<!^T\d\d)[:=]$")
+_STAMPS = -1  # the name of their column, until the lines of a sample are joined
 
 Template = tuple[str, ...]  # a line's text before, between and after its numbers
 
@@ -56,8 +63,8 @@ def open_serial_log(path: Path, lines: list[str]) -> Sheet | None:
         header = above.header if above and len(above.header) == len(header) else [""] * len(header)
         first += first_number_is_cut(unstamped[first], [unstamped[number] for number in rest])
 
-    def blocks(_: Collection[int]) -> Iterator[pd.DataFrame]:
-        return _samples(sheet, templates, first)
+    def blocks(request: Request) -> Iterator[pd.DataFrame]:
+        return _samples(sheet, templates, first, request)
 
     sheet = Sheet(path, "serial log", [*header, ARRIVAL_COLUMN] if any(stamps) else header, blocks)
     sheet.start = next((stamp[1] for stamp in stamps[first:] if stamp), None)
@@ -93,35 +100,75 @@ def _names(template: Template) -> list[str]:
     return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
 
 
-def _pattern(template: Template) -> str:
-    """A regular expression for lines with this template. It captures the stamp and the values."""
-    parts = [r"\s*".join(["", *map(re.escape, part.split()), ""]) for part in template]
-    between = [part if text else r"\s+" for part, text in zip(parts, template, strict=True)][1:-1]
-    first, last = parts[0], parts[-1]
-    return f"^(?:{_STAMP})?" + f"({_VALUE})".join([first, *between, last]) + "$"
+class _LineReader:
+    """Picks out the lines that have one template."""
+
+    def __init__(self, template: Template, first_column: int, request: Request) -> None:
+        parts = [r"\s*".join(["", *map(re.escape, part.split()), ""]) for part in template]
+        between = [part if text else r"\s+" for part, text in zip(parts, template, strict=True)]
+        # The extractor cannot tell digits apart, so those in a name such as `imu2` are captured
+        # like the values, and compared afterwards.
+        texts = (re.sub("[0-9]", r"(\\d)", part) for part in (parts[0], *between[1:-1], parts[-1]))
+        self._extractor = Extractor(f"(?:{_STAMP})?" + f"({_VALUE})".join(texts))
+        self._digits = re.findall(r"([0-9])|\n", "\n".join(template))  # empty for each value
+        self._first_column, self._as_text = first_column, request.as_text
+
+    def read(self, lines: pa.Array, first_line: int) -> pd.DataFrame:
+        """A row for each such line, indexed by its number: the values, and then the stamp."""
+        stamps, *groups = self._extractor.groups(lines)
+        values = [group for group, digit in zip(groups, self._digits, strict=True) if not digit]
+        fits = values[0].is_valid()
+        for group, digit in zip(groups, self._digits, strict=True):
+            fits = compute.and_kleene(fits, compute.equal(group, digit)) if digit else fits
+        columns = {
+            at: pd.array(texts, dtype="str") if at in self._as_text else _numbers(texts)
+            for at, texts in enumerate((one.filter(fits) for one in values), self._first_column)
+        }
+        columns[_STAMPS] = pd.array(stamps.filter(fits), dtype="str")
+        numbers = np.flatnonzero(fits.to_numpy(zero_copy_only=False)) + first_line
+        return pd.DataFrame(columns, numbers, copy=False)
 
 
-def _samples(sheet: Sheet, templates: list[Template], skip: int) -> Iterator[pd.DataFrame]:
-    patterns = [_pattern(template) for template in templates]
-    held: list[str] = []  # the lines of a sample that continues in the next block
+def _numbers(texts: pa.Array) -> Floats:
+    """`nan` and `ovf` become infinite, since NaN stands for a line that is missing."""
+    numbers = to_numbers(pd.Series(texts, dtype="str"))
+    return np.where(np.isnan(numbers), np.inf, numbers)
+
+
+def _samples(
+    sheet: Sheet, templates: list[Template], skip: int, request: Request
+) -> Iterator[pd.DataFrame]:
+    *firsts, width = accumulate((len(template) - 1 for template in templates), initial=0)
+    readers = [_LineReader(*pair, request) for pair in zip(templates, firsts, strict=True)]
+
+    def parse(block: tuple[int, str]) -> tuple[list[pd.DataFrame], list[int]]:
+        """The rows of each template, and the numbers of the other lines that are not empty."""
+        line, text = block
+        whole = pa.array([text.removesuffix("\n")], pa.large_string())
+        lines = compute.split_pattern(whole, "\n").flatten()
+        parts = [reader.read(lines, line) for reader in readers]
+        if len(parts) > 1 or len(parts[0]) == len(lines):
+            return parts, []
+        unread = pd.Series(lines, np.arange(len(lines)) + line, dtype="str").drop(parts[0].index)
+        written = unread.str.replace(_STAMP, "", regex=True).str.strip() != ""
+        return parts, unread.index[written].tolist()
+
+    held: list[pd.DataFrame] = []  # the rows of a sample that continues in the next block
     strays: list[int] = []
-    for line, text in line_blocks(sheet.path, skip, sheet.notes):
-        texts = [*held, *text.removesuffix("\n").split("\n")]
-        lines = pd.Series(texts, np.arange(len(texts)) + line - len(held), dtype="str")
-        parts = [lines.str.extract(pattern).dropna(subset=[1]) for pattern in patterns]
+    texts = line_blocks(sheet.path, skip, sheet.notes, request.preview)
+    for parts, more in in_threads(parse, texts):
+        strays += more
+        if held:
+            parts = [pd.concat(pair) for pair in zip(held, parts, strict=True)]
         starts = parts[0].index
-        if len(parts) == 1:
-            unread = lines.drop(starts)
-            written = unread.str.replace(_STAMP, "", regex=True).str.strip() != ""
-            strays += unread.index[written].tolist()
-        columns = [parts[0].drop(columns=0)]
+        columns = [parts[0].drop(columns=_STAMPS)]
         for part in parts[1:]:
             owner = starts.searchsorted(part.index) - 1
-            part = part[owner >= 0].set_axis(starts[owner[owner >= 0]]).drop(columns=0)
+            part = part[owner >= 0].set_axis(starts[owner[owner >= 0]]).drop(columns=_STAMPS)
             columns.append(part[~part.index.duplicated()].reindex(starts))
-        frame = pd.concat([*columns, parts[0][[0]]], axis="columns", ignore_index=True)
+        frame = pd.concat([*columns, parts[0][_STAMPS].rename(width)], axis="columns")
         unfinished = len(frame) > 0 and bool(frame.iloc[-1, :-1].isna().any())
-        held = lines.loc[starts[-1] :].tolist() if unfinished else []
+        held = [part.loc[starts[-1] :] for part in parts] if unfinished else []
         yield frame.iloc[: len(frame) - unfinished]
     if strays:
         others = f", with {len(strays) - 1:,} more like it" if strays[1:] else ""

@@ -22,6 +22,13 @@ class RowSpan(NamedTuple):
     label: str
 
 
+class Request(NamedTuple):
+    """How a sheet's rows are to be read."""
+
+    as_text: Collection[int]  # the positions of the columns to keep as text
+    preview: bool = False  # only the first rows are wanted, so the blocks may as well be small
+
+
 @dataclass
 class Sheet:
     """An opened recording whose rows have not been read yet, with any metadata that it states."""
@@ -29,9 +36,9 @@ class Sheet:
     path: Path
     form: str  # the format's name, as `inspect` shows it
     header: list[str]  # empty names where the file has none
-    # Reads the rows from the start, given the positions of the columns to keep as text. In each
-    # block, the columns are named by position and the index holds the line numbers.
-    blocks: Callable[[Collection[int]], Iterator[pd.DataFrame]]
+    # Reads the rows from the start. In each block, the columns are named by position and the index
+    # holds the line numbers.
+    blocks: Callable[[Request], Iterator[pd.DataFrame]]
     row_word: str = "line"  # what messages call a row
     rate_hz: float | None = None
     start: str | None = None  # the first sample's clock time

@@ -1,7 +1,6 @@
 """Reading a sheet's rows into compact arrays, without ever holding all their text in memory."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,12 +10,12 @@ import pyarrow as pa
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.operations import ACCEL, AXES, GYRO
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from .columns import Columns, choose_columns
-from .delimited import MISSING, NOISE
+from .delimited import GROUPED, MISSING, NOISE, to_numbers
 from .label_names import tidy_label
 from .options import Reading
-from .sheet import Sheet, check_size
+from .sheet import Request, Sheet, check_size
 from .times import ClockReader
 
 COLUMNS = ("t_ms", *AXES, "label")  # the header of collarkit's own CSV format
@@ -80,7 +79,7 @@ def read_table(sheet: Sheet, reading: Reading) -> Table:
     sample = _first_rows(sheet)
     columns = choose_columns(sheet, sample, reading)
     builder = _TableBuilder(sheet, columns, sample)
-    for block in sheet.blocks(builder.as_text):
+    for block in sheet.blocks(Request(builder.as_text)):
         builder.add(block)
     pa.default_memory_pool().release_unused()  # give back the memory of the blocks' text
     table = builder.finish()
@@ -92,9 +91,28 @@ def read_table(sheet: Sheet, reading: Reading) -> Table:
 def _first_rows(sheet: Sheet) -> pd.DataFrame:
     every = range(len(sheet.header))
     notes = list(sheet.notes)
-    first = next(sheet.blocks(every), pd.DataFrame(columns=every))
+    blocks: list[pd.DataFrame] = []
+    for block in sheet.blocks(Request(every, preview=True)):
+        blocks.append(_rows(block, _written(block)))
+        if sum(map(len, blocks)) >= _SAMPLE_ROWS:
+            break
     sheet.notes[:] = notes  # the full read will add the same notes again
-    return first.dropna(how="all").head(_SAMPLE_ROWS).astype("string")
+    first = pd.concat(blocks) if blocks else pd.DataFrame(columns=every)
+    return first.iloc[:_SAMPLE_ROWS, : len(every)].astype("string")
+
+
+def _written(block: pd.DataFrame) -> Mask:
+    """Marks the rows that are not empty."""
+    written = np.zeros(len(block), bool)
+    for at in block.columns:
+        written |= pd.notna(block[at].array)
+        if written.all():
+            break
+    return written
+
+
+def _rows(block: pd.DataFrame, kept: Mask) -> pd.DataFrame:
+    return block if kept.all() else block[kept]
 
 
 class _TableBuilder:
@@ -125,17 +143,18 @@ class _TableBuilder:
 
     def add(self, block: pd.DataFrame) -> None:
         at = self._columns.at
-        block = block[block.notna().any(axis="columns")]
+        block = _rows(block, _written(block))
         if block.empty:
             return
-        samples = block[self._is_sample(block)]
-        values = np.column_stack([self._numbers(samples, axis) for axis in self._axes])
+        samples = _rows(block, self._is_sample(block))
+        by_axis = np.array([self._numbers(samples, axis) for axis in self._axes])
+        lacking = ~np.isfinite(by_axis)
+        by_axis[lacking] = np.nan
         # The limit is far beyond any sensor's range, yet small enough to square in float32.
-        values = np.where(np.isfinite(values), values.clip(-1e9, 1e9), np.nan).astype(np.float32)
-        lacking = np.isnan(values)
+        values = by_axis.clip(-1e9, 1e9, out=by_axis).astype(np.float32)
         # Keep the rows of a block that has no gyroscope values at all. Only `finish` can tell
         # whether values are missing there, or the whole file has no gyroscope.
-        whole = ~lacking[:, : 3 if lacking[:, 3:].all() else 6].any(axis=1)
+        whole = ~lacking[: 3 if lacking[3:].all() else 6].any(axis=0)
         if "time" in at:
             times = self._clock_times(samples) if self._clock else self._numbers(samples, "time")
             if self._sparse:
@@ -151,7 +170,7 @@ class _TableBuilder:
             np.setdiff1d(block.index, lines) if len(lines) < len(block) else lines[:0]
         )
         self._bytes["lines"] += lines.tobytes()
-        self._bytes["values"] += values[whole].tobytes()
+        self._bytes["values"] += np.column_stack([axis[whole] for axis in values]).data
         for role in self._vocabularies:
             self._bytes[role] += self._codes(samples[at[role]], role)[whole].tobytes()
         check_size(self._sheet.path, len(self._bytes["lines"]) // 4)
@@ -171,7 +190,8 @@ class _TableBuilder:
             },
             np.frombuffer(held["order"]) if "order" in self._columns.at else None,
         )
-        lacking = np.isnan(table.values[:, 3:]).any(axis=1)
+        # A row that is kept has either all of the gyroscope's axes or none.
+        lacking = np.isnan(table.values[:, -1])
         if lacking.all():  # columns for a gyroscope that the board does not have
             table = replace(table, values=table.values[:, :3].copy())
             self._columns.at = {r: at for r, at in self._columns.at.items() if r not in GYRO}
@@ -189,19 +209,22 @@ class _TableBuilder:
             self._first_dropped = min(self._first_dropped or lines[0], lines[0])
             self._dropped += len(lines)
 
-    def _is_sample(self, block: pd.DataFrame) -> "pd.Series[bool]":
+    def _is_sample(self, block: pd.DataFrame) -> Mask:
         """Marks the rows in which at least one acceleration cell starts like a number.
 
         The other rows are messages, footers or repeated headers.
         """
-        columns = [block[self._columns.at[axis]] for axis in ACCEL]
-        numeric = [
-            column.notna()
-            if column.dtype.kind in "fiu"
-            else column.astype("string").str.match(r"\W{0,3}\d").fillna(False).astype(bool)
-            for column in columns
-        ]
-        return numeric[0] | numeric[1] | numeric[2]
+        numeric = np.zeros(len(block), bool)
+        for axis in ACCEL:
+            column = block[self._columns.at[axis]]
+            if column.dtype.kind in "fiu":
+                numeric |= pd.notna(column.array)
+            else:
+                starts = column.astype("string").str.match(r"\W{0,3}\d")
+                numeric |= starts.to_numpy(bool, na_value=False)
+            if numeric.all():
+                break
+        return numeric
 
     def _cell_error(self, text: "pd.Series[str]", wrong: Ints, role: str, why: str) -> CollarError:
         return CollarError(
@@ -216,21 +239,21 @@ class _TableBuilder:
         text = column.astype("string").str.strip().str.replace("\N{MINUS SIGN}", "-").fillna("")
         # If the other values are integers in the hundreds, "1,234" is as likely to have a thousands
         # separator as a decimal comma.
-        grouped = text.str.fullmatch(r"-?[1-9]\d{0,2}([,.]\d{3})+")
+        grouped = text.str.fullmatch(GROUPED)
         plain = text[~grouped]
         whole = not plain.str.contains("[,.]").any() and plain.str.contains(r"\d{3}").any()
         if grouped.any() and (whole or text.str.contains("[,.].*[,.]").any()):
             why = "can be read in two ways. Save the numbers without thousands separators."
             raise self._cell_error(text, np.flatnonzero(grouped), role, why)
-        pointed = text.str.replace(",", ".")
-        with suppress(ValueError):  # much faster, but fails if any cell is not a number
-            return pointed.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
-        numbers = pd.to_numeric(pointed, errors="coerce").to_numpy(float, na_value=np.nan)
+        numbers = to_numbers(text.str.replace(",", "."))
         self._check_parsed(text, numbers, role, "is not a number. Correct or remove it.")
         return numbers
 
     def _check_parsed(self, text: "pd.Series[str]", read: Floats, role: str, why: str) -> None:
-        wrong = np.isnan(read) & ~text.isin(MISSING).to_numpy()
+        wrong = np.isnan(read)
+        if not wrong.any():
+            return
+        wrong &= ~(text.isin(MISSING) | text.str.fullmatch("(?i)[-+]?nan")).to_numpy(bool)
         noisy = wrong & text.str.contains(NOISE).to_numpy(bool) if wrong.any() else wrong
         if noisy.sum() <= max(3, len(text) / 50):  # a few garbled rows are left out, with a note
             wrong &= ~noisy

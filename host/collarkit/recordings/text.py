@@ -4,10 +4,13 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+
+import numpy as np
 
 from collarkit_codegen.errors import CollarError
 
@@ -15,6 +18,7 @@ from .containers import open_bytes
 from .sheet import check_size
 
 BLOCK_CHARACTERS = 2_000_000
+_PREVIEW_CHARACTERS = 100_000
 MAX_WHOLE_CHARACTERS = 50_000_000  # for JSON and label files, which are read in one piece
 _HEAD_LINES = 200
 _LONGEST_LINE = 100_000
@@ -72,8 +76,8 @@ def _opened(
 def head(path: Path) -> list[str]:
     """The file's first lines, from which its format is detected."""
     with _opened(path, []) as (file, finished, _):
-        lines = iter(lambda: file.readline(_LONGEST_LINE), "")
-        text = finished("\n".join(line.rstrip("\n") for line in islice(lines, _HEAD_LINES)))
+        lines = islice(iter(partial(file.readline, _LONGEST_LINE), ""), _HEAD_LINES)
+        text = finished("\n".join([line.rstrip("\n") for line in lines]))
     return text.split("\n") if text else []
 
 
@@ -109,7 +113,9 @@ def read_json(path: Path) -> Any:  # noqa: ANN401
         ) from error
 
 
-def line_blocks(path: Path, skip: int, notes: list[str]) -> Iterator[tuple[int, str]]:
+def line_blocks(
+    path: Path, skip: int, notes: list[str], preview: bool
+) -> Iterator[tuple[int, str]]:
     """Yields blocks of whole lines after the first `skip`, each with its first line's number.
 
     A truncated last line is left out, and a note about it is added to `notes`.
@@ -118,12 +124,14 @@ def line_blocks(path: Path, skip: int, notes: list[str]) -> Iterator[tuple[int, 
         for _ in range(skip):
             file.readline(_LONGEST_LINE)
         line = skip + 1
-        while text := file.read(BLOCK_CHARACTERS):
+        size = min(_PREVIEW_CHARACTERS, BLOCK_CHARACTERS) if preview else BLOCK_CHARACTERS
+        while text := file.read(size):
             text += file.readline(_LONGEST_LINE)
-            if text.count('"') % 2:  # a quoted cell may span several lines
+            if '"' in text and text.count('"') % 2:  # a quoted cell may span several lines
                 text += _up_to_quote(file)
             text = finished(text)
-            lines = text.count("\n")
+            # Several times as fast as str.count.
+            lines = int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord("\n")))
             # Estimate the total from the share read so far, to refuse a huge file early.
             check_size(path, (line + lines) / share_read())
             if not text.endswith("\n"):

@@ -21,13 +21,15 @@ from tzlocal import get_localzone
 from collarkit_codegen.errors import CollarError
 
 from ..arrays import Floats
+from .extract import Extractor
 
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 EPOCH = datetime(1970, 1, 1)
 # A placeholder is the minute's index times this, plus the milliseconds within that minute.
 _SLOT_MS = 65_536
-_PARTS = r"^(?P<minute>.*?\d:\d\d)(?::(?P<s>[0-6]?\d)(?:[.,:](?P<fraction>\d+))?)?(?P<rest>\D.*|)$"
+# The text up to the minute, the seconds, their fraction, and the rest.
+_PARTS = r"(?a)(.*?\d:\d\d)(?::(\d?\d)(?:[.,:](\d+))?)?(\D.*|)"
 # A zone's name after the time: Europe/Oslo, or anything in brackets.
 _ZONE_NAME = re.compile(r"\s*(?:[\[(]([^\[\]()]+)[\])]|\b([A-Z][a-z]+(?:/[A-Z][\w-]+)+))$")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-])(\d\d?)\2\d\d")
@@ -55,19 +57,17 @@ class ClockReader:
 
     def __init__(self) -> None:
         self._minutes: dict[str, int] = {}
+        self._parts = Extractor(_PARTS)
 
     def add(self, text: "pd.Series[str]") -> Floats:
         """Returns a placeholder for each text, or NaN where the text is not a clock time."""
-        parts = compute.extract_regex(pa.array(text, pa.large_string()), _PARTS)
-        minute, whole, fraction, rest = (
-            pd.Series(compute.struct_field(parts, at), dtype="str") for at in range(4)
-        )
-        codes, minutes = pd.factorize(minute + rest)
-        numbers = [self._minute_index(minute) for minute in minutes]
-        seconds = ("0" + whole + "." + fraction + "0").astype("float64[pyarrow]")
-        within_ms = seconds.to_numpy(float, na_value=np.nan) * 1000
+        minute, whole, fraction, rest = self._parts.groups(pa.array(text, pa.large_string()))
+        minutes = _joined(minute, rest).dictionary_encode()
+        numbers = np.array([self._minute_index(one) for one in minutes.dictionary.to_pylist()])
+        seconds = _joined(whole.fill_null("0"), ".", fraction.fill_null("0")).cast(pa.float64())
+        within_ms = seconds.to_numpy() * 1000
         within_ms[within_ms >= 61_000] = np.nan
-        return np.asarray(np.array([*numbers, np.nan])[codes] * _SLOT_MS + within_ms)
+        return np.asarray(numbers.take(minutes.indices.to_numpy()) * _SLOT_MS + within_ms)
 
     def _minute_index(self, minute: str) -> float:
         if minute not in self._minutes and _parse_minute(minute, day_first=False) is None:
@@ -87,6 +87,12 @@ class ClockReader:
         shifts = np.array([to_ms(time) - at * _SLOT_MS for at, (time, _) in enumerate(times)])
         placeholders += shifts[(placeholders // _SLOT_MS).astype(np.int32)]
         return ClockTimes(placeholders, times[0][1], times[0][0].tzinfo)
+
+
+def _joined(*parts: pa.Array | str) -> pa.Array:
+    """Concatenates the parts of each text. A missing part counts as empty."""
+    texts = (pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in (*parts, ""))
+    return compute.binary_join_element_wise(*texts, null_handling="replace")
 
 
 def to_ms(time: datetime) -> float:
