@@ -1,5 +1,6 @@
 """The command line. Each command imports the heavy libraries only when it runs."""
 
+import gc
 import importlib
 import io
 import pkgutil
@@ -49,4 +50,7 @@ def main() -> None:
     # them instead of failing, as standard error already does.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Importing pandas makes so many lasting objects that Python would search them for garbage
+    # hundreds of times.
+    gc.set_threshold(20_000)
     sys.exit(run())

@@ -112,7 +112,7 @@ def features(
         raise too_short(file, sampling)
     columns = {f.name: windows.features[:, i] / f.unit.steps for i, f in enumerate(chosen)}
     times = {"start_ms": windows.start_ms, "end_ms": windows.end_ms}
-    write_csv(pd.DataFrame({**times, **columns}), output)
+    write_csv(pd.DataFrame({**times, **columns}, copy=False), output)
     note_reading(recordings)
     common.note(band_notes(chosen, min(rate, recordings[0].clock.rate_hz)))
     click.echo(f"Wrote {output}: {len(windows):,} windows at {rate} Hz, {len(chosen)} features.")

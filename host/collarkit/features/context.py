@@ -3,6 +3,8 @@
 Each source has a value for every window of one gap-free run. Matches ck_context.c.
 """
 
+from itertools import chain, repeat
+
 import numpy as np
 
 from ..arrays import Ints
@@ -15,15 +17,19 @@ def averages(sources: Ints, windows: Ints) -> Ints:
     Each window depends on the one before, so time needs a Python loop. Doing all the columns in one
     call means that the loop runs only once.
     """
-    result = np.empty_like(sources)
-    average, longest = sources[0], int(windows.max())
-    for index, values in enumerate(sources):
-        if index < longest:
-            count = np.minimum(windows, index + 1)
-            twice = 2 * count
-        change = values - average
-        average = result[index] = average + (2 * change + count - (change < 0)) // twice
-    return result
+    # Floats take fewer calls than integers, and are exact for changes of up to 17 bits. The shares
+    # are a shade too large, so that halves round away from zero.
+    counts = np.minimum(windows, np.arange(1, windows.max() + 1)[:, None])
+    shares = ((1 + 2**-20) / counts).astype(np.float32)
+    result = sources.astype(np.float32)
+    average = result[0]
+    for row, share in zip(result[1:], chain(shares[1:], repeat(shares[-1])), strict=False):
+        row -= average
+        row *= share
+        np.rint(row, row)
+        row += average
+        average = row
+    return result.astype(sources.dtype)
 
 
 def level(source: Ints) -> Ints:

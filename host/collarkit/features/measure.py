@@ -25,13 +25,14 @@ from collarkit_codegen.spec.operations import (
 from collarkit_codegen.spec.plan import Block, Plan, Transform, make_plan
 
 from ..arrays import Ints
+from ..recordings.threads import for_each
 from .channels import Batch, window_means
 from .context import averages
 from .gravity import Gravity
 from .spectrum import Spectrum
 from .statistics import Channel
 
-_BATCH_SAMPLES = 32_768  # small enough for the processor's cache
+_BATCH_SAMPLES = 65_536  # enough to make numpy's calls worthwhile, and small enough for the cache
 
 Columns = dict[str, Ints]  # each feature's values, by its name
 KernelInputs = dict[Input, list[Any]]  # the arguments to pass for each kind of input
@@ -84,8 +85,8 @@ def _measure_windows(
     windows: Ints, rows: Ints, sampling: Sampling, plan: Plan, columns: Columns
 ) -> None:
     size = _BATCH_SAMPLES // sampling.window_samples
-    for start in range(0, len(rows), size):
-        own = rows[start : start + size]
+
+    def measure_batch(own: Ints) -> None:
         batch = Batch(windows[own], sampling)
         shared: KernelInputs = {Input.WINDOW: [batch]}
         if Input.MEANS in plan.needs:
@@ -94,6 +95,13 @@ def _measure_windows(
             shared[Input.GRAVITY] = [Gravity(*shared[Input.MEANS])]
         for block in plan.blocks:
             _measure_block(block, batch, dict(shared), own, columns)
+
+    batches = (rows[start : start + size] for start in range(0, len(rows), size))
+    if Input.LAST in plan.needs:
+        for own in batches:  # each needs the last value of the one before
+            measure_batch(own)
+    else:
+        for_each(measure_batch, batches)
 
 
 def _measure_block(

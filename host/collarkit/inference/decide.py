@@ -1,5 +1,7 @@
 """From features to labels and confidences. Matches ck_decide.c."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from collarkit_codegen.spec.model import Centroids, Confidence, Settling, Tree, Trees
@@ -68,17 +70,23 @@ def smooth(scores: Ints, after_gap: Mask, shift: int, *, evenly: bool = False) -
     """
     if not shift:
         return scores
-    result, firsts = scores.copy(), np.flatnonzero(after_gap)
-    lengths = np.diff(firsts, append=len(scores))
     # Each window depends on the one before, but separate runs can be stepped through together.
-    ends = set(lengths.tolist())
-    for position in range(1, max(ends, default=0)):
-        if position in ends:
-            firsts, lengths = firsts[lengths > position], lengths[lengths > position]
-        rows = firsts + position
-        before = result[rows - 1]
-        own_shift = min(shift, position.bit_length()) if evenly else shift
-        result[rows] = before + ((scores[rows] - before) >> own_shift)
+    # Sorted by position in the run, and then with the longest run first, each step is one slice.
+    firsts = np.flatnonzero(after_gap)
+    lengths = np.diff(firsts, append=len(scores))
+    positions = np.arange(len(scores)) - np.repeat(firsts, lengths)
+    order = np.lexsort((-np.repeat(lengths, lengths), positions))
+    packed = scores[order]
+    before = packed
+    edges = np.bincount(positions).cumsum().tolist()
+    for position, (start, end) in enumerate(pairwise(edges), 1):
+        step, before = packed[start:end], before[: end - start]
+        step -= before
+        step >>= min(shift, position.bit_length()) if evenly else shift
+        step += before
+        before = step
+    result = np.empty_like(scores)
+    result[order] = packed
     return result
 
 

@@ -17,6 +17,7 @@ from collarkit_codegen.spec.operations import DPS, G
 
 from ..arrays import Floats, Ints
 from .recording import Recording
+from .threads import for_each
 
 STEPS = np.array([G.steps] * 3 + [DPS.steps] * 3)  # integer steps per g or deg/s, for each axis
 BLOCK_SAMPLES = 100_000
@@ -55,24 +56,30 @@ def _resample_run(t_ms: Floats, values: Floats, period_ms: float, sampling: Samp
     # Work in blocks to save memory. Each has a margin on both sides, long enough for the filters'
     # edge effects to die away.
     margin = round(_MARGIN_SAMPLES * max(1, 1000 / period_ms / rate_hz))
-    for start in range(0, count, BLOCK_SAMPLES):
+
+    def fill(start: int) -> None:
         new = np.arange(start, min(start + BLOCK_SAMPLES, count))
+        own = slice(start, start + len(new))
         new_ms = t_ms[0] + new * 1000 / rate_hz
         ends = new[[0, -1]].astype(ticks.dtype) if as_recorded else new_ms[[0, -1]]
         first, last = np.searchsorted(ticks if as_recorded else t_ms, ends)
         rows = slice(max(first - margin, 0), last + margin)
         every_tick = np.arange(ticks[rows][0], ticks[rows][-1] + 1)
-        positions = [np.interp(new_ms, t_ms[rows], ticks[rows]) - every_tick[0]]
-        run.t_ms[new] = np.interp(new, ticks[rows], t_ms[rows]) if as_recorded else new_ms
+        positions = np.interp(new_ms, t_ms[rows], ticks[rows])[None] - every_tick[0]
+        run.t_ms[own] = np.interp(new, ticks[rows], t_ms[rows]) if as_recorded else new_ms
         for axis in range(values.shape[1]):
-            signal: Floats = np.interp(every_tick, ticks[rows], values[rows, axis])
+            signal: Floats = values[rows, axis].astype(float)
+            if len(signal) < len(every_tick):  # some samples were lost
+                signal = np.interp(every_tick, ticks[rows], signal)
             if not as_recorded or (sampling.filter_hz and rate_hz == _OTHER_LOGGERS_HZ):
                 signal = _filtered(signal, 1000 / period_ms, sampling)
             if as_recorded:
                 signal = signal[new - every_tick[0]]
             else:
                 signal = ndimage.map_coordinates(signal, positions, order=3, mode="mirror")
-            run.samples[new, axis] = np.clip(np.rint(signal * STEPS[axis]), -32768, 32767)
+            run.samples[own, axis] = np.clip(np.rint(signal * STEPS[axis]), -32768, 32767)
+
+    for_each(fill, range(0, count, BLOCK_SAMPLES))
     return run
 
 
