@@ -37,17 +37,17 @@ MODELS = {
 @pytest.mark.parametrize(
     ("name", "processor", "flash_bytes", "window_cycles"),
     [
-        ("forest", "avr", 6_968, 7_530),
-        ("forest", "m0", 6_772, 4_078),
-        ("boosted", "avr", 10_558, 22_392),
-        ("boosted", "m0", 10_342, 12_857),
-        ("lightgbm", "avr", 9_128, 18_207),
-        ("lightgbm", "m0", 8_874, 13_636),
-        ("axes", "avr", 7_522, 343_415),
+        ("forest", "avr", 6_886, 7_190),
+        ("forest", "m0", 6_772, 3_997),
+        ("boosted", "avr", 10_476, 21_976),
+        ("boosted", "m0", 10_342, 12_014),
+        ("lightgbm", "avr", 9_068, 17_875),
+        ("lightgbm", "m0", 8_874, 13_194),
+        ("axes", "avr", 7_452, 343_228),
         ("axes", "m0", 5_142, 105_907),
-        ("context", "avr", 15_172, 380_740),
-        ("context", "m0", 10_870, 90_901),
-        ("bark", "m0", 15_040, 452_170),
+        ("context", "avr", 15_096, 380_476),
+        ("context", "m0", 10_870, 90_091),
+        ("bark", "m0", 15_040, 450_647),
     ],
 )
 def test_nothing_has_grown(name, processor, flash_bytes, window_cycles, tmp_path):

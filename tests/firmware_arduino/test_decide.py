@@ -20,6 +20,7 @@ LARGEST = 2**20
         ("share", LARGEST, [0, -100], 26_220, (0, 1000)),
         ("odds", LARGEST, [0] * 32, 32767, (31, 71)),  # a tie of all gives the largest total
         ("odds", 1000, [0, -3000], 400, (534, 1000)),
+        ("odds", 4096, [0, -3], 1777, (500, 1000)),  # this scale has its own code
     ],
 )
 def test_confidence_over_its_whole_range(processor, method, scale, start, score, ends, tmp_path):

@@ -73,9 +73,16 @@ static uint16_t odds(uint32_t behind, uint32_t doubling) {
   if (!behind) return CK_ONE;
   if (behind / 16 >= doubling) return 0;
   uint8_t halvings = 0;
-  for (; behind >= doubling; behind -= doubling) halvings++;  // quicker than a division
-  uint32_t twice = 2ul * ck_fraction(behind, doubling);
-  uint16_t drop = (uint16_t)(twice * (22007 - (5623 * twice >> 16)) >> 16);
+  uint16_t part;  // of another halving, in 65536ths
+  if (doubling == 4096) {  // what training nearly always chooses, and it needs no division
+    halvings = (uint8_t)((uint16_t)behind >> 12);
+    part = (uint16_t)((uint16_t)behind << 4);
+  } else {
+    for (; behind >= doubling; behind -= doubling) halvings++;  // quicker than a division
+    part = (uint16_t)(2 * ck_fraction(behind, doubling));
+  }
+  uint16_t slope = (uint16_t)(22007 - (5623ul * part >> 16));
+  uint16_t drop = (uint16_t)((uint32_t)part * slope >> 16);
   return (uint16_t)((CK_ONE - drop) >> halvings);
 }
 
