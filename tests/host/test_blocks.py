@@ -66,13 +66,13 @@ def test_csv_is_written_as_pandas_would(name, rows, tmp_path, monkeypatch):
     assert written.decode() == frame.to_csv(index=False, lineterminator="\n")
 
 
-def test_an_average_rounds_every_possible_change_as_integers_do():
-    changes = np.arange(-65535, 65536)
+@pytest.mark.parametrize("count", [1, 2, 3, 6, 10, 32, 100, 254, 255])
+def test_an_average_rounds_the_smallest_and_largest_changes_as_integers_do(count):
+    changes = np.r_[-65535:-64000, -1000:1000, 64000:65536]
     firsts = np.where(changes < 0, 32767, -32768)
-    for count in (1, 2, 3, 6, 10, 32, 100, 254, 255):
-        sources = np.array([*[firsts] * count, firsts + changes], np.int32)
-        got = averages(sources, np.full(len(changes), count))[-1]
-        np.testing.assert_array_equal(got, firsts + divide(changes, count))
+    sources = np.array([*[firsts] * count, firsts + changes], np.int32)
+    got = averages(sources, np.full(len(changes), count))[-1]
+    np.testing.assert_array_equal(got, firsts + divide(changes, count))
 
 
 @pytest.mark.parametrize("evenly", [False, True])

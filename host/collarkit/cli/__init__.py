@@ -53,4 +53,6 @@ def main() -> None:
     # Importing pandas makes so many lasting objects that Python would search them for garbage
     # hundreds of times.
     gc.set_threshold(20_000)
-    sys.exit(run())
+    status = run()
+    gc.freeze()  # or Python would search them once more as it exits, for a tenth of a second
+    sys.exit(status)
