@@ -12,7 +12,8 @@ from collarkit.inference.decide import smooth
 from collarkit.loading.read import read_recording
 from collarkit.training import fit as fitting
 from collarkit.training.balance import Balance, chosen_rows, filled_up
-from collarkit.training.leaderboard import Trial, _best, can_judge_posture
+from collarkit.training.comparing import Trial
+from collarkit.training.leaderboard import _best, can_judge_posture
 from collarkit.training.memory_budget import MemoryBudget
 from collarkit.training.options import Options
 from collarkit.training.prepare import prepare

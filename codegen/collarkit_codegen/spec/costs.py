@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .catalogue import Feature
+from .catalogue import Feature, with_sources
 from .operations import CHANNEL_OPERATIONS, Input
 
 
@@ -25,21 +25,28 @@ AVR = Costs(3700, 240, 28, tree=40, split=20, leaf=3, stack=240, packed=260, slo
 CORTEX = Costs(3300, 110, 20, tree=30, split=18, leaf=4, stack=400, packed=260, slowness=1)
 
 # In cycles on a Cortex-M0+. operations.py has those of each channel and statistic.
-_MEANS_CYCLES = 33  # for each sample
-_FEATURE_CYCLES = 220  # mostly division, whatever the window's length
+_MEANS_CYCLES = 21  # for each sample
+_FEATURE_CYCLES = 200  # mostly division, whatever the window's length
+_DERIVED_CYCLES = 70  # for a feature that is computed from other features
 SAMPLE_CYCLES = 300  # to add one sample to the window
 
 
-def work(feature: Feature, window_samples: int) -> dict[object, int]:
-    """The cycles per window of each computation that a feature needs, not counting its sources.
+def all_work(features: list[Feature], window_samples: int) -> dict[object, int]:
+    """The cycles per window of each computation that some features and their sources need.
 
-    A computation that features share has the same key in each, so merged results count it once.
+    A computation has the same key whichever feature needs it, so merged results count it once.
     """
+    each = (_work(feature, window_samples) for feature in with_sources(features))
+    return {name: cycles for own in each for name, cycles in own.items()}
+
+
+def _work(feature: Feature, window_samples: int) -> dict[object, int]:
     operation = feature.operation
     each: dict[object, int] = {n: CHANNEL_OPERATIONS[n].cycles for n in feature.channels_read}
     if {Input.MEANS, Input.GRAVITY} & set(operation.inputs):
         each[Input.MEANS] = _MEANS_CYCLES
     if operation.shares:
         each[operation.shares, feature.channels] = operation.shares.cycles
-    own = _FEATURE_CYCLES + operation.cycles * window_samples
+    own = _DERIVED_CYCLES if feature.sources else _FEATURE_CYCLES
+    own += operation.cycles * window_samples
     return {name: cycles * window_samples for name, cycles in each.items()} | {feature: own}

@@ -57,7 +57,7 @@ class SharedWork:
     cycles: int  # on a Cortex-M0+, for each sample
 
 
-_SPREAD, _SHAPE = SharedWork("spread", 14), SharedWork("shape", 31)
+_SPREAD, _SHAPE = SharedWork("spread", 14), SharedWork("shape", 27)
 _SORTING, _TRANSFORM = SharedWork("sorting", 170), SharedWork("spectrum", 520)
 
 
@@ -103,10 +103,10 @@ CHANNEL_OPERATIONS = _by_name(
     Operation("area", "channels", _FROM_SAMPLES, G, 55),
     Operation("body_magnitude", "channels", _WITH_MEANS, G, 125),
     Operation("body_area", "channels", _WITH_MEANS, G, 55),
-    Operation("vertical", "gravity", _WITH_GRAVITY, G, 95),
-    Operation("horizontal", "gravity", _WITH_GRAVITY, G, 185),
-    Operation("spin", "gravity", _WITH_GRAVITY, DPS, 95, needs_gyro=True),
-    Operation("sway", "gravity", _WITH_GRAVITY, DPS, 185, needs_gyro=True),
+    Operation("vertical", "gravity", _WITH_GRAVITY, G, 68),
+    Operation("horizontal", "gravity", _WITH_GRAVITY, G, 180),
+    Operation("spin", "gravity", _WITH_GRAVITY, DPS, 55, needs_gyro=True),
+    Operation("sway", "gravity", _WITH_GRAVITY, DPS, 167, needs_gyro=True),
     Operation("jerk", "gravity", _WITH_GRAVITY, JERK, 125, is_shorter=True),
     Operation("jerk_3d", "gravity", _FROM_SAMPLES, JERK, 125, is_shorter=True),
 )
@@ -122,7 +122,7 @@ STATISTICS = _by_name(
     Operation("skewness", "statistics", _CHANNELS_ONLY, _THOUSANDTHS, shares=_SHAPE),
     Operation("kurtosis", "statistics", _CHANNELS_ONLY, Unit("", 100), shares=_SHAPE),
     Operation("correlation", "statistics", _CHANNELS_ONLY, _THOUSANDTHS, 30, operands=2),
-    Operation("autocorrelation", "statistics", _WITH_ARGUMENTS, _TEN_THOUSANDTHS, 30),
+    Operation("autocorrelation", "statistics", _WITH_ARGUMENTS, _TEN_THOUSANDTHS, 12),
     Operation("peak_rate", "statistics", _CHANNELS_ONLY, Unit("/s", 100), 16),
     Operation("jolt", "bursts", (WINDOW,), G, 50, operands=3),
     Operation("range", "bursts", _CHANNELS_ONLY, python_name="span"),

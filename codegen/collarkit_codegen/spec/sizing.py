@@ -4,7 +4,7 @@ from ..errors import CollarError
 from .boards import RATE_TOLERANCE, Board
 from .catalogue import Feature
 from .choices import AUTO, RATES_HZ
-from .costs import SAMPLE_CYCLES, work
+from .costs import SAMPLE_CYCLES, all_work
 from .model import Model, Sampling, Trees
 from .operations import AXES, Input
 from .packed import pack
@@ -118,8 +118,7 @@ def cycles_per_second(
     """A rough figure, for comparing models. None for a board whose speed is not known."""
     if board.costs.slowness is None:
         return None
-    pieces = {k: v for f in features for k, v in work(f, sampling.window_samples).items()}
-    window = sum(pieces.values()) + _TREE_CYCLES * trees
+    window = sum(all_work(features, sampling.window_samples).values()) + _TREE_CYCLES * trees
     each_sample = SAMPLE_CYCLES + window / sampling.step_samples
     return int(round(each_sample * sampling.rate_hz * board.costs.slowness, -3))
 

@@ -49,10 +49,12 @@ def leaderboard_rows(study: Study, options: Options) -> list[tuple[str, ...]]:
     for trial in study.leaderboard.trials:
         kind, fitted = trial.candidate.kind, trial.fits[0]
         shape = f" {fitted.shape}" if fitted.shape else ""
+        share = trial.candidate.work_share
+        work = f", {share:.0%} of the work" if share < 1 else ""
         mark = "*" if trial is study.leaderboard.winner.trial else " "
         rows.append(
             (
-                f"{mark} {kind}{shape}: {trial.candidate.recipe}",
+                f"{mark} {kind}{shape}: {trial.candidate.recipe}{work}",
                 *(f"{score:.3f}" for score in trial.scores),
                 *cost_cells(assemble(study.prepared, kind, fitted, Steadying()), options),
             )

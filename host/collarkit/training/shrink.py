@@ -1,10 +1,11 @@
 """Shrinking a model until it fits a board: first fewer features, then fewer and smaller trees."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from collarkit_codegen.spec.catalogue import Feature, with_sources
-from collarkit_codegen.spec.costs import work
+from collarkit_codegen.spec.catalogue import Feature
+from collarkit_codegen.spec.costs import all_work
 
 from ..arrays import Floats
 from .examples import inseparable
@@ -34,16 +35,40 @@ def features_that_fit(
 def select_features(
     features: list[Feature], importances: Floats, budget: MemoryBudget, *, centroids: bool = False
 ) -> list[int]:
+    """The positions of the most valuable features that fit the budget."""
+
+    def fits(wanted: list[Feature]) -> bool:
+        return budget.has_room_for(wanted, centroids=centroids)
+
+    return _most_valuable(features, importances, budget.sampling.window_samples, fits)
+
+
+def cheaper(
+    features: list[Feature], importances: Floats, window_samples: int, share: float
+) -> list[Feature]:
+    """The most valuable features that take at most this share of the cycles that all would take."""
+    needs = {feature.name: all_work([feature], window_samples) for feature in features}
+
+    def cycles(some: list[Feature]) -> int:
+        return sum(ChainMap(*(needs[feature.name] for feature in some)).values())
+
+    most = share * cycles(features)
+    kept = _most_valuable(features, importances, window_samples, lambda some: cycles(some) <= most)
+    return [features[index] for index in kept]
+
+
+def _most_valuable(
+    features: list[Feature],
+    importances: Floats,
+    window_samples: int,
+    fits: Callable[[list[Feature]], bool],
+) -> list[int]:
     """Picks features greedily by importance per processor cycle, and returns their positions.
 
     Work that a chosen feature already needs, such as a channel or a spectrum, costs the later
     features nothing.
     """
-    window = budget.sampling.window_samples
-    needs = [
-        {name: cycles for own in with_sources([f]) for name, cycles in work(own, window).items()}
-        for f in features
-    ]
+    needs = [all_work([feature], window_samples) for feature in features]
     # Every feature also takes memory. Charging each the mean cost on top of its own keeps a feature
     # from winning only because it is cheap.
     overhead = sum(sum(own.values()) for own in needs) / len(needs)
@@ -55,10 +80,9 @@ def select_features(
         extra = sum(cycles for name, cycles in needs[index].items() if name not in shared)
         return float(importances[index] / (overhead + extra))
 
-    while waiting and len(chosen) != budget.most_features:
+    while waiting:
         waiting.remove(best := max(waiting, key=value))
-        wanted = [features[index] for index in [*chosen, best]]
-        if not chosen or budget.has_room_for(wanted, centroids=centroids):
+        if not chosen or fits([features[index] for index in [*chosen, best]]):
             chosen.append(best)
             shared |= set(needs[best])
     return sorted(chosen)

@@ -15,8 +15,8 @@ from ..labels.class_map import ClassMap
 from ..labels.ready_maps import classes_to_train
 from ..recordings.recording import Recording
 from ..web.pages import render
+from .comparing import Progress
 from .estimators import SHAPES
-from .leaderboard import Progress
 from .options import Options
 from .prepare import Prepared, prepare
 from .report import CONDITIONS_EXPLAINED, COST_TITLES, cost_cells

@@ -11,10 +11,12 @@ from collarkit_codegen.spec.model import Model, Training
 
 from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording
+from .comparing import Progress
 from .counting import class_impulses
+from .economy import longer_step_s, with_fewer_features
 from .fit import Fitted, with_needed_features
 from .held_out import Answers, animal_errors, held_out_answers
-from .leaderboard import Leaderboard, Progress, can_judge_posture, posture_note, run_leaderboard
+from .leaderboard import Leaderboard, can_judge_posture, posture_note, run_leaderboard
 from .options import Options
 from .prepare import Prepared, prepare
 from .scores import macro_f1, score
@@ -54,6 +56,11 @@ def study(
     """Like `train`, but keeps the intermediate results."""
     notes: list[str] = []
     prepared = prepare(recordings, classes, options, notes)
+    if step_s := longer_step_s(prepared, options):
+        del prepared  # it is large
+        notes = []
+        longer = replace(options, windows=replace(options.windows, step_s=step_s))
+        prepared = prepare(recordings, classes, longer, notes)
     dataset = prepared.dataset
     test_gyro = dataset.budget.sampling.axes == 6 and not options.feature_sets
     leaderboard = run_leaderboard(
@@ -65,6 +72,8 @@ def study(
         progress,
         test_gyro=test_gyro,
     )
+    if not options.feature_sets:
+        leaderboard = with_fewer_features(dataset, leaderboard)
     candidate, steadying = leaderboard.winner.trial.candidate, leaderboard.winner.steadying
     notes += [f"Some candidates were skipped. {reason}" for reason in leaderboard.dropped]
     notes += [] if can_judge_posture(dataset) else posture_note(leaderboard)

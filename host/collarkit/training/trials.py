@@ -19,6 +19,7 @@ from .examples import Examples
 from .fit import Fitted, fit
 from .memory_budget import MemoryBudget
 from .scores import confusion
+from .shrink import cheaper
 from .splits import Split
 
 # A fold is scored on the recordings themselves, and on each augmented copy. See copies.py.
@@ -60,6 +61,7 @@ class Candidate:
     kind: Kind
     shape: Shape | None
     recipe: Recipe
+    work_share: float = 1  # of the cycles that all the recipe's features take
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,14 @@ class Dataset:
     budget: MemoryBudget
     balance: Balance
 
-    def fit(self, candidate: Candidate, fold: int | None = None) -> Fitted:
-        """Trains with `fold` held out, or on all the data if that is None."""
+    def fit(
+        self, candidate: Candidate, fold: int | None = None, whole: Fitted | None = None
+    ) -> Fitted:
+        """Trains with `fold` held out, or on all the data if that is None.
+
+        A candidate with a share of the work chooses its features by `whole`, which is the same
+        fit with all the features. That is made here unless it is given.
+        """
         copies = [self.spliced, self.turned] if candidate.recipe.turns else [self.spliced]
         trained_on = self.examples.in_bounds & (
             True if fold is None else self.split.training_mask(fold)
@@ -86,6 +94,10 @@ class Dataset:
         if fold is None or self.split.held_out != "random windows":
             parts += [(copy.features, copy.classes, copy.fold != fold) for copy in copies]
         features = list(candidate.recipe.features)
+        if candidate.work_share < 1:
+            whole = whole or self.fit(replace(candidate, work_share=1), fold)
+            window = self.budget.sampling.window_samples
+            features = cheaper(whole.features, whole.importances, window, candidate.work_share)
         table, classes = self._balanced(parts, features)
         if len(np.unique(classes)) < 2:
             raise CollarError(
