@@ -18,7 +18,7 @@ from .containers import open_bytes
 from .sheet import check_size
 
 BLOCK_CHARACTERS = 2_000_000
-_PREVIEW_CHARACTERS = 100_000
+_PREVIEW_CHARACTERS = 30_000
 MAX_WHOLE_CHARACTERS = 50_000_000  # for JSON and label files, which are read in one piece
 _HEAD_LINES = 200
 _LONGEST_LINE = 100_000

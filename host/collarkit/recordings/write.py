@@ -16,6 +16,7 @@ from ..arrays import Ints
 from .threads import in_threads
 
 _BLOCK_CELLS = 1_000_000
+_USUAL_DISTINCT = 50_000  # floats in a block. Without a hint, pandas makes room for every cell
 
 
 def spreadsheet_text(text: str) -> str:
@@ -68,7 +69,7 @@ def _factorized(columns: pd.DataFrame) -> tuple[Ints, list[str]]:
     if first.dtype.kind == "f":
         values = columns.to_numpy().T.ravel()
         # Compare the bits, to keep the sign of a zero.
-        codes, bits = pd.factorize(values.view(f"i{values.itemsize}"))
+        codes, bits = pd.factorize(values.view(f"i{values.itemsize}"), size_hint=_USUAL_DISTINCT)
         return codes, ["" if x == "nan" else x for x in map(str, bits.view(values.dtype))]
     codes, distinct = pd.factorize(first, use_na_sentinel=False)
     texts = distinct.astype(str).fillna("").tolist()
