@@ -39,13 +39,20 @@ def products(one: ptr16, two: ptr16, count: int, lag: int) -> int:
 
 @micropython.viper
 def summarise(
-    values: ptr16, summary: ptr16, count: int, deep: bool, features: ptr16, table: ptr8, size: int
+    values: ptr16,
+    summary: ptr16,
+    count: int,
+    deep: bool,
+    features: ptr16,
+    rows: ptr8,
+    row: int,
+    end: int,
 ) -> int:
-    """Fills a channel's summary, and the features that are listed in the `size` bytes of `table`.
+    """Fills a channel's summary, and the features that `rows` lists from byte `row` up to `end`.
 
-    Unless `deep` is set, it finds only the mean, the minimum and the maximum. A row of the table is
-    three bytes: an index in `features`, a statistic's index in the summary, and a lag. The index
-    after the kurtosis's stands for the autocorrelation at that lag.
+    Unless `deep` is set, it finds only the mean, the minimum and the maximum. A row is three bytes:
+    an index in `features`, a statistic's index in the summary, and a lag. The index after the
+    kurtosis's stands for the autocorrelation at that lag.
     """
     total = 0
     low = 65535
@@ -88,33 +95,25 @@ def summarise(
         value = 51200 * int(fraction(fourths, squares, 32768))
         summary[_KURTOSIS] = (int(divide(value, variance)) - 300 if spread else 0) + _BIAS
 
-    while size > 0:
-        size -= 3
-        if table[size + 1] > _KURTOSIS:
-            lagged = products(summary, summary, count, table[size + 2])
+    while row < end:
+        if rows[row + 1] > _KURTOSIS:
+            lagged = products(summary, summary, count, rows[row + 2])
             value = int(fraction(lagged, squares, 10000))
         else:
-            value = summary[table[size + 1]] - _BIAS
-        features[table[size]] = value
+            value = summary[rows[row + 1]] - _BIAS
+        features[rows[row]] = value
+        row += 3
     return 0
 
 
 def summarised(channel: "Channel") -> "Channel":
     """Summarises a channel without a table, as in `std(summarised(magnitude(window)))`."""
-    summarise(channel.values, channel.summary, channel.count, True, channel.summary, b"", 0)
+    summarise(channel.values, channel.summary, channel.count, True, channel.summary, b"", 0, 0)
     return channel
 
 
 def mean(channel: "Channel") -> int:
     return channel.summary[_MEAN] - _BIAS
-
-
-def minimum(channel: "Channel") -> int:
-    return channel.summary[_MIN] - _BIAS
-
-
-def maximum(channel: "Channel") -> int:
-    return channel.summary[_MAX] - _BIAS
 
 
 def std(channel: "Channel") -> int:

@@ -190,18 +190,18 @@ def test_options_that_do_not_go_together_are_refused(collarkit, words, cause):
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong", "named"),
+    ("file", "right", "wrong", "named"),
     [
-        ("", "", None),
-        ("2048) >> 12", "2000) >> 12", "on the board"),
-        ("self.made =", "m =", "crashed"),
+        ("window.py", "", "", None),
+        ("statistics.py", "2048) >> 12", "2000) >> 12", "on the board"),
+        ("window.py", "self.made =", "m =", "crashed"),
     ],
 )
 def test_verify_uses_the_interpreter_and_can_fail(
-    collarkit, cats, monkeypatch, right, wrong, named
+    collarkit, cats, monkeypatch, file, right, wrong, named
 ):
     package = shutil.copytree(mpy_export.PACKAGE, Path("collarkit_device").resolve())
-    (package / "window.py").write_text((package / "window.py").read_text().replace(right, wrong))
+    (package / file).write_text((package / file).read_text().replace(right, wrong))
     monkeypatch.setattr(mpy_export, "PACKAGE", package)
     save_model(tree_model(), Path("m"))
     result = collarkit.run("verify", "m", cats[0], *PYTHON, "--json")

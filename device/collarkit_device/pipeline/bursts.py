@@ -1,7 +1,7 @@
 """Statistics that show a short burst of movement. The twin of ck_bursts.c."""
 
 from ..arithmetic import clamp, divide, fraction, length
-from ..statistics import maximum, mean, minimum, products, std
+from ..statistics import mean, products, std
 from ..viper import const, micropython, ptr16
 
 TYPE_CHECKING = False
@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from ..window import Channel, Window
 
 _BIAS = const(32768)
+
+# Indexes into Channel.summary.
+_MIN = const(1)
+_MAX = const(2)
 
 
 @micropython.viper
@@ -31,7 +35,7 @@ def jolt(window: "Window") -> int:
 
 
 def span(channel: "Channel") -> int:
-    return clamp(maximum(channel) - minimum(channel), 32767)
+    return clamp(channel.summary[_MAX] - channel.summary[_MIN], 32767)
 
 
 def rms(channel: "Channel") -> int:
@@ -100,7 +104,7 @@ def _ranked(channel: "Channel", rank: int) -> int:
 
     It is found by bisecting the range of values, which leaves the channel as it is.
     """
-    low, high = minimum(channel), maximum(channel)
+    low, high = channel.summary[_MIN] - _BIAS, channel.summary[_MAX] - _BIAS
     while low < high:
         middle = (low + high) >> 1
         if channel.count - _count_above(channel, middle) > rank:

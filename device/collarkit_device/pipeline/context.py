@@ -11,28 +11,27 @@ _LEVEL = const(1)
 
 
 @micropython.viper
-def derive(features: ptr16, table: ptr8, size: int, earlier: int) -> int:
+def derive(features: ptr16, rows: ptr8, at: int, end: int, earlier: int) -> int:
     """Computes running averages, levels and differences, all in one call since a model has many.
 
-    Each row of `table` is four bytes: an index in `features`, which of those three it is, the index
-    of its source, and then an average's number of windows or a difference's second source. `size`
-    is its length in bytes. `earlier` counts the windows since the last gap, before this one.
+    It reads `rows` from byte `at` up to `end`. A row is four bytes: an index in `features`, which
+    of those three it is, the index of its source, and then an average's number of windows or a
+    difference's second source. `earlier` counts the windows since the last gap, before this one.
     """
-    at = 0
-    while at < size:
-        value = (features[table[at + 2]] + _BIAS) & 0xFFFF
-        other = table[at + 3]
-        if table[at + 1] == _AVERAGE:
+    while at < end:
+        value = (features[rows[at + 2]] + _BIAS) & 0xFFFF
+        other = rows[at + 3]
+        if rows[at + 1] == _AVERAGE:
             windows = other if other <= earlier else earlier + 1
-            last = (features[table[at]] + _BIAS) & 0xFFFF
+            last = (features[rows[at]] + _BIAS) & 0xFFFF
             sign = (value - last) >> 31 | 1  # 1 or -1
             value = last - _BIAS + ((value - last) * sign + (windows >> 1)) // windows * sign
-        elif table[at + 1] == _LEVEL:
+        elif rows[at + 1] == _LEVEL:
             value = int(log2((value - _BIAS if value > _BIAS else _BIAS - value) + 2))
         else:
             value -= (features[other] + _BIAS) & 0xFFFF
             value = 32767 if value > 32767 else value if value > -32767 else -32767
-        features[table[at]] = value
+        features[rows[at]] = value
         at += 4
     return 0
 

@@ -22,13 +22,14 @@ _SHALLOW = {"mean", "min", "max"}  # a channel with no others needs only one pas
 
 
 class FeatureCode:
-    """The body of a model's `measure`, and the kernels that it must import.
+    """The body of a model's `measure`, the kernels that it must import, and their table of rows.
 
-    A board loads only the modules that it calls.
+    A board loads only the modules that it calls. The rows share one object, to save heap.
     """
 
     def __init__(self, model: Model) -> None:
         self.kernels: set[tuple[str, str]] = set()  # each is a module and a name
+        self.rows: list[tuple[bytes, str]] = []  # each with its feature's name
         self._plan, self._index = model.plan, model.features.index
         self.lines = self._window_lines()
         if gate := self._plan.gate:
@@ -36,7 +37,7 @@ class FeatureCode:
         derived = chain.from_iterable(self._plan.stages)
         for in_table, group in groupby(derived, lambda feature: feature.statistic in _DERIVED):
             run = list(group)
-            self.lines += self._derive(run) if in_table else map(self._statement, run)
+            self.lines += [self._derive(run)] if in_table else map(self._statement, run)
 
     def _window_lines(self) -> list[str]:
         needs = self._plan.needs
@@ -68,7 +69,7 @@ class FeatureCode:
                 lines += [f"window.use_buffer({buffer})"] * (self._plan.buffer_count > 1)
                 lines.append(f"{variables[name]} = {self._call(CHANNEL_OPERATIONS[name], {})}")
             own = [feature for feature in block.features if name in feature.channels_read]
-            lines += self._summarise(variables[name], own)
+            lines.append(self._summarise(variables[name], own))
         for step in block.steps:
             if isinstance(step, Transform):
                 transform = self._imported("spectrum", "Spectrum")
@@ -87,7 +88,7 @@ class FeatureCode:
         }
         return f"{self._slot(feature)} = {self._call(feature.operation, own)}  # {feature.name}"
 
-    def _summarise(self, channel: str, features: list[Feature]) -> list[str]:
+    def _summarise(self, channel: str, features: list[Feature]) -> str:
         """One call for a channel's common statistics. It also prepares the channel for the rest."""
         rows = {
             feature: [_SUMMARISED.index(feature.statistic), *(feature.arguments or [0])]
@@ -97,23 +98,20 @@ class FeatureCode:
         deep = any(feature.statistic not in _SHALLOW for feature in features)
         kernel = self._imported("statistics", "summarise")
         own = f"{channel}.values, {channel}.summary, {channel}.count"
-        return [*self._table(rows), f"{kernel}({own}, {deep}, features, table, {3 * len(rows)})"]
+        return f"{kernel}({own}, {deep}, {self._added(rows)})"
 
-    def _derive(self, features: list[Feature]) -> list[str]:
+    def _derive(self, features: list[Feature]) -> str:
         rows = {}
         for feature in features:
             operands = [*(self._index(one.name) for one in feature.sources), *feature.arguments, 0]
             rows[feature] = [_DERIVED.index(feature.statistic), *operands[:2]]
-        kernel = self._imported("context", "derive")
-        return [*self._table(rows), f"{kernel}(features, table, {4 * len(rows)}, window.earlier())"]
+        return f"{self._imported('context', 'derive')}({self._added(rows)}, window.earlier())"
 
-    def _table(self, rows: dict[Feature, list[int]]) -> list[str]:
-        """Sets `table` to the rows, each after its feature's index."""
-        lines = [
-            f"    {bytes([self._index(feature.name), *row])!r}  # {feature.name}"
-            for feature, row in rows.items()
-        ]
-        return ["table = (", *lines, ")"] if rows else ['table = b""']
+    def _added(self, rows: dict[Feature, list[int]]) -> str:
+        """Adds the rows, each after its feature's index, and returns a kernel's arguments."""
+        first = sum(len(row) for row, _ in self.rows)
+        self.rows += [(bytes([self._index(f.name), *row]), f.name) for f, row in rows.items()]
+        return f"features, rows, {first}, {sum(len(row) for row, _ in self.rows)}"
 
     def _call(self, operation: Operation, own: dict[Input, list[str]]) -> str:
         """Buffers are left out, since these kernels take them from the window."""

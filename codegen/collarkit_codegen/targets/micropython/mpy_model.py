@@ -63,7 +63,7 @@ def _imports(parts: list[_Part]) -> list[tuple[str, list[str]]]:
         names[part.model.body.type].add(f"add_{part.model.body.type}")
         names["decide"].add(f"by_{part.model.confidence.method}")
         if part.model.stillness:
-            names["stillness"].add("is_still")
+            names["window"].add("is_still")
         for module, kernel in part.code.kernels:
             names[module].add(kernel)
     return sorted((_full_name(module), sorted(own)) for module, own in names.items())
