@@ -1,7 +1,7 @@
 """Fitting a forest or boosting to an event, as integer trees whose threshold is set afterwards."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -108,7 +108,9 @@ def with_false_alarms(size: Size, timeline: Timeline, rows: Ints, others: Ints) 
         estimator = _estimator(scout).fit(timeline.features[rows], timeline.positive[rows])
         probabilities = estimator.predict_proba(timeline.features[others])[:, 1]
         worst = np.argsort(-probabilities, kind="stable")[:most]
-        rows = np.union1d(rows, others[worst[probabilities[worst] > _NEARLY_AN_ALARM]])
+        if not len(alarms := others[worst[probabilities[worst] > _NEARLY_AN_ALARM]]):
+            break  # another pass would fit the same detector
+        rows = np.union1d(rows, alarms)
     return rows
 
 
@@ -135,6 +137,6 @@ def fit_detector(size: Size, features: Ints, positive: Mask) -> Detector:
     else:
         body, confidence = convert(estimator, features)
         scale = confidence.scale
-    flagged = Detector(size, body, scale, importances(estimator), 1).probabilities(features) > 0.5
-    agreement = float((flagged == estimator.predict(features)).mean())
-    return Detector(size, body, scale, importances(estimator), agreement)
+    detector = Detector(size, body, scale, importances(estimator), 1)
+    agrees = (detector.probabilities(features) > 0.5) == estimator.predict(features)
+    return replace(detector, agreement=float(agrees.mean()))

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy.special import expit
 
 from collarkit_codegen.errors import CollarError
@@ -23,29 +22,22 @@ from ..features.windows import too_short
 from ..labels.class_map import ClassMap, check_names
 from ..recordings.recording import Recording
 from ..recordings.resample import resample
+from ..training.comparing import Progress
 from ..training.event_labels import matches, spans_of
 from ..training.examples import labels_in, listed
 from ..training.fit import with_needed_features
 from ..training.held_out import held_out_animals
 from ..training.impulses import Evidence, choose_impulses
-from ..training.leaderboard import Progress
 from ..training.memory_budget import MemoryBudget
 from ..training.options import Options
 from ..training.prepare import usable, uses_gyro
 from ..training.sampling import note_rate
 from ..training.scores import confusion, macro_f1, score
 from ..training.seen import stretches_of
-from ..training.shrink import features_that_fit, largest_that_fits
-from .detector import (
-    FULL_SIZES,
-    Detector,
-    Size,
-    choose_gate,
-    fit_detector,
-    training_rows,
-    with_false_alarms,
-)
+from ..training.shrink import largest_that_fits
+from .detector import FULL_SIZES, Size, choose_gate, training_rows
 from .evaluate import RULE_TITLE, event_labels, score_rule
+from .fitting import Fit, Fitter, TrainingSet
 from .sampling import event_sampling
 from .scores import EventScore, best_of, counted_spans, merit, score_events, tally
 from .truth import Timeline, make_timeline
@@ -85,20 +77,6 @@ class EventStudy:
     notes: list[str]
 
 
-@dataclass(frozen=True)
-class _TrainingSet:
-    """The data for one fit.
-
-    Each training set has its own gate. Features are not computed below the gate, which also changes
-    their running averages, so each has its own timeline too.
-    """
-
-    timeline: Timeline
-    gate_mg: int
-    rows: Ints
-    negatives: Ints  # all that pass the gate, among which false alarms are looked for
-
-
 class _Trainer:
     """Holds the windows and folds that every contender is trained and scored on."""
 
@@ -116,7 +94,6 @@ class _Trainer:
         self.sampling, self.features, self.options = sampling, features, options
         self.most_an_hour, self._period_ms = most_an_hour, 1000 / sampling.rate_hz
         self._runs = [resample(recording, sampling) for recording in recordings]
-        self._retraining_rows: dict[tuple[str, int], Ints] = {}
         self.timeline = self._cut([FEATURES[GATE]], None)
         self._check_enough()
         self.split = self.timeline.split([recording.animal for recording in recordings])
@@ -124,6 +101,17 @@ class _Trainer:
         everything = np.ones(len(self.timeline), bool)
         self.fold_sets = [self._training_set(mask) for mask in masks]
         self.full_set = self._training_set(everything)
+        budget = MemoryBudget(
+            options.board,
+            sampling,
+            [event, not_event(event)],
+            0,
+            1,
+            options.compiler,
+            options.most_features,
+            bool(options.rules.stillness),
+        )
+        self._fitter = Fitter([*self.fold_sets, self.full_set], features, budget)
         share = _FLASH_SHARE if options.board.has_log else 1
         self.budget_bytes = share * options.board.model_flash_bytes
 
@@ -140,7 +128,7 @@ class _Trainer:
                 f"training needs {MIN_EVENTS}. Label more, or start with `collarkit rule`."
             )
 
-    def _training_set(self, within: Mask) -> _TrainingSet:
+    def _training_set(self, within: Mask) -> TrainingSet:
         jolts, positive = self.timeline.features[:, 0], self.timeline.positive & within
         if (jolts[positive] > 0).sum() < 2 or (self.timeline.negative & within).sum() < 2:
             raise CollarError(
@@ -150,41 +138,10 @@ class _Trainer:
         gate_mg = choose_gate(jolts[positive])
         rows = training_rows(self.timeline, within, jolts, gate_mg)
         negatives = np.flatnonzero(self.timeline.negative & within & (jolts > gate_mg))
-        return _TrainingSet(self._cut(self.features, gate_mg), gate_mg, rows, negatives)
+        return TrainingSet(self._cut(self.features, gate_mg), gate_mg, rows, negatives)
 
-    def _rows(self, size: Size, data: _TrainingSet) -> Ints:
-        if not size.retrained:
-            return data.rows
-        if (key := (size.kind, id(data))) not in self._retraining_rows:
-            rows = with_false_alarms(size, data.timeline, data.rows, data.negatives)
-            self._retraining_rows[key] = rows
-        return self._retraining_rows[key]
-
-    def _fit(self, size: Size, data: _TrainingSet, *, shrunk: bool) -> tuple[Detector, list[int]]:
-        """Returns the detector and its feature columns. Only a shrunk one may drop features."""
-        rows = self._rows(size, data)
-        table, positive = data.timeline.features[rows], data.timeline.positive[rows]
-        kept = list(range(len(self.features)))
-        options, names = self.options, [self.event, not_event(self.event)]
-        budget = MemoryBudget(
-            options.board,
-            self.sampling,
-            names,
-            0,
-            1,
-            options.compiler,
-            options.most_features,
-            bool(options.rules.stillness),
-        )
-        if shrunk:
-            kept = features_that_fit(
-                self.features, lambda: fit_detector(size, table, positive).importances, budget
-            )
-        return fit_detector(size, table[:, kept], positive), kept
-
-    def _model(
-        self, detector: Detector, kept: list[int], threshold: float, impulses: Impulses
-    ) -> Model:
+    def _model(self, fit: Fit, threshold: float, impulses: Impulses) -> Model:
+        detector, kept = fit
         trees, confidence = detector.with_threshold(threshold)
         body, features = with_needed_features(
             trees, [self.features[i] for i in kept], (FEATURES[GATE],)
@@ -217,8 +174,8 @@ class _Trainer:
         """The largest reduced size that fits the board, if any does."""
 
         def fits(size: Size) -> bool:
-            fitted = self._fit(size, self.full_set, shrunk=True)
-            return self.fits(self._model(*fitted, 0.5, Impulses.of_bouts(self.sampling)))
+            fitted = self._fitter.shrunk_on_last(size)
+            return self.fits(self._model(fitted, 0.5, Impulses.of_bouts(self.sampling)))
 
         return largest_that_fits(_smaller(full), fits)
 
@@ -256,11 +213,8 @@ class _Trainer:
 
     def cross_validate(self, size: Size, *, shrunk: bool) -> Contender:
         """Cross-validates one size, chooses its threshold, and fits it on all the data."""
-        every = (*self.fold_sets, self.full_set)
-        jobs = (delayed(self._fit)(size, data, shrunk=shrunk) for data in every)
-        # A forest swaps the process's warning filters as it works, which is not safe in threads.
-        threads = 1 if size.kind == "forest" else -1
-        *fits, (detector, kept) = Parallel(n_jobs=threads, prefer="threads")(jobs)
+        *fits, final = self._fitter.on_each(size, shrunk=shrunk)
+        detector, kept = final
         timeline, fold = self.timeline, self.split.fold
         probabilities = np.zeros(len(timeline))
         for number, ((own, columns), data) in enumerate(zip(fits, self.fold_sets, strict=True)):
@@ -271,7 +225,7 @@ class _Trainer:
         flagged, counted = self._held_out(probabilities)
         threshold = self._threshold(probabilities, None)
         impulses = self._impulses(probabilities > threshold, np.ones(len(timeline), bool))
-        model = self._model(detector, kept, threshold, impulses)
+        model = self._model(final, threshold, impulses)
         scored = score_events(timeline, probabilities, flagged, counted)
         names = (self.features[index].name for index in kept)
         return Contender(
