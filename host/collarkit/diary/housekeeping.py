@@ -4,7 +4,7 @@ from collarkit_codegen.errors import CollarError
 
 from ..recordings.label_names import label_key
 from . import pets
-from .quarters import sum_again
+from .quarters import starts_by_quarter, sum_again
 from .retime import retime_log
 from .store import Diary
 from .undated import Undated
@@ -97,10 +97,9 @@ def move_stretch(
 
 
 def _sum_stretch(diary: Diary, pet: str, from_s: float, to_s: float) -> int:
-    query = "SELECT pet, start_utc_s FROM minutes WHERE pet = ? "
-    query += "AND start_utc_s >= ? AND start_utc_s < ?"
-    sum_again(diary, rows := diary.rows(query, pet, from_s, to_s))
-    return len(rows)
+    condition = "pet = ? AND start_utc_s >= ? AND start_utc_s < ?"
+    sum_again(diary, starts := starts_by_quarter(diary, condition, pet, from_s, to_s))
+    return sum(starts.values())
 
 
 def leave_out(diary: Diary, pet: str, from_s: float, to_s: float, reason: str) -> tuple[int, int]:

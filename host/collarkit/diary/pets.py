@@ -12,7 +12,7 @@ from collarkit_codegen.errors import CollarError
 
 from ..recordings.label_names import label_key
 from .database import Database
-from .quarters import sum_again
+from .quarters import starts_by_quarter, sum_again
 from .timing import WORST_DRIFT
 
 SIMULATED_MARK = " (simulated)"
@@ -74,20 +74,18 @@ def hand_over(db: Database, old: str, new: str) -> None:
         db.rows(f"UPDATE {table} SET pet = ? WHERE pet = ?", new, old)
     move_minutes(db, new, "pet = ?", old)
     # The time that was left out for one is now left out for both.
-    query = (
-        "SELECT pet, start_utc_s FROM left_out JOIN minutes USING (pet) "
-        "WHERE pet = ? AND start_utc_s BETWEEN from_utc_s AND to_utc_s"
-    )
-    sum_again(db, db.rows(query, new))
+    for ends_s in db.rows("SELECT from_utc_s, to_utc_s FROM left_out WHERE pet = ?", new):
+        condition = "pet = ? AND start_utc_s BETWEEN ? AND ?"
+        sum_again(db, starts_by_quarter(db, condition, new, *ends_s))
     db.rows("DELETE FROM pets WHERE name = ?", old)
 
 
 def move_minutes(db: Database, pet: str, condition: str, *values: object) -> int:
     """Gives this pet the minutes that meet an SQL condition, and returns how many they are."""
-    moved = db.rows(f"SELECT pet, start_utc_s FROM minutes WHERE {condition}", *values)
+    moved = starts_by_quarter(db, condition, *values)
     db.rows(f"UPDATE minutes SET pet = ? WHERE {condition}", pet, *values)
     sum_again(db, [*moved, *((pet, start_s) for _, start_s in moved)])
-    return len(moved)
+    return sum(moved.values())
 
 
 def register(db: Database, source: Source, pet: str | None = None) -> tuple[int, str]:

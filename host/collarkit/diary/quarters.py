@@ -9,6 +9,7 @@ from .database import Database
 QUARTER_S = 900
 
 Quarter = tuple[int, str, int, str, float]  # quarter, model, kind, name, amount
+Start = tuple[str, float | None]  # a minute's pet, and its time if it has one
 
 
 class Kind(IntEnum):
@@ -20,7 +21,19 @@ class Kind(IntEnum):
     SECONDS = 3  # of an event
 
 
-def sum_again(db: Database, changed: Iterable[tuple[str, float | None]]) -> None:
+def starts_by_quarter(db: Database, condition: str, *values: object) -> dict[Start, int]:
+    """How many minutes meet an SQL condition in each quarter, under the first of them.
+
+    That one stands for the others in `sum_again`, so years of minutes need not be held in memory.
+    """
+    query = (
+        f"SELECT pet, min(start_utc_s), count(*) FROM minutes WHERE {condition} "
+        f"GROUP BY pet, CAST(start_utc_s / {QUARTER_S} AS INTEGER)"
+    )
+    return {(pet, start_s): count for pet, start_s, count in db.rows(query, *values)}
+
+
+def sum_again(db: Database, changed: Iterable[Start]) -> None:
     """Takes the pet and start of each minute that changed, from before and after the change."""
     by_pet: defaultdict[str, set[int]] = defaultdict(set)
     for pet, start_s in changed:
