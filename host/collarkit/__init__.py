@@ -16,11 +16,12 @@ from collarkit_codegen.errors import CollarError
 if TYPE_CHECKING:
     from collarkit_codegen.spec.model import Model
 
-    from .api.arguments import load_model, read, read_all
-    from .api.boards import export, verify
+    from .api.arguments import read, read_all
+    from .api.boards import verify
     from .api.budgets import budget
+    from .api.models import combine, export, load_model
     from .api.scoring import Scores, evaluate, predict
-    from .api.training import combine, train
+    from .api.training import train
     from .recordings.recording import Recording
     from .verification.verdict import Verdict
 
@@ -46,11 +47,12 @@ __all__ = [
 # Each is imported when it is first used, because every command imports this package too.
 _MODULES = {
     "collarkit_codegen.spec.model": ("Model",),
-    ".api.arguments": ("load_model", "read", "read_all"),
-    ".api.boards": ("export", "verify"),
+    ".api.arguments": ("read", "read_all"),
+    ".api.boards": ("verify",),
     ".api.budgets": ("budget",),
+    ".api.models": ("combine", "export", "load_model"),
     ".api.scoring": ("Scores", "evaluate", "predict"),
-    ".api.training": ("combine", "train"),
+    ".api.training": ("train",),
     ".recordings.recording": ("Recording",),
     ".verification.verdict": ("Verdict",),
 }

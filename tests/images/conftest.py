@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from collarkit.emulation.direct import START_S
-from collarkit.emulation.motions import smooth
+from collarkit.emulation.motions import Motion
 from collarkit.inference.predict import predict
 from collarkit.loading.read import read_recording
 from collarkit.simulation.cat import simulate_cat
@@ -111,6 +111,6 @@ def played(request, tmp_path):
     labels = predict(model, read_recording(save(frame, tmp_path / "played.csv")))["label"]
     shares = labels.value_counts(normalize=True).reindex(model.labels, fill_value=0)
     predicted = (shares * minutes).round(2).to_dict()
-    moved = smooth(source.path.name, motion, rate_hz)
+    moved = Motion(source.path.name, motion, rate_hz)
     chips = load_chips(tmp_path)
     return Played(model_file, model, moved.values, moved.rate_hz, minutes, predicted, chips)

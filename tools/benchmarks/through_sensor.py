@@ -18,7 +18,7 @@ import collarkit
 from collarkit.arrays import Floats
 from collarkit.diary.store import Diary
 from collarkit.emulation.direct import DirectTransport
-from collarkit.emulation.motions import smooth
+from collarkit.emulation.motions import Motion
 from collarkit.emulation.nano import Hardware, Nano
 from collarkit.emulation.nano_engines import NativeEngine, build_native
 from collarkit.link.connection import Connection
@@ -58,7 +58,7 @@ def labels_of(model: Model, values: Floats, rate_hz: float) -> "pd.Series[str]":
 
 
 def logged_shares(program: Path, chip: int, values: Floats, rate_hz: float) -> "pd.Series[float]":
-    nano, motion = Nano(NativeEngine(program), Hardware(chip)), smooth("", values, rate_hz)
+    nano, motion = Nano(NativeEngine(program), Hardware(chip)), Motion("", values, rate_hz)
     nano.play(motion.values, motion.rate_hz)
     nano.run(len(values) / rate_hz + 2)
     with tempfile.TemporaryDirectory() as scratch, Diary(Path(scratch, "d")) as diary:

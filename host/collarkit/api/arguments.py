@@ -1,7 +1,5 @@
-"""Turning arguments, such as paths and DataFrames, into recordings, models and class maps."""
+"""Turning arguments, such as paths and DataFrames, into recordings and class maps."""
 
-import logging
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,8 +8,6 @@ import numpy as np
 import pandas as pd
 
 from collarkit_codegen.errors import CollarError, os_errors_explained
-from collarkit_codegen.spec import model_file
-from collarkit_codegen.spec.model import Model
 from collarkit_codegen.spec.operations import AXES
 
 from ..labels.class_map import ClassMap, checked_class_map, read_class_map
@@ -25,13 +21,11 @@ from ..recordings.forms import open_frame
 from ..recordings.options import Reading
 from ..recordings.recording import Recording
 from ..recordings.sheet import Sheet
+from .models import PathLike, log, path_of
 
-PathLike = str | os.PathLike[str]
 Source = PathLike | pd.DataFrame | np.ndarray[Any, Any] | Recording
 Data = Source | Iterable[Source]
 Classes = PathLike | Mapping[str, str | Sequence[str]] | None
-
-_LOG = logging.getLogger("collarkit")
 
 
 @os_errors_explained()
@@ -48,22 +42,6 @@ def read(source: Source, **options: object) -> Recording:
 def read_all(data: Data, **options: object) -> list[Recording]:
     """Reads files, folders, DataFrames or arrays. Returns a recording per animal in each."""
     return recordings_of(data, parse(options, reading_options)["reading"])
-
-
-@os_errors_explained()
-def load_model(path: PathLike) -> Model:
-    """Loads a file that `Model.save` or `collarkit train` wrote."""
-    return model_file.load_model(path_of(path, "A model"))
-
-
-def model_of(model: Model | PathLike) -> Model:
-    return model if isinstance(model, Model) else load_model(model)
-
-
-def path_of(path: object, what: str) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise CollarError(f"{what} cannot be given as {type(path).__name__}. See help(collarkit).")
-    return Path(path)
 
 
 def class_map_of(classes: Classes) -> ClassMap | None:
@@ -110,9 +88,3 @@ def _sheet(table: pd.DataFrame | np.ndarray[Any, Any], number: int) -> Sheet:
             "ax, ay and az, and then gx, gy and gz if you have them."
         )
     return open_frame(pd.DataFrame(table, columns=AXES[: table.shape[1]]), f"Array {number}")
-
-
-def log(notes: Iterable[str]) -> None:
-    """Logs the notes that a command would print. They show only if logging is set to INFO."""
-    for note in notes:
-        _LOG.info("%s", note)

@@ -1,40 +1,19 @@
-"""Taking a model to a board."""
+"""Checking a board's answers against the computer's."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from collarkit_codegen.errors import os_errors_explained
-from collarkit_codegen.output import check_folder
 from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.model import Model
 from collarkit_codegen.targets import target_of
 
-from ..link.export import export_firmware
 from ..options import shared
 from ..options.keywords import parse
 from ..options.reading import reading_options
 from ..recordings.recording import Recording
 from ..verification.verdict import Verdict, runs_of
-from .arguments import Data, PathLike, log, model_of, path_of, recordings_of
-
-
-@os_errors_explained()
-def export(model: Model | PathLike | None, folder: PathLike, board: str, **options: object) -> Path:
-    """Writes a sketch for the Arduino IDE, or a MicroPython board's files. Returns the main one.
-
-    With `board="library"`, it writes the classifier alone as a C library, and returns its header.
-    With `model=None`, a collar or a library gets the built-in `starter`, and a classroom board gets
-    the lesson. The options are `compiler`, `collar`, `classroom` and `force`. A collar's export
-    holds its secret key, so do not share it.
-    """
-    known = (shared.export_board_option, shared.compiler_option, shared.force_option)
-    given = parse(
-        {"board": board, **options}, *known, shared.collar_option, shared.classroom_option
-    )
-    check_folder(path := path_of(folder, "The folder"), force=given.pop("force"))
-    exported = export_firmware(None if model is None else model_of(model), path, **given)
-    log(exported.notes)
-    return exported.main
+from .arguments import Data, recordings_of
+from .models import PathLike, log, model_of
 
 
 @os_errors_explained()

@@ -10,7 +10,8 @@ from ..options.budget import jobs_option
 from ..options.keywords import parse
 from ..options.reading import reading_options
 from ..recordings.options import Reading
-from .arguments import Data, PathLike, log, model_of, sources_of
+from .arguments import Data, sources_of
+from .models import PathLike, log, model_of
 
 
 @os_errors_explained()

@@ -20,7 +20,8 @@ from ..options.reading import reading_options
 from ..recordings.options import Reading
 from ..recordings.recording import Recording
 from ..recordings.wall_clock import with_clock_times
-from .arguments import Classes, Data, PathLike, Source, class_map_of, log, model_of, recordings_of
+from .arguments import Classes, Data, Source, class_map_of, recordings_of
+from .models import PathLike, log, model_of
 
 if TYPE_CHECKING:
     from ..events.scores import EventScore  # slow: imports scikit-learn
@@ -101,13 +102,11 @@ def evaluate(
 
 def score_model(model: Model, recordings: list[Recording], classes: ClassMap | None) -> Scores:
     # These are slow to import, and `predict` does not need them.
-    from ..events.evaluate import evaluate_event, event_by_animal
     from ..training.evaluate import evaluate as evaluate_activities
     from ..training.seen import knows_only_whole_files, seen_by
 
     if not model.is_for_an_event:
         check_coverage(classes, recordings)
-    every = [model, *model.beside]
     result = None if model.is_for_an_event else evaluate_activities(model, recordings, classes)
     seen, numbers = seen_by(model, recordings), by_animal(recordings)
     animals = {
@@ -126,6 +125,13 @@ def score_model(model: Model, recordings: list[Recording], classes: ClassMap | N
             "This model's file is too old to recognise a trimmed or edited copy of its training "
             "data. Train it again to have that checked."
         )
+    events, events_by_animal = {}, {}
+    for one in (model, *model.beside):
+        if one.is_for_an_event:
+            from ..events.evaluate import evaluate_event, event_by_animal  # imports scikit-learn
+
+            events[one.events[0]] = evaluate_event(one, recordings, classes)
+            events_by_animal[one.events[0]] = event_by_animal(one, recordings, classes)
     return Scores(
         activities=result.score if result else None,
         macro_f1_interval=result.interval if result else None,
@@ -135,16 +141,8 @@ def score_model(model: Model, recordings: list[Recording], classes: ClassMap | N
             if result
             else pd.DataFrame()
         ),
-        events={
-            one.events[0]: evaluate_event(one, recordings, classes)
-            for one in every
-            if one.is_for_an_event
-        },
-        events_by_animal={
-            one.events[0]: event_by_animal(one, recordings, classes)
-            for one in every
-            if one.is_for_an_event
-        },
+        events=events,
+        events_by_animal=events_by_animal,
         trained_on=sum(seen),
         simulated=model.simulated,
         notes=notes,

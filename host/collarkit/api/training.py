@@ -2,15 +2,13 @@
 
 import logging
 
-from collarkit_codegen.errors import CollarError, os_errors_explained
+from collarkit_codegen.errors import os_errors_explained
 from collarkit_codegen.spec.model import Model
 
-from ..events.combine import check_is_one_event, combined
 from ..events.train import EventStudy, train_event
 from ..features.settings import WindowSettings
 from ..labels.class_map import ClassMap
 from ..labels.ready_maps import classes_to_train
-from ..options import shared
 from ..options.keywords import parse
 from ..options.reading import reading_options
 from ..options.training import TrainingRequest, training_options
@@ -18,11 +16,12 @@ from ..recordings.options import Reading
 from ..recordings.recording import Recording
 from ..training.balance import Balance
 from ..training.checks import CheckedStudy, checked
-from ..training.leaderboard import Progress
+from ..training.comparing import Progress
 from ..training.options import Options
 from ..training.rules import RuleSettings
 from ..training.train import study
-from .arguments import Classes, Data, PathLike, class_map_of, log, model_of, recordings_of
+from .arguments import Classes, Data, class_map_of, recordings_of
+from .models import log
 
 
 @os_errors_explained()
@@ -47,17 +46,6 @@ def train(data: Data, classes: Classes = None, **options: object) -> Model:
     for warning in result.warnings if isinstance(result, CheckedStudy) else []:
         logging.getLogger("collarkit").warning("%s", warning)
     return result.model
-
-
-@os_errors_explained()
-def combine(model: Model | PathLike, *events: Model | PathLike, board: str | None = None) -> Model:
-    """Combines event models with an activity model, and checks that they all fit the board."""
-    if not (beside := list(map(model_of, events))):
-        raise CollarError("Give an event model too, after the activity model.")
-    for number, one in enumerate(beside, 1):
-        check_is_one_event(one, f"Event model {number}")
-    target = parse({"board": board}, shared.default_board_option)["board"]
-    return combined(model_of(model), beside, target)
 
 
 def options_for(request: TrainingRequest) -> Options:

@@ -1,13 +1,17 @@
 """Movements for an emulated sensor to play."""
 
+from __future__ import annotations
+
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Floats
-from ..recordings.recording import Recording
-from ..simulation.cat import simulate_cat
+from ..arrays import Floats, Mask
+
+if TYPE_CHECKING:
+    from ..recordings.recording import Recording
 
 _LESSON = ("resting", "walking", "playing")
 _CAT_HZ = 104
@@ -16,25 +20,38 @@ _SMOOTH_HZ = 100
 
 @dataclass(frozen=True)
 class Motion:
-    """Rows of three or six axes, in g and degrees a second."""
+    """Rows of three or six axes, in g and degrees a second.
+
+    A slow recording is upsampled, with the same cubic spline that resampling uses. A modelled
+    sensor interpolates linearly. At 16.5 Hz, that alone would cut the amplitude of a 5 Hz gait by a
+    quarter, and a running dog would seem to walk.
+    """
 
     name: str
-    values: Floats
-    rate_hz: float
+    recorded: Floats
+    recorded_hz: float
+    rows: Mask | None = None  # those to play, if not all
 
+    @property
+    def _factor(self) -> int:
+        return math.ceil(_SMOOTH_HZ / max(1, round(self.recorded_hz)))
 
-def smooth(name: str, values: Floats, rate_hz: float) -> Motion:
-    """Upsamples a slow recording, with the same cubic spline that resampling uses.
+    @property
+    def rate_hz(self) -> float:
+        return self.recorded_hz * self._factor
 
-    A modelled sensor interpolates linearly. At 16.5 Hz, that alone would cut the amplitude of a
-    5 Hz gait by a quarter, and a running dog would seem to walk.
-    """
-    if (factor := math.ceil(_SMOOTH_HZ / max(1, round(rate_hz)))) > 1:
+    @property
+    def values(self) -> Floats:
+        """They are made when asked for, since most of an emulator's motions are never played."""
+        values = self.recorded if self.rows is None else self.recorded[self.rows]
+        if self._factor == 1:
+            return values
         from scipy.ndimage import zoom  # slow to import
 
-        columns = [zoom(axis, factor, mode="grid-wrap", grid_mode=True) for axis in values.T]
-        values = np.column_stack(columns)
-    return Motion(name, values, rate_hz * factor)
+        smooth = np.empty((len(values) * self._factor, values.shape[1]), values.dtype)
+        for axis, column in zip(values.T, smooth.T, strict=True):
+            zoom(axis, self._factor, column, mode="grid-wrap", grid_mode=True)
+        return smooth
 
 
 def motions(recording: Recording | None) -> list[Motion]:
@@ -44,15 +61,15 @@ def motions(recording: Recording | None) -> list[Motion]:
     """
     if recording:
         whole = Motion(recording.path.name, recording.values, recording.clock.rate_hz)
-        labels = np.array([*recording.label_names, ""])[recording.labels]
-        names = recording.label_names[:9]
+        parts = {name: recording.labels == n for n, name in enumerate(recording.label_names[:9])}
     else:
+        from ..simulation.cat import simulate_cat  # slow to import
+
         cat = simulate_cat(0, 600, _CAT_HZ)
         whole = Motion("a simulated cat", cat.iloc[:, 1:7].to_numpy(), _CAT_HZ)
         labels = cat["label"].to_numpy()
-        names = [*_LESSON, *sorted(set(labels) - set(_LESSON))]
-    parts = [(name, whole.values[labels == name]) for name in names]
-    return [smooth(*part, whole.rate_hz) for part in [(whole.name, whole.values), *parts]]
+        parts = {name: labels == name for name in (*_LESSON, *sorted(set(labels) - set(_LESSON)))}
+    return [whole, *(replace(whole, name=name, rows=rows) for name, rows in parts.items())]
 
 
 def faces() -> list[Motion]:

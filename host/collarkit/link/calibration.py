@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 from pydantic import ValidationError
-from scipy.optimize import least_squares
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.collar import GAIN_ONE, Calibration
@@ -27,6 +26,8 @@ def calibrated(samples: Ints, calibration: Calibration) -> Ints:
 
 def fit_calibration(poses: Floats) -> Calibration:
     """Gravity has one length however the collar lies, so its faces need not be square."""
+    from scipy.optimize import least_squares  # slow to import, and `record` does not need it
+
     accel = poses[:, :3] / 1000
     fitted = least_squares(
         lambda p: np.linalg.norm((accel - p[:3]) * p[3:], axis=1) - 1, [0, 0, 0, 1, 1, 1]

@@ -11,7 +11,6 @@ from collarkit_codegen.spec.starter import model_to_run, starter_model
 from collarkit_codegen.targets import target_of
 from collarkit_codegen.targets.library.export import export_library, how_to_use
 
-from ..verification.self_test import known_answers
 from .collars import collar_for_export, known_collars, known_names, save_collar
 
 
@@ -58,6 +57,8 @@ def _library(
             "A library is the classifier alone, with no collar's key and no classroom. Leave out "
             f"{'--classroom' if classroom else '--collar'}, or give another --board."
         )
+    from ..verification.self_test import known_answers  # slow to import
+
     model = model or starter_model()
     header = export_library(model, folder, compiler, known_answers(model))
     return Exported(header, model, None, [], how_to_use(header, model, compiler))
