@@ -10,7 +10,8 @@ from collarkit.link.calibration import calibrated, measure_calibration
 from collarkit.link.capture import Capture
 from collarkit.link.connection import Connection
 from collarkit.link.keys import unlock
-from collarkit.link.record import Plan, Recorder
+from collarkit.link.record import Plan, Recorder, Schedule
+from collarkit.training.classes import ENOUGH_S
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.collar import GAIN_ONE, Calibration
 from support.collar import ARCHIE, MOTION_HZ, SIMPLE, Air, by_usb, start
@@ -49,6 +50,27 @@ def test_samples_are_timed_within_20_ms_over_30_minutes(tmp_path):
     assert len(frame) + capture.lost == pytest.approx(1800 * 104 * (1 + clock_error), abs=100)
     expected = 1000 - 100 * np.abs((frame["t_ms"] / 1000 - begun_s) % 20 - 10)
     assert (frame["gx"] - expected).abs().max() * 10 < 20
+
+
+def test_ctrl_c_sends_the_collar_back_to_classifying_at_once(tmp_path):
+    class Interrupting(Quiet):
+        def show(self, capture, block, now_s):
+            raise KeyboardInterrupt
+
+    nano = start()
+    Recorder(None, Capture(tmp_path / "r.csv", 104), Plan(), Interrupting()).run(by_usb(nano))
+    nano.run(1)
+    nano.receive()
+    nano.run(1)
+    assert b" samples " not in nano.receive()
+
+
+def test_the_default_guide_records_enough_to_train_on(collarkit, monkeypatch):
+    plans = []
+    monkeypatch.setattr("collarkit.cli.capture._record_firmware", lambda *got: plans.append(got))
+    collarkit("record", "--guide", "resting", "-o", "r.csv")
+    (schedule := Schedule(plans[0][-1])).start(0)
+    assert sum(span.end_s - span.start_s for span in schedule.spans) > ENOUGH_S + 2
 
 
 GAINS, OFFSETS = np.array([1.04, 0.97, 1.1]), np.array([0.05, -0.08, 0.12, 2.5, -4, 0.7])

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from ..link.connection import Connection
     from ..link.record import Plan
 
+# Two rounds of this, less the start of each, give the minute of each class that `train` asks for.
+_GUIDE_S = 35
+
 radio_option = click.option("--collar", metavar="NAME", help="Reach this collar over the radio.")
 
 
@@ -67,7 +70,7 @@ def _first_connect(port: str | None, collar_name: str | None) -> Connection:
 @click.option(
     "--seconds",
     type=shared.Number(1, 86_400),
-    help="In all, or with --guide for each activity.  [default: until Ctrl-C, or 30]",
+    help=f"In all, or with --guide for each activity.  [default: until Ctrl-C, or {_GUIDE_S}]",
 )
 @click.option("--rounds", type=click.IntRange(1, 100), default=2, help="Of --guide.  [default: 2]")
 @click.option(
@@ -103,7 +106,7 @@ def record(
     from ..link.record import Plan
 
     activities = _activities(guide)
-    plan = Plan(seconds or (30 if activities else None), activities, rounds, pause)
+    plan = Plan(seconds or (_GUIDE_S if activities else None), activities, rounds, pause)
     if sketch and collar:
         raise CollarError("A sketch of your own is read over USB. Give --sketch or --collar.")
     if sketch:

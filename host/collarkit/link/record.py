@@ -1,8 +1,8 @@
 """Collecting raw samples from a board, through resets and lost connections."""
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -70,6 +70,17 @@ class Schedule:
         return None
 
 
+@contextmanager
+def _classifying_after_ctrl_c(connection: Connection) -> Iterator[None]:
+    """Left alone, the board would send samples for 10 s more, and log that time as unknown."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        with suppress(CollarError):
+            connection.request("mode", Mode.CLASSIFYING.value, echoes=1, tries=1)
+        raise
+
+
 class Recorder:
     def __init__(
         self, reopen: Callable[[], Connection], capture: Capture, plan: Plan, display: Display
@@ -86,7 +97,7 @@ class Recorder:
         try:
             while True:
                 try:
-                    with connection:
+                    with connection, _classifying_after_ctrl_c(connection):
                         self._stream(connection)
                     return
                 except LinkLost:
