@@ -134,6 +134,15 @@ def test_the_export_that_flash_advises_keeps_the_name(collarkit, monkeypatch):
     assert "`collarkit export --board nano33iot --collar 'Luna May' -o Collar`" in said
 
 
+def test_the_export_that_flash_advises_does_not_make_a_second_collar(collarkit, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+    assert "--collar" not in collarkit.fails("flash", *NANO)
+    collarkit("export", *NANO, "-o", "A", "--collar", "Tom")
+    assert "--collar Tom -o Collar`" in collarkit.fails("flash", *NANO)
+    collarkit("export", *NANO, "-o", "B", "--collar", "Luna")
+    assert "--collar NAME -o Collar`" in collarkit.fails("flash", *NANO)
+
+
 @pytest.fixture
 def one_on_usb(collarkit, monkeypatch):
     tom, luna = Identity(name="Tom"), start()

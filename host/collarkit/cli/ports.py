@@ -54,12 +54,21 @@ def flash(
     if model := model_to_run(common.load_optional(model_path), classroom=classroom):
         common.note(target_of(board).check_model(model, board, compiler))
     export_words = [str(model_path)] * bool(model_path) + ["--board", board.name]
-    export_words += ["--collar", collar] if collar else []
+    export_words += [] if classroom else _collar_words(collar)
     export_words += ["--compiler", compiler] * (compiler != AUTO)
     target_of(board).check_can_flash(board, export_words)
     port, diary_path = port or find_port(board), partial(common.diary_path, diary)
     flashing = Flashing(model, board, port, compiler, collar, classroom, diary_path, click.echo)
     {"arduino": flash_arduino, "micropython": flash_micropython}[board.target](flashing)
+
+
+def _collar_words(name: str | None) -> list[str]:
+    """`flash` recognises a collar, but an export that does not name it would make a new one."""
+    from ..link.collars import known_collars
+
+    if name is None and (known := known_collars()):
+        name = known[0].name if len(known) == 1 else "NAME"
+    return ["--collar", name] if name else []
 
 
 @click.command()
