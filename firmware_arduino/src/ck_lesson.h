@@ -268,7 +268,7 @@ struct Lesson {
 constexpr Lesson lesson{};
 
 // The number of the activity that has this name.
-static int named(const char *name) {
+static inline int named(const char *name) {
   using namespace ck_lesson;
   for (uint8_t a = 0; a < model.classes; a++) {
     if (!strcmp_P(name, activities[a].name)) return a;

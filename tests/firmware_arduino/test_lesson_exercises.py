@@ -26,7 +26,7 @@ def test_the_library_installs_alone_and_its_lesson_builds(tmp_path):
     (tmp_path / "build").mkdir()
     paths = ("-libraries", installed.parent, "-build-path", tmp_path / "build")
     sketch = installed / "examples/Classroom/Classroom.ino"
-    options = (*_DEBIAN_BUILDER, "-fqbn", UNO.arduino.fqbn, "-warnings", "default")
+    options = (*_DEBIAN_BUILDER, "-fqbn", UNO.arduino.fqbn, "-warnings", "all")
     said = run_tool("arduino-builder", ["-compile", *options, *paths, sketch])
     assert not re.findall(r".*(?:ck_\w+\.[ch]|\.ino):.*warning.*|WARNING.*", said)
     image = flash_image(tmp_path / "build/Classroom.ino.elf")

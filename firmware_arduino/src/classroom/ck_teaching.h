@@ -57,6 +57,10 @@ static bool windowIsReady, hasMistake, wasDiscarded;
 
 static int16_t samples[3 * WINDOW_SAMPLES], reported[CK_MAX_FEATURES];
 
+// The members that these two leave out start at zero. Pupils should see only their own warnings.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 // The widest range, so that a harder shake never reads as a weaker one.
 static ck_window_t sampleWindow = {
     {3, RATE_HZ, 16, 0, 250}, WINDOW_SAMPLES, WINDOW_SAMPLES, samples};
@@ -69,6 +73,7 @@ static void measureLater(const ck_window_t *, int16_t *) {}
 static ck_answer_t lastAnswer(const int16_t *) { return classroom.tracker.answer; }
 
 static ck_model_t model = {0, 0, 0, &sampleWindow, reported, measureLater, lastAnswer, name};
+#pragma GCC diagnostic pop
 
 static void answer(int activity, uint16_t confidence) {
   classroom.tracker.answer = {(uint8_t)(activity == NONE ? model.classes : activity), confidence};
