@@ -141,6 +141,34 @@ def test_combine_and_export_equal_the_commands(collarkit):
 
 
 @pytest.mark.parametrize(
+    ("main_hz", "event_hz", "cure"),
+    [
+        (25, [26], "main model again with --model-rate 26"),
+        (26, [13], "main model again with --model-rate 13"),
+        (26, [26, 52], "event models again with the same --model-rate"),
+    ],
+)
+def test_models_whose_rates_clash_get_a_cure(collarkit, main_hz, event_hz, cure):
+    for n, rate_hz in enumerate(event_hz):
+        collarkit("rule", "--event", f"e{n}", "--model-rate", rate_hz, "-o", f"{n}.json")
+    main = api.train(record({"1.csv": [REST, WALK]}), model="tree", model_rate=main_hz)
+    with pytest.raises(api.CollarError, match=cure):
+        api.combine(main, *(f"{n}.json" for n in range(len(event_hz))))
+
+
+def test_a_notebook_shows_a_models_training_without_its_fingerprints():
+    training = api.train(record({"1.csv": [REST, WALK]}), model="tree").training
+    assert training.stretches
+    assert training.stretches not in repr(training)
+
+
+def test_predict_says_that_it_takes_one_recording():
+    files = record({"1.csv": [REST], "2.csv": [WALK]})
+    with pytest.raises(api.CollarError, match="2 recordings, but only one"):
+        api.predict("starter", files)
+
+
+@pytest.mark.parametrize(
     ("call", "cause"),
     [
         (lambda _: api.read("absent.csv"), "no file or folder absent.csv"),

@@ -50,7 +50,7 @@ class TuningData(Part):
     """The recordings that one run of `tune` used. They count as trained on."""
 
     recordings: list[str]
-    stretches: Stretches
+    stretches: Stretches = Field(repr=False)
 
 
 class Training(Part):
@@ -67,5 +67,5 @@ class Training(Part):
     spliced_f1: Share | None = None  # with the recordings cut into short bouts and shuffled
     agreement: Share  # with the floating-point estimator, on the training windows
     # These two are None in a file that is too old to have them.
-    stretches: Stretches | None = None
+    stretches: Stretches | None = Field(default=None, repr=False)
     animals: list[HeldOutAnimal] | None = None  # empty unless whole animals were held out

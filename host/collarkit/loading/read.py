@@ -93,6 +93,8 @@ def _label_failures(recordings: list[Recording], reading: Reading) -> list[str]:
 
 def only_one(recordings: list[Recording]) -> Recording:
     """The single recording of a file. Raises if the file holds several animals."""
+    if (files := len({recording.path for recording in recordings})) > 1:
+        raise CollarError(f"That is {files} recordings, but only one is taken. Give each in turn.")
     if len(recordings) > 1:
         raise CollarError(
             f"{recordings[0].path} holds the animals {listed(r.animal for r in recordings)}. "
