@@ -183,9 +183,16 @@ def test_log_and_record_through_a_stand_in_for_bleak(collarkit):
 
 
 @pytest.mark.usefixtures("bluetooth")
-def test_bluetooth_that_is_off_is_named(collarkit, monkeypatch):
+@pytest.mark.parametrize(
+    ("error", "why"),
+    [
+        (bleak.exc.BleakError("no adapter"), "no adapter"),
+        (FileNotFoundError(2, "No such file or directory"), "its service is not running"),
+    ],
+)
+def test_bluetooth_that_is_off_is_named(collarkit, monkeypatch, error, why):
     async def refuse(*_, **__):
-        raise bleak.exc.BleakError("no adapter")
+        raise error
 
     monkeypatch.setattr(bleak.BleakScanner, "find_device_by_filter", refuse)
-    assert "Bluetooth cannot be used (no adapter)" in collarkit.run("log", "--once").err
+    assert f"Bluetooth cannot be used ({why})" in collarkit.run("log", "--once").err

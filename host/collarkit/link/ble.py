@@ -29,8 +29,10 @@ class NotInRange(LinkLost):
 
 class NoBluetooth(CollarError):
     def __init__(self, reason: Exception) -> None:
+        # With no system bus, Linux's own words are only "No such file or directory".
+        why = "its service is not running" if isinstance(reason, FileNotFoundError) else reason
         super().__init__(
-            f"Bluetooth cannot be used ({reason}). Turn it on, and let this terminal use it; or "
+            f"Bluetooth cannot be used ({why}). Turn it on, and let this terminal use it; or "
             "plug the collar in by USB."
         )
 
