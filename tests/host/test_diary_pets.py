@@ -76,6 +76,11 @@ def test_two_boards_that_run_at_once_are_kept_apart(collarkit, world, log, secon
     assert pets() == {"Tom": 480}
 
 
+def test_a_third_board_with_one_identity_gets_the_next_number(world, log):
+    log(*(Collar(world, pace=1) for _ in range(3)))
+    assert pets() == {"Tom": 60, "Tom (2)": 60, "Tom (3)": 60}
+
+
 def test_a_replacement_and_a_chosen_spare_join_the_pet(world, log):
     log(Collar(world, pace=1))
     replacement, spare = Collar(world, id=2, pace=1), Collar(world, "Spare", 3, pace=1)

@@ -5,6 +5,7 @@ Two things never share a pet by default: a simulated board and a real one, and t
 were running at the same time.
 """
 
+import re
 from dataclasses import dataclass
 from itertools import count, permutations
 
@@ -175,7 +176,9 @@ def _own_pet(db: Database, log: _Log, logs: list[_Log]) -> str:
     twins = [one for one, two in permutations(shared, 2) if one.overlaps(two)]
     if silent := [other for other in twins if other.pet not in busy]:
         return max(silent, key=lambda other: other.seen_s).pet
-    names = (f"{log.pet} ({number})" for number in count(2))
+    stem = re.sub(r" \(\d+\)$", "", log.pet)  # after "Tom (2)" comes "Tom (3)"
+    stem = stem if same_name(db, stem) else log.pet
+    names = (f"{stem} ({number})" for number in count(2))
     name = next(name for name in names if not _is_in_use(db, name))
     return pet_named(db, name, simulated=log.collar.startswith(SIMULATED_PREFIX))
 
