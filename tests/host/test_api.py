@@ -162,6 +162,11 @@ def test_a_notebook_shows_a_models_training_without_its_fingerprints():
     assert training.stretches not in repr(training)
 
 
+def test_a_notebook_shows_whether_scores_are_optimistic():
+    files = record({"1.csv": [REST, WALK]})
+    assert "optimistic=True" in repr(api.evaluate(api.train(files, model="tree"), files))
+
+
 def test_predict_says_that_it_takes_one_recording():
     files = record({"1.csv": [REST], "2.csv": [WALK]})
     with pytest.raises(api.CollarError, match="2 recordings, but only one"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -36,13 +36,23 @@ class Scores:
     activities: Score | None  # macro F1, accuracy and per-class scores. None for an event model
     macro_f1_interval: tuple[float, float] | None  # at 95 % confidence
     # A row for each animal: windows, macro_f1, its interval as low and high, accuracy, optimistic.
-    animals: pd.DataFrame = field(repr=False)
-    confusion: pd.DataFrame = field(repr=False)  # rows are true classes, columns predicted
+    animals: pd.DataFrame
+    confusion: pd.DataFrame  # rows are true classes, columns predicted
     events: dict[str, dict[str, EventScore]]  # for each event, the model's score and the rule's
-    events_by_animal: dict[str, dict[str, EventScore]] = field(repr=False)  # by event, then animal
+    events_by_animal: dict[str, dict[str, EventScore]]  # by event, then animal
     trained_on: int  # how many of these recordings have samples that it was trained or tuned on
     simulated: bool  # the model was trained on simulated data
     notes: list[str]
+
+    def __repr__(self) -> str:
+        """Only the headline, since a notebook shows it. The fields hold the rest."""
+        parts = []
+        if self.activities:
+            parts += [f"macro_f1={self.activities.macro_f1}", f"interval={self.macro_f1_interval}"]
+            parts += [f"accuracy={self.activities.accuracy}"]
+        parts += [f"events={list(self.events)}"] * bool(self.events)
+        parts += [f"optimistic={self.optimistic}"] + ["simulated=True"] * self.simulated
+        return f"<Scores: {', '.join(parts)}>"
 
     @property
     def optimistic(self) -> bool:
