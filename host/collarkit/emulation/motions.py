@@ -83,6 +83,8 @@ def faces() -> list[Motion]:
 
 def six_axes(motion: Floats) -> Floats:
     """The float32 rows that the modelled sensors take. A missing gyroscope reads zero."""
+    if motion.shape[1] == 6:
+        return np.ascontiguousarray(motion, np.float32)
     padded = np.zeros((len(motion), 6), np.float32)
     padded[:, : motion.shape[1]] = motion
     return padded

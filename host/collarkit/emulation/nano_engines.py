@@ -48,7 +48,7 @@ class NativeEngine:
         to, back = self._process.stdin, self._process.stdout
         assert to
         assert back
-        to.write(struct.pack("<4i", number, a, b, len(data)) + data)
+        to.writelines([struct.pack("<4i", number, a, b, len(data)), data])
         to.flush()
         if not (size := back.read(4)):
             raise CollarError("The emulated collar crashed. Report it, with the model file.")

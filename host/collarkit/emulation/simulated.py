@@ -80,8 +80,11 @@ def _explained() -> Iterator[None]:
 def motion_bytes(motion: Floats, rate_hz: float) -> bytes:
     """The motion as `virtual.imu` plays it: rows of six int16 at MOTION_HZ."""
     rows = np.arange(max(1, round(len(motion) * MOTION_HZ / rate_hz))) * rate_hz / MOTION_HZ
-    columns = [np.interp(rows, np.arange(len(motion)), axis) for axis in six_axes(motion).T]
-    return bytes(np.rint(np.column_stack(columns) * STEPS).clip(-32767, 32767).astype("<i2").data)
+    played, recorded = np.empty((len(rows), 6), "<i2"), np.arange(len(motion), dtype=float)
+    # One axis at a time, to limit the memory for a day's data.
+    for column, axis, steps in zip(played.T, six_axes(motion).T, STEPS, strict=True):
+        column[:] = np.rint(np.interp(rows, recorded, axis) * steps).clip(-32767, 32767)
+    return played.tobytes()
 
 
 class SimulatedCollar:
