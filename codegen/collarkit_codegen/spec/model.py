@@ -102,6 +102,12 @@ class Tree(Part):
                     depths[child] = depths[index] + 1
         return self
 
+    @property
+    def only_class(self) -> int | None:
+        """The class that every leaf scores, as in boosting, or None if they differ."""
+        labels = {label for label, _ in self.leaves}
+        return labels.pop() if len(labels) == 1 else None
+
 
 class Trees(Part):
     """An ensemble. Each class's score begins at `start`, and every tree adds one leaf's score."""

@@ -61,17 +61,21 @@ _COMPILERS = {"emlearn": _through_emlearn, "micromlgen": _through_micromlgen}
 
 
 def compile_tree(tree: Tree, compiler: str, feature_names: list[str]) -> list[str]:
-    """The lines of a function body that reads `features` and returns the number of a leaf."""
+    """The lines of a function body that reads `features` and returns the number of a leaf.
+
+    If the tree scores only one class, it returns the leaf's score instead.
+    """
     code = _COMPILERS[compiler](tree)
     code = re.sub(
         r"\b(?:features|x)\[(\d+)]", lambda m: f"features[{feature_names[int(m[1])]}]", code
     )
     code = re.sub(r"}\s*else", "} else", code[code.index("if (") :])
     lines: list[tuple[int, str]] = []
-    depth = 0
+    depth, is_scored = 0, tree.only_class is not None
     for line in filter(None, map(str.strip, code.splitlines())):
         depth -= line.startswith("}")
-        lines.append((depth, line))
+        leaf = re.fullmatch(r"return (\d+);", line) if is_scored else None
+        lines.append((depth, f"return {tree.leaves[int(leaf[1])][1]};" if leaf else line))
         depth += line.endswith("{")
         if depth == 0:
             break

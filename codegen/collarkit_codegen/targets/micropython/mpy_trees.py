@@ -23,8 +23,7 @@ _LEFT_LEAF, _RIGHT_LEAF = 0x100, 0x200
 
 
 def tree_words(tree: Tree) -> list[int]:
-    labels = {label for label, _ in tree.leaves}
-    shared = min(labels) + 1 if len(labels) == 1 else 0
+    shared = 0 if tree.only_class is None else tree.only_class + 1
     pairs = [] if shared else sorted(set(tree.leaves))
     distances = {pair: 2 * (len(pairs) - number) for number, pair in enumerate(pairs)}
 
