@@ -38,16 +38,16 @@ MODELS = {
     ("name", "processor", "flash_bytes", "window_cycles"),
     [
         ("forest", "avr", 6_886, 7_190),
-        ("forest", "m0", 6_772, 3_997),
+        ("forest", "m0", 6_776, 3_996),
         ("boosted", "avr", 10_476, 21_976),
-        ("boosted", "m0", 10_342, 12_014),
+        ("boosted", "m0", 10_342, 12_013),
         ("lightgbm", "avr", 9_068, 17_875),
-        ("lightgbm", "m0", 8_874, 13_194),
+        ("lightgbm", "m0", 8_910, 13_193),
         ("axes", "avr", 7_452, 343_228),
-        ("axes", "m0", 5_142, 105_907),
+        ("axes", "m0", 5_162, 106_202),
         ("context", "avr", 15_096, 380_476),
-        ("context", "m0", 10_870, 90_091),
-        ("bark", "m0", 15_040, 450_647),
+        ("context", "m0", 10_894, 88_693),
+        ("bark", "m0", 15_076, 463_832),
     ],
 )
 def test_nothing_has_grown(name, processor, flash_bytes, window_cycles, tmp_path):

@@ -58,8 +58,8 @@ def test_it_reports_no_mismatch_and_the_real_sizes(collarkit, cat_model_file, ca
         ),
         (
             "pipeline/ck_decide.c",
-            "  int32_t total = 0;",
-            "  int32_t total = 0; while (classes) {}",
+            "  uint32_t total = 0;",
+            "  uint32_t total = 0; while (classes) {}",
             "hung",
         ),
     ],

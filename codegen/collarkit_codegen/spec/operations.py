@@ -144,7 +144,7 @@ STATISTICS = _by_name(
     Operation("level", "context", (SOURCES,), Unit("doublings", 1024)),
     Operation("difference", "context", (SOURCES,), operands=2),
     Operation("distance", "context", (SOURCES,), operands=6),
-    # A model has many averages and Python calls are slow, so the Python kernels take a whole batch.
+    # Averages depend on the window before, so numpy steps through all of a model's together.
     Operation("average", "context", (WINDOW, SOURCES, ARGUMENTS, LAST), python_name="averages"),
 )
 AVERAGE, AUTOCORRELATION = STATISTICS["average"], STATISTICS["autocorrelation"]

@@ -35,12 +35,14 @@ static uint32_t random_id(void) {
 }
 
 // Applies the calibration to a sample, and watches for the gesture that wakes the radio.
-static void prepare(int16_t *sample) {
+CK_UNROLLED static void prepare(int16_t *sample) {
   const ck_identity_t *identity = self->identity;
-  for (uint8_t axis = 0; axis < self->tracker.sensor.sampling.axes; axis++) {
+  for (uint8_t axis = CK_AX; axis < CK_GX; axis++) {
     int32_t value = (int32_t)sample[axis] - identity->offsets[axis];
-    if (axis < CK_GX) value = (value * identity->gains[axis] + CK_GAIN_ONE / 2) >> 14;
-    sample[axis] = ck_clamp(value, axis < CK_GX ? 16000 : INT16_MAX);
+    sample[axis] = ck_clamp((value * identity->gains[axis] + CK_GAIN_ONE / 2) >> 14, 16000);
+  }
+  for (uint8_t axis = CK_GX; axis < self->tracker.sensor.sampling.axes; axis++) {
+    sample[axis] = ck_clamp((int32_t)sample[axis] - identity->offsets[axis], INT16_MAX);
   }
   if (ck_gesture_add(&self->gesture, sample, self->tracker.sensor.sampling.rate_hz)) {
     self->gesture_seen = true;

@@ -26,10 +26,11 @@
 #define CK_NOINLINE __attribute__((noinline))
 
 // Optimises an inner loop for speed. Arduino optimises for size, which slows these loops by a third
-// on a Cortex-M0+. "no-ivopts" stops the compiler from undoing CK_EACH_OFFSET. CK_UNROLLED unrolls
-// a loop of fixed length.
+// on a Cortex-M0+. "no-ivopts" stops the compiler from undoing CK_EACH_OFFSET. That processor gains
+// nothing from scheduling, which moves the work of one branch to where both pay for it.
+// CK_UNROLLED unrolls loops of fixed length.
 #if defined(__arm__) && !defined(__clang__)
-#define CK_FAST __attribute__((optimize("O2", "no-ivopts")))
+#define CK_FAST __attribute__((optimize("O2", "no-ivopts", "no-schedule-insns")))
 #define CK_UNROLLED __attribute__((optimize("O3")))
 #else
 #define CK_FAST

@@ -26,6 +26,15 @@ CK_INLINE int32_t in_units(int32_t value) {
 #endif
 }
 
+// Saturates a value. The first test passes nearly all of them, and needs no constant, for which a
+// Cortex-M0+ has no register to spare in these loops.
+CK_INLINE int16_t saturated(int32_t value) {
+#ifndef __AVR__
+  if (!CK_RARELY(((value >> 14) + 1) >> 1)) return (int16_t)value;
+#endif
+  return ck_clamp(value, INT16_MAX);
+}
+
 // Writes the component along gravity of the vector whose three axes start at `first`.
 CK_FAST CK_NOINLINE static void project(const ck_window_t *window, uint8_t first,
                                         const int16_t *up, int16_t *to) {
@@ -35,7 +44,7 @@ CK_FAST CK_NOINLINE static void project(const ck_window_t *window, uint8_t first
   CK_EACH_OFFSET(at, length) {
     int32_t along = in_units(ck_multiply(CK_AT(x, at), up_x) + ck_multiply(CK_AT(y, at), up_y) +
                              ck_multiply(CK_AT(z, at), up_z));
-    CK_AT(to, at) = ck_clamp(along, INT16_MAX);
+    CK_AT(to, at) = saturated(along);
   }
 }
 
@@ -58,7 +67,7 @@ CK_FAST CK_NOINLINE static void rescale(int16_t *values, uint16_t count, uint16_
                                         int16_t offset) {
   int32_t bias = 1024 - (int32_t)offset * 2048;
   CK_EACH_OFFSET(at, count) {
-    CK_AT(values, at) = ck_clamp(((int32_t)CK_AT(values, at) * scale + bias) >> 11, INT16_MAX);
+    CK_AT(values, at) = saturated(((int32_t)CK_AT(values, at) * scale + bias) >> 11);
   }
 }
 

@@ -16,14 +16,6 @@
 #define CK_TWO_LEAVES 0xA0  // plus their class, or 3 bits for each one's class if trees are mixed
 #define CK_RIGHT_LEAF 0xE0  // plus the leaf's class
 
-// Like CK_FAST, for the function that the walk is inlined into. A Cortex-M0+ gains nothing from
-// scheduling, which moves the work of one branch to where both pay for it.
-#if defined(__arm__) && !defined(__clang__)
-#define CK_PACKED_FAST __attribute__((optimize("O2", "no-ivopts", "no-schedule-insns")))
-#else
-#define CK_PACKED_FAST
-#endif
-
 typedef struct {
   int16_t step;         // a leaf adds this times its stored score, or just this if none is stored
   uint8_t score_bytes;  // 0, 1 (unsigned) or 2 (signed)

@@ -7,6 +7,7 @@
 // of either FIFO wraps round to its first data register by itself.
 #include <string.h>
 
+#include "../pipeline/ck_flash.h"
 #include "ck_sensor.h"
 
 enum {
@@ -50,13 +51,13 @@ static struct {
   int16_t previous[3];
 } burst;
 
-static bool is_ds3(const ck_sensor_t *sensor) { return sensor->id != DSOX_ID; }
+CK_LOOP_INLINE bool is_ds3(const ck_sensor_t *sensor) { return sensor->id != DSOX_ID; }
 
-static bool has_gyro(const ck_sensor_t *sensor) { return sensor->sampling.axes == 6; }
+CK_LOOP_INLINE bool has_gyro(const ck_sensor_t *sensor) { return sensor->sampling.axes == 6; }
 
 // Low-power mode is noisier, and has almost no filter. A model can bear that if its samples are
 // averages of several frames. Faster models, and recordings, get the high-performance mode.
-static bool is_low_power(const ck_sensor_t *sensor) {
+CK_LOOP_INLINE bool is_low_power(const ck_sensor_t *sensor) {
   return ck_frames_per_sample(&sensor->sampling) > 1;
 }
 
@@ -110,14 +111,14 @@ static int16_t count_frames(ck_sensor_t *sensor) {
   return (int16_t)(burst.frames + entries / sensor->sampling.axes);
 }
 
-static void unpack(const uint8_t *bytes, int16_t *three) {
+CK_LOOP_INLINE void unpack(const uint8_t *bytes, int16_t *three) {
   for (uint8_t axis = 0; axis < 3; axis++, bytes += 2) {
     three[axis] = (int16_t)((uint16_t)bytes[1] << 8 | bytes[0]);
   }
 }
 
 // The next frame's bytes. If the last burst is used up, this reads another.
-static const uint8_t *next_frame(ck_sensor_t *sensor) {
+CK_LOOP_INLINE const uint8_t *next_frame(ck_sensor_t *sensor) {
   bool ds3 = is_ds3(sensor);
   uint8_t frame_bytes = (uint8_t)((ds3 ? 6 : 7) << has_gyro(sensor));
   if (!burst.frames) {
@@ -136,7 +137,7 @@ static const uint8_t *next_frame(ck_sensor_t *sensor) {
   return bytes;
 }
 
-static bool unpack_tagged(const uint8_t *bytes, bool gyro, int16_t *frame) {
+CK_LOOP_INLINE bool unpack_tagged(const uint8_t *bytes, bool gyro, int16_t *frame) {
   uint8_t seen = 0;
   for (uint8_t entries = gyro ? 2 : 1; entries; entries--, bytes += 7) {
     uint8_t tag = bytes[0] >> 3;
@@ -150,7 +151,7 @@ static bool unpack_tagged(const uint8_t *bytes, bool gyro, int16_t *frame) {
 // Models are trained for the accelerometer's 26 Hz filter, which low-power mode lacks. Mixing in an
 // eighth of the previous frame gives the same gain, within 2 %, up to 21 Hz. The first frame from a
 // cleared FIFO cannot be trusted, so it is not mixed into the second.
-static void restore_filter(int16_t *frame) {
+CK_LOOP_INLINE void restore_filter(int16_t *frame) {
   if (burst.filtered < 2) {
     burst.filtered++;
     memcpy(burst.previous, frame, sizeof burst.previous);
@@ -162,7 +163,7 @@ static void restore_filter(int16_t *frame) {
   }
 }
 
-static bool read_frame(ck_sensor_t *sensor, int16_t *frame) {
+CK_UNROLLED static bool read_frame(ck_sensor_t *sensor, int16_t *frame) {
   const uint8_t *bytes = next_frame(sensor);
   if (is_ds3(sensor)) {
     if (has_gyro(sensor)) unpack(bytes, frame + CK_GX);

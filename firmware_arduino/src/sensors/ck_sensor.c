@@ -73,7 +73,8 @@ void ck_sensor_stop(ck_sensor_t *sensor) {
 
 uint16_t ck_sensor_rest_ms(const ck_sensor_t *sensor) {
   const ck_sampling_t *sampling = &sensor->sampling;
-  uint32_t values_hz = (uint32_t)sampling->axes * sampling->rate_hz * ck_frames_per_sample(sampling);
+  uint32_t values_hz =
+      (uint32_t)sampling->axes * sampling->rate_hz * ck_frames_per_sample(sampling);
   return (uint16_t)(values_hz > REST_VALUES ? 1000ul * REST_VALUES / values_hz : 1000);
 }
 
@@ -98,25 +99,22 @@ static ck_reading_t start(ck_sensor_t *sensor, uint32_t now_ms) {
   return CK_NOTHING_NEW;
 }
 
-// Adds a frame's share to the running average. Returns true if that completes a sample.
-static bool average(ck_sensor_t *sensor, const int16_t *frame) {
+// Adds a frame's share to the running average. If that completes a sample, this converts it from
+// the chip's counts to the pipeline's units, starts the next, and returns true.
+CK_INLINE bool average(ck_sensor_t *sensor, const int16_t *frame, int16_t *sample) {
   uint8_t frames = ck_frames_per_sample(&sensor->sampling), halvings = frames / 2;  // of 1, 2 or 4
-  for (uint8_t axis = 0; axis < sensor->sampling.axes; axis++) {
-    sensor->sums[axis] = (int16_t)(sensor->sums[axis] + (frame[axis] >> halvings));
+  uint8_t axes = sensor->sampling.axes;
+  bool is_last = ++sensor->summed == frames;
+  for (uint8_t axis = 0; axis < CK_MAX_AXES && axis < axes; axis++) {
+    int16_t sum = (int16_t)(sensor->sums[axis] + (frame[axis] >> halvings));
+    if (is_last) sample[axis] = ck_scale(sum, sensor->scales[axis >= CK_GX]);
+    sensor->sums[axis] = is_last ? 0 : sum;
   }
-  return ++sensor->summed == frames;
+  if (is_last) sensor->summed = 0;
+  return is_last;
 }
 
-// Converts the average from the chip's counts to the pipeline's units, and starts the next.
-static void take_sample(ck_sensor_t *sensor, int16_t *sample) {
-  for (uint8_t axis = 0; axis < sensor->sampling.axes; axis++) {
-    sample[axis] = ck_scale(sensor->sums[axis], sensor->scales[axis >= CK_GX]);
-    sensor->sums[axis] = 0;
-  }
-  sensor->summed = 0;
-}
-
-static bool is_new(ck_sensor_t *sensor, const int16_t *frame) {
+CK_INLINE bool is_new(ck_sensor_t *sensor, const int16_t *frame) {
   bool same = frame[0] == sensor->last[0] && frame[1] == sensor->last[1] &&
               frame[2] == sensor->last[2];
   for (uint8_t axis = 0; axis < 3; axis++) sensor->last[axis] = frame[axis];
@@ -124,7 +122,8 @@ static bool is_new(ck_sensor_t *sensor, const int16_t *frame) {
   return !same;
 }
 
-CK_NOINLINE ck_reading_t ck_sensor_poll(ck_sensor_t *sensor, uint32_t now_ms, int16_t *sample) {
+CK_UNROLLED CK_NOINLINE ck_reading_t ck_sensor_poll(ck_sensor_t *sensor, uint32_t now_ms,
+                                                    int16_t *sample) {
   if (sensor->phase != RUN) return start(sensor, now_ms);
   // Frames are counted again even if some are unread, since the FIFO may have overflowed meanwhile.
   if (now_ms - sensor->acted_ms >= POLL_MS) {
@@ -151,10 +150,7 @@ CK_NOINLINE ck_reading_t ck_sensor_poll(ck_sensor_t *sensor, uint32_t now_ms, in
     // After a fault, the readings must change before the chip counts as healthy again.
     if (is_new(sensor, frame)) sensor->health = CK_HEALTHY;
     if (sensor->repeats >= FROZEN_FRAMES) return fail(sensor, CK_FROZEN);
-    if (sensor->health == CK_HEALTHY && average(sensor, frame)) {
-      take_sample(sensor, sample);
-      return CK_SAMPLE;
-    }
+    if (sensor->health == CK_HEALTHY && average(sensor, frame, sample)) return CK_SAMPLE;
   }
   return CK_NOTHING_NEW;
 }

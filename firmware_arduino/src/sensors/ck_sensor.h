@@ -5,6 +5,7 @@
 #ifndef CK_SENSOR_H
 #define CK_SENSOR_H
 
+#include "../pipeline/ck_flash.h"
 #include "../pipeline/ck_window.h"
 
 typedef enum {
@@ -88,7 +89,7 @@ void ck_sensor_write(ck_sensor_t *sensor, uint8_t reg, uint8_t value);
 // The chips' low-pass filters are too weak to stop a fast vibration from aliasing into what looks
 // like a slow step. So at low rates the chip runs at about 52 Hz, and this many frames are
 // averaged.
-static inline uint8_t ck_frames_per_sample(const ck_sampling_t *sampling) {
+CK_LOOP_INLINE uint8_t ck_frames_per_sample(const ck_sampling_t *sampling) {
   return sampling->rate_hz < 20 ? 4 : sampling->rate_hz < 40 ? 2 : 1;
 }
 
