@@ -160,11 +160,11 @@ MICROPYTHON = Board(
     sensor_rates_hz=(13, 26, 52, 104),
     # These are below the file system and heap of every supported board, yet leave room for any
     # model that the Nano 33 IoT can run. The reserve holds the log and two copies of the firmware.
-    flash_bytes=655_360,
+    flash_bytes=712_704,
     ram_bytes=90_112,
     reserved_flash_bytes=573_440,
     reserved_ram_bytes=73_728,
-    costs=Costs(runtime=0, routine=100, feature=20, tree=4, split=6, leaf=2, stack=300, packed=0),
+    costs=Costs(runtime=0, routine=100, feature=20, tree=4, split=6, leaf=2, stack=300),
     radio_cure="Update its MicroPython, and its radio's own firmware.",
 )
 
