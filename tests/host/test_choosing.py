@@ -41,13 +41,16 @@ def test_by_default_every_kind_is_tried_and_the_winner_survives_a_turned_collar(
     assert said.count("\n  * ") == 1
     assert "(packed)" in said
     assert "packed" in collarkit("export", "m.json", "--board", "uno", "-o", "Cat").err
-    save(turned(pd.read_csv(cats[2]), [40, -60, 20]), Path("turned.csv"))
-    plain, askew = (
+    # One turn's score moves by 0.02 with any change to the trees, so several are averaged.
+    turns = ([40, -60, 20], [-40, 60, 20], [70, 0, 0], [0, 70, 0], [0, 0, 70])
+    files = [save(turned(pd.read_csv(cats[2]), turn), Path(f"{turn}.csv")) for turn in turns]
+    plain, *askew = (
         collarkit("evaluate", "m.json", file, "--json").json["macro_f1"]
-        for file in (cats[2], "turned.csv")
+        for file in (cats[2], *files)
     )
     assert plain > 0.6
-    assert askew == pytest.approx(plain, abs=0.02)
+    assert np.mean(askew) == pytest.approx(plain, abs=0.02)
+    assert min(askew) > plain - 0.05
     assert (
         collarkit("verify", "m.json", cats[2], "--board", "uno", "--json").json["mismatches"] == 0
     )

@@ -92,7 +92,8 @@ step_option = click.option(
     "--step",
     type=SECONDS,
     metavar="S",
-    help="Seconds between windows.  [default: a quarter of a window]",
+    help="Seconds between windows.  [default: a quarter of a window. `train` takes a half "
+    "where that scores about as well]",
 )
 model_rate_option = click.option(
     "--model-rate",

@@ -1,5 +1,6 @@
 """Cross-validating candidates, and judging how far one leads another."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,7 @@ _REFIT_NOISE = 0.02
 _ONE_FOLD_PENALTY = 0.05  # stands in for the error, which a single fold cannot estimate
 
 Progress = Callable[[int, int], None]  # called with the steps done and the total
+AfterFit = Callable[[], None]
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Trial:
 def cross_validate(
     dataset: Dataset,
     candidates: Sequence[Candidate],
-    after_each_fit: Callable[[], None] = lambda: None,
+    after_each_fit: AfterFit = lambda: None,
     guide: Trial | None = None,
 ) -> list[Trial | CollarError]:
     """Each candidate's trial, or the reason why it cannot be trained.
@@ -59,9 +61,12 @@ def cross_validate(
 
     jobs = (delayed(one_fold)(candidate, fold) for candidate in candidates for fold in folds)
     results = []
-    for result in Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs):
-        results.append(result)
-        after_each_fit()
+    # scikit-learn swaps the process's warning filters while it fits. Threads that do so at once can
+    # leave the wrong filters behind, of which it then warns. This hides that, and puts them back.
+    with warnings.catch_warnings(record=True):
+        for result in Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs):
+            results.append(result)
+            after_each_fit()
     each = [results[at : at + len(folds)] for at in range(0, len(results), len(folds))]
     return [_trial(*pair) for pair in zip(candidates, each, strict=True)]
 

@@ -1,4 +1,4 @@
-"""Making a model cheaper to run, wherever held-out data shows that it loses almost nothing.
+"""Making a model cheaper to run, wherever held-out animals show that it loses almost nothing.
 
 There are two economies. Windows can be twice as far apart, which halves the work. And the winning
 model can be trained again without the features that give it least for their cycles.
@@ -8,22 +8,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Ints, Mask
-from .comparing import Trial, cross_validate, lead, least_lead, loses_little
+from ..arrays import Mask
+from .comparing import AfterFit, Trial, cross_validate, loses_little
 from .copies import Copy
 from .leaderboard import WAIT_S, Choice, Leaderboard, first_candidate, settling_for
 from .options import Options
 from .prepare import Prepared
+from .splits import Split
 from .trials import Dataset, Steadying
 
 # The loss of macro F1 that each economy may show, and the larger loss that must be ruled out.
 _STEP_LOSS = (0.01, 0.02)
 _FEATURES_LOSS = (0.004, 0.015)
 _WORK_SHARES = (0.75, 0.5, 0.3)  # of the cycles that all the features take, tried in this order
+_ENOUGH_FOLDS = 3  # two can agree by luck, and then seem to rule out a loss
+_ENOUGH_WINDOWS = 60  # of each class, at the longer step. A rarer class needs all that it has
+MOST_TRIALS = 2 + len(_WORK_SHARES)
 
 
-def longer_step_s(prepared: Prepared, options: Options) -> float | None:
-    """Twice the prepared step, if the first candidate does about as well with that.
+def _can_judge(split: Split) -> bool:
+    """What one animal can do without, another may need, so it takes held-out animals."""
+    return split.held_out == "animals" and split.count >= _ENOUGH_FOLDS
+
+
+def longer_step_s(prepared: Prepared, options: Options, after_each_fit: AfterFit) -> float | None:
+    """Half a window, if the first candidate does about as well with that as with a quarter.
 
     LEDs should follow the animal promptly, and events are counted window by window, so only a
     collar's activity model is slowed.
@@ -31,22 +40,23 @@ def longer_step_s(prepared: Prepared, options: Options) -> float | None:
     if options.windows.step_s or prepared.events or not options.board.has_log:
         return None
     sparse = _every_other_window(prepared.dataset)
-    usual, halved = (_settled_counts(one, prepared, options) for one in (prepared.dataset, sparse))
-    if usual is None or halved is None or usual.shape != halved.shape:
+    usable = sparse.examples.classes[sparse.examples.in_bounds]
+    rarest = np.bincount(usable, minlength=sparse.class_count).min()
+    if rarest < _ENOUGH_WINDOWS or not _can_judge(sparse.split):
         return None
-    if not loses_little(halved, usual, list(range(len(usual))), *_STEP_LOSS):
-        return None
-    return sparse.budget.sampling.step_samples / sparse.budget.sampling.rate_hz
-
-
-def _settled_counts(dataset: Dataset, prepared: Prepared, options: Options) -> Ints | None:
-    """Confusion counts by fold. They are taken after the wait, since fewer windows then vote."""
-    sampling = dataset.budget.sampling
-    [trial] = cross_validate(dataset, [first_candidate(options.kind, prepared.recipes[0], sampling)])
-    if not isinstance(trial, Trial):
-        return None
-    settled = (Steadying(0, settling_for(sampling, WAIT_S)),)
-    return np.stack([dataset.confusions(one, n, settled)[0] for n, one in enumerate(trial.fits)])
+    counts = []
+    for dataset in (sparse, prepared.dataset):
+        sampling = dataset.budget.sampling
+        candidate = first_candidate(options.kind, prepared.recipes[0], sampling)
+        [trial] = cross_validate(dataset, [candidate], after_each_fit)
+        if not isinstance(trial, Trial) or len(trial.fits) < prepared.dataset.split.count:
+            return None
+        # The scores are taken after the wait, where it counts that fewer windows vote.
+        settled = (Steadying(0, settling_for(sampling, WAIT_S)),)
+        each = [dataset.confusions(one, fold, settled)[0] for fold, one in enumerate(trial.fits)]
+        counts.append(np.stack(each))
+    holds_up = loses_little(counts[0], counts[1], list(range(len(counts[0]))), *_STEP_LOSS)
+    return options.windows.window_s / 2 if holds_up else None
 
 
 def _every_other_window(dataset: Dataset) -> Dataset:
@@ -79,18 +89,26 @@ def _even_places(after_gap: Mask) -> Mask:
     return np.asarray((np.arange(len(after_gap)) - firsts) % 2 == 0)
 
 
-def with_fewer_features(dataset: Dataset, leaderboard: Leaderboard) -> Leaderboard:
+def with_fewer_features(
+    dataset: Dataset, leaderboard: Leaderboard, after_each_fit: AfterFit
+) -> Leaderboard:
     """Tries the winner on ever cheaper features. The cheapest that loses little replaces it."""
     whole, folds = leaderboard.winner.trial, list(range(dataset.split.count))
+    if not _can_judge(dataset.split):
+        return leaderboard
     leaner: list[Trial] = []
 
     def holds_up(trial: Trial, some: list[int]) -> bool:
         return loses_little(trial.counts, whole.counts, some, *_FEATURES_LOSS)
 
     for share in _WORK_SHARES:
-        [trial] = cross_validate(dataset, [replace(whole.candidate, work_share=share)], guide=whole)
-        if isinstance(trial, Trial):
-            leaner.append(trial)
+        candidate = replace(whole.candidate, work_share=share)
+        [trial] = cross_validate(dataset, [candidate], after_each_fit, guide=whole)
+        if not isinstance(trial, Trial):
+            break
+        leaner.append(trial)
+        if not holds_up(trial, folds):
+            break
 
     def leanest(choice: Choice, some: list[int]) -> Choice:
         good = [trial for trial in leaner if choice.trial is whole and holds_up(trial, some)]

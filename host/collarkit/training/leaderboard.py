@@ -21,7 +21,7 @@ from collarkit_codegen.spec.model import Sampling, Settling
 from ..arrays import Ints
 from .comparing import (
     WEIGHTS,
-    Progress,
+    AfterFit,
     Trial,
     cross_validate,
     f1_on,
@@ -116,7 +116,7 @@ def run_leaderboard(
     kind: Kind | None,
     smoothing: int | None,
     wait_s: float | None,
-    progress: Progress,
+    after_each_fit: AfterFit,
     *,
     test_gyro: bool = False,
 ) -> Leaderboard:
@@ -127,15 +127,10 @@ def run_leaderboard(
     """
     models = _models(kind)
     folds, trust_posture = list(range(dataset.split.count)), can_judge_posture(dataset)
-    total, done = len(folds) * (len(recipes) + test_gyro + len(models) - 1), 0
-
-    def count_fit() -> None:
-        nonlocal done
-        progress(done := done + 1, total)
 
     def run(entries: list[tuple[Kind, Shape | None, Recipe]]) -> list[Trial | CollarError]:
         candidates = [_candidate(*entry, dataset.budget.sampling) for entry in entries]
-        return cross_validate(dataset, candidates, count_fit)
+        return cross_validate(dataset, candidates, after_each_fit)
 
     # A candidate that is too big for the board drops out. That is an error only if all of them do.
     tried = run([(*models[0], recipe) for recipe in recipes])
@@ -196,6 +191,11 @@ def run_leaderboard(
 
 def _models(kind: Kind | None) -> list[tuple[Kind, Shape | None]]:
     return [(one, shape) for one in ([kind] if kind else SHAPES) for shape in SHAPES[one]]
+
+
+def candidate_count(recipes: list[Recipe], kind: Kind | None, *, test_gyro: bool) -> int:
+    """How many candidates `run_leaderboard` tries."""
+    return len(recipes) + test_gyro + len(_models(kind)) - 1
 
 
 def first_candidate(kind: Kind | None, recipe: Recipe, sampling: Sampling) -> Candidate:

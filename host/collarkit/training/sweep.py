@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from collarkit_codegen.errors import CollarError
 
@@ -15,7 +14,7 @@ from ..labels.class_map import ClassMap
 from ..labels.ready_maps import classes_to_train
 from ..recordings.recording import Recording
 from ..web.pages import render
-from .comparing import Progress
+from .comparing import Progress, cross_validate
 from .estimators import SHAPES
 from .options import Options
 from .prepare import Prepared, prepare
@@ -113,11 +112,10 @@ def _point(name: str, value: float, prepared: Prepared, options: Options) -> Poi
     budget = replace(prepared.dataset.budget, most_features=options.most_features)
     dataset = replace(prepared.dataset, budget=budget, balance=options.balance)
     kind = options.kind or "lightgbm"
-    candidate, folds = (
-        Candidate(kind, SHAPES[kind][0], prepared.recipes[0]),
-        range(dataset.split.count),
-    )
-    fits = Parallel(n_jobs=-1, prefer="threads")(delayed(dataset.fit)(candidate, n) for n in folds)
+    [trial] = cross_validate(dataset, [Candidate(kind, SHAPES[kind][0], prepared.recipes[0])])
+    if isinstance(trial, CollarError):
+        raise trial
+    fits, folds = trial.fits, range(dataset.split.count)
     counts = np.sum([dataset.confusions(fits[n], n, out_of_bounds=True)[0] for n in folds], axis=0)
     scores = dict(zip(CONDITIONS, macro_f1(counts).round(4).tolist(), strict=True))
     costs = cost_cells(assemble(prepared, kind, fits[0], Steadying()), options)

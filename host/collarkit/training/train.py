@@ -1,6 +1,7 @@
 """Training from start to finish: cross-validate the candidates, then fit the winner on all data."""
 
 from dataclasses import dataclass, replace
+from itertools import count
 
 from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.boards import Board
@@ -13,10 +14,16 @@ from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording
 from .comparing import Progress
 from .counting import class_impulses
-from .economy import longer_step_s, with_fewer_features
+from .economy import MOST_TRIALS, longer_step_s, with_fewer_features
 from .fit import Fitted, with_needed_features
 from .held_out import Answers, animal_errors, held_out_answers
-from .leaderboard import Leaderboard, can_judge_posture, posture_note, run_leaderboard
+from .leaderboard import (
+    Leaderboard,
+    can_judge_posture,
+    candidate_count,
+    posture_note,
+    run_leaderboard,
+)
 from .options import Options
 from .prepare import Prepared, prepare
 from .scores import macro_f1, score
@@ -25,6 +32,11 @@ from .splits import random_split
 from .trials import AS_RECORDED, SPLICED, TURNED, Steadying
 
 __all__ = ["Options", "Study", "study", "train"]
+
+_STEP_NOTE = (
+    "Windows are {:g} s apart, which halves the board's work and scored about as well. For more "
+    "frequent answers, add --step {:g}."
+)
 
 
 @dataclass(frozen=True)
@@ -56,24 +68,31 @@ def study(
     """Like `train`, but keeps the intermediate results."""
     notes: list[str] = []
     prepared = prepare(recordings, classes, options, notes)
-    if step_s := longer_step_s(prepared, options):
+    test_gyro = prepared.dataset.budget.sampling.axes == 6 and not options.feature_sets
+    trials = candidate_count(prepared.recipes, options.kind, test_gyro=test_gyro) + MOST_TRIALS
+    total, done = trials * prepared.dataset.split.count, count(1)
+
+    def after_each_fit() -> None:
+        progress(min(next(done), total), total)
+
+    if step_s := longer_step_s(prepared, options, after_each_fit):
         del prepared  # it is large
-        notes = []
+        notes = [_STEP_NOTE.format(step_s, step_s / 2)]
         longer = replace(options, windows=replace(options.windows, step_s=step_s))
         prepared = prepare(recordings, classes, longer, notes)
     dataset = prepared.dataset
-    test_gyro = dataset.budget.sampling.axes == 6 and not options.feature_sets
     leaderboard = run_leaderboard(
         dataset,
         prepared.recipes,
         options.kind,
         options.smoothing,
         options.wait_s,
-        progress,
+        after_each_fit,
         test_gyro=test_gyro,
     )
     if not options.feature_sets:
-        leaderboard = with_fewer_features(dataset, leaderboard)
+        leaderboard = with_fewer_features(dataset, leaderboard, after_each_fit)
+    progress(total, total)
     candidate, steadying = leaderboard.winner.trial.candidate, leaderboard.winner.steadying
     notes += [f"Some candidates were skipped. {reason}" for reason in leaderboard.dropped]
     notes += [] if can_judge_posture(dataset) else posture_note(leaderboard)
