@@ -2,18 +2,21 @@
 
 import errno
 import os
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import serial
 
+from collarkit.emulation.console import Console
 from collarkit.emulation.pseudo_port import PseudoPort
 from collarkit.link import usb
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import UNO
 from collarkit_codegen.spec.model_file import load_model
 from collarkit_codegen.targets.arduino import build
+from collarkit_device.link import protocol
 from support.emulator import emulate
 
 
@@ -44,6 +47,20 @@ def test_a_class_with_no_hardware_does_the_lesson_on_its_own_sketch(collarkit):
         uno.expect("Now: zoomies")
         uno.keys("1")
         uno.expect("● green  ○ yellow  ○ red")
+
+
+def test_an_emulated_collar_passes_doctor_and_says_that_it_cannot_be_flashed(collarkit):
+    with emulate("--board", "micropython") as board:
+        board.keys("/")
+        board.expect("still")
+        said = collarkit.fails("flash", "--board", "micropython", "--port", board.port)
+        assert "`collarkit emulate MODEL --board micropython`" in said
+        assert re.search("ok +Noise", collarkit.run("doctor", "--port", board.port).out)
+
+
+def test_the_emulators_terminal_shows_only_the_lines_that_are_meant_for_people(capfd):
+    Console().print_serial(b"Now: walking\r\n" + protocol.encode("label", 3, 1000) + b"@home\n")
+    assert capfd.readouterr().out == "Now: walking\n@home\n"
 
 
 def test_a_mistake_in_a_pupils_sketch_is_named(collarkit):

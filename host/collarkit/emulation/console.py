@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 import click
 
+from collarkit_device.link import protocol
+
 _COLOURS = ("green", "yellow", "red")
 
 
@@ -41,10 +43,14 @@ class Console:
         return os.read(sys.stdin.fileno(), 256) if ready else b""
 
     def print_serial(self, data: bytes) -> None:
-        """Prints the board's output, holding back a line until it is complete."""
+        """Prints the board's output, holding back a line until it is complete.
+
+        The protocol's lines are left out. They were meant for a program that has closed the port.
+        """
         *lines, self._unfinished = (self._unfinished + data).split(b"\n")
         for line in lines:
-            self.say(line.decode(errors="replace").rstrip())
+            if protocol.decode(line) is None:
+                self.say(line.decode(errors="replace").rstrip())
 
     def say(self, line: str) -> None:
         text = "".join(letter for letter in line if letter.isprintable())

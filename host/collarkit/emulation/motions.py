@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _LESSON = ("resting", "walking", "playing")
 _CAT_HZ = 104
 _SMOOTH_HZ = 100
+_STILL_NOISE = (0.002,) * 3 + (0.15,) * 3  # g, and degrees a second
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,15 @@ def motions(recording: Recording | None) -> list[Motion]:
 
 
 def faces() -> list[Motion]:
-    """Lying still, with each side in turn facing up."""
+    """Lying still, with each side in turn facing up.
+
+    There is a sensor's noise on every axis, since `doctor` takes an axis with none for a fault.
+    """
+    noise = np.random.default_rng(0).normal(0, _STILL_NOISE, (_SMOOTH_HZ, 6))
+    noise -= noise.mean(axis=0)
     return [
-        Motion(f"still, with {sign}{axis} up", np.tile(factor * row, (_SMOOTH_HZ, 1)), _SMOOTH_HZ)
-        for axis, row in zip("xyz", np.eye(3), strict=True)
+        Motion(f"still, with {sign}{axis} up", factor * row + noise, _SMOOTH_HZ)
+        for axis, row in zip("xyz", np.eye(3, 6), strict=True)
         for sign, factor in (("+", 1), ("-", -1))
     ]
 

@@ -28,6 +28,11 @@ def flash_micropython(job: Flashing) -> None:
     # The log survives, but the board's clock is about to restart. A contact now dates its minutes.
     if present := _present_micropython(port):
         present.check(job.board, None)
+        if present.simulated:  # it has no REPL, through which to copy files
+            raise CollarError(
+                f"The board on {port} is emulated, and cannot be flashed. Start it again with the "
+                "model that you want: `collarkit emulate MODEL --board micropython`."
+            )
         job.collect_log()
     try:
         found = mpy_install.probe(port)
