@@ -17,10 +17,11 @@ from .prepare import Prepared
 from .splits import Split
 from .trials import Dataset, Steadying
 
-# The loss of macro F1 that each economy may show, and the larger loss that must be ruled out.
-_STEP_LOSS = (0.01, 0.02)
-_FEATURES_LOSS = (0.004, 0.015)
-_WORK_SHARES = (0.75, 0.5, 0.3)  # of the cycles that all the features take, tried in this order
+# The loss of macro F1 that an economy may show, and the larger loss that must be ruled out. The
+# lenient pair is for those that mostly cost nothing, so that refitting's noise seldom fails them.
+_LENIENT, _STRICT = (0.01, 0.02), (0.003, 0.01)
+# The shares of the features' cycles to try, in order.
+_WORK_SHARES = {0.75: _LENIENT, 0.5: _STRICT, 0.3: _STRICT}
 _ENOUGH_FOLDS = 3  # two can agree by luck, and then seem to rule out a loss
 _ENOUGH_WINDOWS = 60  # of each class, at the longer step. A rarer class needs all that it has
 MOST_TRIALS = 2 + len(_WORK_SHARES)
@@ -55,7 +56,7 @@ def longer_step_s(prepared: Prepared, options: Options, after_each_fit: AfterFit
         settled = (Steadying(0, settling_for(sampling, WAIT_S)),)
         each = [dataset.confusions(one, fold, settled)[0] for fold, one in enumerate(trial.fits)]
         counts.append(np.stack(each))
-    holds_up = loses_little(counts[0], counts[1], list(range(len(counts[0]))), *_STEP_LOSS)
+    holds_up = loses_little(counts[0], counts[1], list(range(len(counts[0]))), *_LENIENT)
     return options.windows.window_s / 2 if holds_up else None
 
 
@@ -99,7 +100,8 @@ def with_fewer_features(
     leaner: list[Trial] = []
 
     def holds_up(trial: Trial, some: list[int]) -> bool:
-        return loses_little(trial.counts, whole.counts, some, *_FEATURES_LOSS)
+        allowed = _WORK_SHARES[trial.candidate.work_share]
+        return loses_little(trial.counts, whole.counts, some, *allowed)
 
     for share in _WORK_SHARES:
         candidate = replace(whole.candidate, work_share=share)

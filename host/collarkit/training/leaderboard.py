@@ -204,14 +204,15 @@ def first_candidate(kind: Kind | None, recipe: Recipe, sampling: Sampling) -> Ca
 
 
 def _candidate(kind: Kind, shape: Shape | None, recipe: Recipe, sampling: Sampling) -> Candidate:
-    """LightGBM grows in two cases. With posture there are two things to learn, how the collar sits
-    and how to do without that, so it gets twice the rounds. With a long step fewer windows vote on
-    each moment, so it gets larger trees, which cost few cycles beside the features.
+    """LightGBM doubles for one of two reasons. With a long step, fewer windows vote on each moment,
+    so it gets larger trees, which cost few cycles beside the features. With posture there are two
+    things to learn, how the collar sits and how to do without that, so it gets more rounds.
     """
     if shape and kind == "lightgbm":
-        is_long = 3 * sampling.step_samples > sampling.window_samples
-        leaves = max(shape.leaves, _LEAVES_FOR_LONG_STEP) if is_long else shape.leaves
-        shape = Shape(shape.rounds * (2 if reads_posture(recipe) else 1), leaves)
+        if 3 * sampling.step_samples > sampling.window_samples:
+            shape = Shape(shape.rounds, max(shape.leaves, _LEAVES_FOR_LONG_STEP))
+        elif reads_posture(recipe):
+            shape = Shape(2 * shape.rounds, shape.leaves)
     return Candidate(kind, shape, recipe)
 
 

@@ -1,6 +1,5 @@
 """Shrinking a model until it fits a board: first fewer features, then fewer and smaller trees."""
 
-from collections import ChainMap
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -37,44 +36,44 @@ def select_features(
 ) -> list[int]:
     """The positions of the most valuable features that fit the budget."""
 
-    def fits(wanted: list[Feature]) -> bool:
-        return budget.has_room_for(wanted, centroids=centroids)
+    def fits(some: list[int]) -> bool:
+        return budget.has_room_for([features[index] for index in some], centroids=centroids)
 
-    return _most_valuable(features, importances, budget.sampling.window_samples, fits)
+    needs = [all_work([feature], budget.sampling.window_samples) for feature in features]
+    # Every feature also takes memory. Charging each the mean cost on top of its own keeps a feature
+    # from winning only because it is cheap.
+    overhead = sum(sum(own.values()) for own in needs) / len(needs)
+    return _most_valuable(needs, importances, fits, overhead)
 
 
 def cheaper(
     features: list[Feature], importances: Floats, window_samples: int, share: float
 ) -> list[Feature]:
     """The most valuable features that take at most this share of the cycles that all would take."""
-    needs = {feature.name: all_work([feature], window_samples) for feature in features}
+    needs = [all_work([feature], window_samples) for feature in features]
 
-    def cycles(some: list[Feature]) -> int:
-        return sum(ChainMap(*(needs[feature.name] for feature in some)).values())
+    def cycles(some: Iterable[int]) -> int:
+        return sum({name: own for index in some for name, own in needs[index].items()}.values())
 
-    most = share * cycles(features)
-    kept = _most_valuable(features, importances, window_samples, lambda some: cycles(some) <= most)
+    most = share * cycles(range(len(features)))
+    kept = _most_valuable(needs, importances, lambda some: cycles(some) <= most, overhead=1)
     return [features[index] for index in kept]
 
 
 def _most_valuable(
-    features: list[Feature],
+    needs: list[dict[object, int]],
     importances: Floats,
-    window_samples: int,
-    fits: Callable[[list[Feature]], bool],
+    fits: Callable[[list[int]], bool],
+    overhead: float,
 ) -> list[int]:
     """Picks features greedily by importance per processor cycle, and returns their positions.
 
-    Work that a chosen feature already needs, such as a channel or a spectrum, costs the later
-    features nothing.
+    `needs` has each feature's work. Work that a chosen feature already needs, such as a channel or
+    a spectrum, costs the later features nothing. Each is charged `overhead` cycles besides.
     """
-    needs = [all_work([feature], window_samples) for feature in features]
-    # Every feature also takes memory. Charging each the mean cost on top of its own keeps a feature
-    # from winning only because it is cheap.
-    overhead = sum(sum(own.values()) for own in needs) / len(needs)
     shared: set[object] = set()
     chosen: list[int] = []
-    waiting = [index for index in range(len(features)) if importances[index] > 0]
+    waiting = [index for index in range(len(needs)) if importances[index] > 0]
 
     def value(index: int) -> float:
         extra = sum(cycles for name, cycles in needs[index].items() if name not in shared)
@@ -82,7 +81,7 @@ def _most_valuable(
 
     while waiting:
         waiting.remove(best := max(waiting, key=value))
-        if not chosen or fits([features[index] for index in [*chosen, best]]):
+        if not chosen or fits([*chosen, best]):
             chosen.append(best)
             shared |= set(needs[best])
     return sorted(chosen)
