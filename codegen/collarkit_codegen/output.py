@@ -19,7 +19,9 @@ def check_file(path: Path, *, force: bool, inputs: Iterable[Path] = ()) -> None:
     if any(source.exists() and path.samefile(source) for source in inputs):
         raise CollarError(f"{path} is one of this command's inputs. Give -o another name.")
     if not force:
-        raise CollarError(f"{path} already exists. Give -o another name, or add --force.")
+        raise CollarError(
+            f"{path} already exists. Give another name, or add --force (in Python, force=True)."
+        )
 
 
 def check_folder(path: Path, *, force: bool) -> None:

@@ -18,6 +18,7 @@ from collarkit.training.memory_budget import MemoryBudget
 from collarkit.training.options import Options
 from collarkit.training.prepare import prepare
 from collarkit.training.shrink import select_features
+from collarkit.training.train import gyro_note
 from collarkit.training.trials import Candidate, Recipe
 from collarkit_codegen.spec.boards import NANO_33_IOT
 from collarkit_codegen.spec.catalogue import FEATURES, SETS
@@ -190,6 +191,16 @@ def test_selection_counts_cost_and_shared_work():
 
     assert kept([1.5, 1, 0, 0], 1) == ["ax_mean"]
     assert kept([9, 1, 1.2, 1], 2) == ["dominant_frequency", "energy_0_2_hz"]
+
+
+def test_folding_is_not_suggested_when_every_class_is_rare(trained):
+    assert "--fold-rare" not in trained(*record({"1.csv": [REST, WALK]}))[1]
+    assert "--fold-rare" in trained(*record({"1.csv": [("rest", 70, 0), WALK]}))[1]
+
+
+def test_the_note_on_the_gyroscope_describes_the_model_that_was_made():
+    assert "leaves it off" in gyro_note(0.03, NANO_33_IOT, sampling(axes=3))[0]
+    assert "uses it" in gyro_note(0.03, NANO_33_IOT, sampling(axes=6))[0]
 
 
 def test_max_features_limits_the_features(trained):

@@ -159,7 +159,8 @@ def test_a_guided_recording_trains_a_model(collarkit, tmp_path):
     )
     seconds = collarkit("inspect", "r.csv", "--json").json["labels"]
     assert seconds == pytest.approx({"resting": 14.4, "playing": 14.4}, abs=0.1)
-    assert "macro F1 1.000" in collarkit("train", "r.csv", "--model", "tree", "-o", "m.json").out
+    words = ("--model", "tree", "--features", "classroom")
+    assert "macro F1 1.000" in collarkit("train", "r.csv", *words, "-o", "m.json").out
 
 
 def test_what_has_arrived_is_in_the_file_before_it_ends(tmp_path):

@@ -280,7 +280,8 @@ class Model(Part):
 
     def __repr__(self) -> str:
         """Short, since a notebook shows it, and the trees would fill pages."""
-        return f"<Model {self.id}: {self.kind} of {', '.join(dict.fromkeys(self.labels))}>"
+        names = dict.fromkeys([*self.labels, *self.event_names])
+        return f"<Model {self.id}: {self.kind} of {', '.join(names)}>"
 
     __str__ = __repr__
 

@@ -98,6 +98,6 @@ def keep_learnable(
         more = f"Record {max(ENOUGH_S - seconds[name], 10):.0f} s more"
         fate = "too little to trust" if name in kept else f"so it is not in the model: {needs}"
         notes.append(f"{name!r} has {seconds[name]:.0f} s, {fate}. {more}.")
-    if set(short) - {LIGHT, CHAOTIC}:
+    if set(short) - {LIGHT, CHAOTIC} and set(present) - set(short):
         notes.append(f"--fold-rare puts rare active classes into {LIGHT} or {CHAOTIC}.")
     return _regrouped(examples, classes, {name: name for name in kept})

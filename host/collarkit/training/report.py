@@ -132,7 +132,8 @@ def render_report(study: CheckedStudy, options: Options) -> str:
         for one in findings.suspect_labels(answers, examples)
     ]
     fitted = study.fitted
-    importances = zip((f.name for f in fitted.features), fitted.importances.tolist(), strict=True)
+    pairs = zip(fitted.features, fitted.importances.tolist(), strict=True)
+    importances = [(feature.name, share) for feature, share in pairs if share]
     return render(
         "training/templates/training.html",
         model=study.model,

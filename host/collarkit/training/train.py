@@ -8,7 +8,7 @@ from collarkit_codegen.spec.boards import Board
 from collarkit_codegen.spec.catalogue import axes_needed
 from collarkit_codegen.spec.choices import Kind
 from collarkit_codegen.spec.energy import estimated_days
-from collarkit_codegen.spec.model import Model, Training
+from collarkit_codegen.spec.model import Model, Sampling, Training
 
 from ..labels.class_map import ClassMap
 from ..recordings.recording import Recording
@@ -96,7 +96,6 @@ def study(
     candidate, steadying = leaderboard.winner.trial.candidate, leaderboard.winner.steadying
     notes += [f"Some candidates were skipped. {reason}" for reason in leaderboard.dropped]
     notes += [] if can_judge_posture(dataset) else posture_note(leaderboard)
-    notes += gyro_note(leaderboard, options.board, dataset.budget.sampling.rate_hz)
     fitted = dataset.fit(candidate)
     if options.random_split:
         dataset = replace(dataset, split=random_split(dataset.examples, dataset.examples.classes))
@@ -125,17 +124,18 @@ def study(
     )
     model = assemble(prepared, candidate.kind, fitted, steadying, training)
     sizing.check_fits(model, options.board, options.compiler)
+    notes += gyro_note(leaderboard.gyro_gain, options.board, model.sampling)
     return Study(model, notes, prepared, leaderboard, answers, fitted)
 
 
-def gyro_note(leaderboard: Leaderboard, board: Board, rate_hz: int) -> list[str]:
-    if leaderboard.gyro_gain is None:
+def gyro_note(gain: float | None, board: Board, sampling: Sampling) -> list[str]:
+    if gain is None:
         return []
-    note = f"The gyroscope changes macro F1 on held-out data by {leaderboard.gyro_gain:+.3f}"
-    off, on = (estimated_days(board, gyro, rate_hz=rate_hz) for gyro in (False, True))
+    note = f"The gyroscope changes macro F1 on held-out data by {gain:+.3f}"
+    off, on = (estimated_days(board, gyro, rate_hz=sampling.rate_hz) for gyro in (False, True))
     if on:
         note += f", and estimated battery life from {off} without it to {on} with it"
-    if leaderboard.winner.trial.candidate.recipe.drops_gyro:
+    if sampling.axes == 3:
         return [f"{note}. So this model leaves it off."]
     return [f"{note}. This model uses it. To go without, add --no-gyro."]
 
