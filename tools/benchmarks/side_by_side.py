@@ -27,7 +27,7 @@ from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.boards import UNO
 from collarkit_codegen.spec.model import Model
 from peers import features, trees
-from peers.firmware import CLOCK_HZ, collar_cycles
+from peers.firmware import CLOCK_HZ, collar_cycles, pipeline_cycles
 from peers.rig import PROCESSORS
 
 
@@ -70,11 +70,20 @@ def print_uno_fit(model: Model, recording: Recording) -> None:
 
 
 def print_default_model(recordings: list[Recording], classes: ClassMap | None) -> None:
-    heading("The default model, registers to log", "M0+ cycles a second", "Of 48 MHz")
-    for rate_hz in (26, 104):
+    heading(
+        *("The default model", "Step, s", "Features", "Pipeline, M0+ cycles a second"),
+        *("From registers to log", "Of 48 MHz"),
+    )
+    for rate_hz in (None, 104):
         options = replace(Options(), windows=WindowSettings(rate_hz=rate_hz))
-        cycles = collar_cycles(train(recordings, classes, options)[0], recordings[0])
-        row(f"Windows at {rate_hz} Hz", f"{cycles:,.0f}", f"{cycles / CLOCK_HZ:.2%}")
+        model = train(recordings, classes, options)[0]
+        sampling, whole = model.sampling, collar_cycles(model, recordings[0])
+        row(
+            f"{sampling.axes} axes at {sampling.rate_hz} Hz",
+            *(f"{sampling.step_samples / sampling.rate_hz:.2g}", len(model.features)),
+            *(f"{pipeline_cycles(model, recordings):,.0f}", f"{whole:,.0f}"),
+            f"{whole / CLOCK_HZ:.2%}",
+        )
 
 
 def best_seconds(*words: str, says: str = "") -> float:

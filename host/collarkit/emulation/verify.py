@@ -60,7 +60,7 @@ def _verify_in_c(
         verdict,
         pipeline=Size(size.flash_bytes, size.ram_bytes + verdict.stack_bytes),
         sketch=sketch_size(model, board, sketch, longest) if sketch_size else None,
-        cycles_per_second=_cycles_per_second(model, processor, longest),
+        cycles_per_second=cycles_per_second(model, processor, longest),
     )
 
 
@@ -70,7 +70,7 @@ def _verify_in_interpreter(model: Model, runs: Runs, _: Board, __: str, folder: 
     return verdict if verdict.mismatches else replace(verdict, heap_bytes=verdict.stack_bytes)
 
 
-def _cycles_per_second(model: Model, processor: Processor, run: Run) -> int:
+def cycles_per_second(model: Model, processor: Processor, run: Run) -> int:
     """Times a stretch from the middle of the run, not counting the filling of the first windows.
 
     The run is at the sensor's rate. With an event model, that can be faster than the main model's.

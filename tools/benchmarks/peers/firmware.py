@@ -1,14 +1,18 @@
-"""What the whole collar's logic spends on a Cortex-M0+."""
+"""What a model's pipeline, and the whole collar's logic, spend on a Cortex-M0+."""
 
 import tempfile
 from bisect import bisect_right
 from pathlib import Path
+from statistics import mean
 
 import unicorn
 
+from collarkit.emulation.cortex import Cortex
 from collarkit.emulation.cortex_cycles import CycleCounter
 from collarkit.emulation.nano import Nano
+from collarkit.emulation.verify import cycles_per_second
 from collarkit.recordings.recording import Recording
+from collarkit.recordings.resample import resample
 from collarkit_codegen.spec import sizing
 from collarkit_codegen.spec.boards import NANO_33_IOT
 from collarkit_codegen.spec.collar import Collar
@@ -19,6 +23,7 @@ from rigs.arm_engine import ArmEngine, build_arm
 
 CLOCK_HZ = 48_000_000
 _SETTLE_S, _COUNTED_S = 56, 6  # so that the counted seconds include logging a minute
+_MOST_RECORDINGS = 12
 
 
 class FirmwareCycles(CycleCounter):
@@ -46,6 +51,17 @@ class FirmwareCycles(CycleCounter):
         owner = self._owners[bisect_right(self._starts, address) - 1]
         self._counting = self._counting if owner is None else owner
         self.own += (self.cycles - before) * self._counting
+
+
+def pipeline_cycles(model: Model, recordings: list[Recording]) -> float:
+    """The mean of the cycles a second that `verify` gives, over a spread of the recordings."""
+    some = recordings[:: -(-len(recordings) // _MOST_RECORDINGS)]
+    runs = [max(resample(one, model.sensor), key=lambda run: len(run.t_ms)) for one in some]
+    with tempfile.TemporaryDirectory() as scratch:
+        sources = Path(scratch) / "src"
+        write_sources(model, sizing.choose_compiler(model, NANO_33_IOT, "auto"), sources)
+        processor = Cortex(sources)
+        return mean(cycles_per_second(model, processor, run) for run in runs)
 
 
 def collar_cycles(model: Model, recording: Recording) -> float:
