@@ -8,9 +8,9 @@ import pytest
 
 from collarkit.loading.read import read_recording
 from collarkit.training import fit as fitting
-from collarkit.training.comparing import cross_validate, loses_little
+from collarkit.training.comparing import loses_little
 from collarkit.training.economy import _every_other_window
-from collarkit.training.leaderboard import first_candidate
+from collarkit.training.leaderboard import best_recipe_trial
 from collarkit.training.options import Options
 from collarkit.training.prepare import prepare
 from collarkit.training.shrink import cheaper
@@ -47,6 +47,7 @@ def test_an_easy_task_gets_a_cheap_model(collarkit):
         (EASY, ("--step", 0.5)),
         (EASY, ("--board", "uno")),
         (EASY, ("--count", "run")),
+        (EASY, ("--features", "axes")),
         ([*EASY, ("jump", 8, 2)], ()),
     ],
 )
@@ -122,7 +123,7 @@ def test_fitting_in_threads_leaves_the_warning_filters_as_they_were(prepared, mo
         return real(*given)
 
     monkeypatch.setattr(fitting, "fit_trees", racing)
-    filters, dataset = list(warnings.filters), prepared.dataset
-    cross_validate(dataset, [first_candidate("tree", prepared.recipes[0], dataset.budget.sampling)])
+    filters = list(warnings.filters)
+    assert best_recipe_trial(prepared.dataset, prepared.recipes, "tree", lambda: None)
     assert warnings.filters == filters
     assert not recwarn.list

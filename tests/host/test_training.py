@@ -30,7 +30,7 @@ def test_each_kind_learns_and_the_same_input_gives_the_same_file(collarkit, cats
 
 def test_the_reported_score_matches_evaluating_each_held_out_animal(collarkit, cats):
     options = ("--model", "centroid", "--features", "context", "--smoothing", 2)
-    options += ("--force", "-o", "m.json")
+    options += ("--step", 0.5, "--force", "-o", "m.json")  # three cats might get a longer step
     # Clipped, so that every choice of cats gives the same sensor range.
     cats = [save(_clipped(cat), Path(cat.parent.name, cat.name)) for cat in cats]
     right = windows = 0

@@ -44,17 +44,13 @@ def cross_validate(
     dataset: Dataset,
     candidates: Sequence[Candidate],
     after_each_fit: AfterFit = lambda: None,
-    guide: Trial | None = None,
 ) -> list[Trial | CollarError]:
-    """Each candidate's trial, or the reason why it cannot be trained.
-
-    A candidate that leaves out features needs a `guide`: the same candidate's trial with them all.
-    """
+    """Each candidate's trial, or the reason why it cannot be trained."""
     folds = range(dataset.split.count)
 
     def one_fold(candidate: Candidate, fold: int) -> tuple[Fitted, Ints] | CollarError:
         try:
-            fitted = dataset.fit(candidate, fold, guide.fits[fold] if guide else None)
+            fitted = dataset.fit(candidate, fold)
         except CollarError as error:
             return error
         return fitted, dataset.confusions(fitted, fold)[0]

@@ -1,63 +1,62 @@
-"""Making a model cheaper to run, wherever held-out animals show that it loses almost nothing.
+"""Making a collar's model cheaper to run, where held-out animals show that it loses almost nothing.
 
-There are two economies. Windows can be twice as far apart, which halves the work. And the winning
-model can be trained again without the features that give it least for their cycles.
+First, windows can be twice as far apart, which halves the work. If that holds up, the winning model
+is also tried without the features that give it least for their cycles.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Mask
+from ..arrays import Ints, Mask
 from .comparing import AfterFit, Trial, cross_validate, loses_little
 from .copies import Copy
-from .leaderboard import WAIT_S, Choice, Leaderboard, first_candidate, settling_for
+from .leaderboard import WAIT_S, Choice, Leaderboard, best_recipe_trial, reads_posture, settling_for
 from .options import Options
 from .prepare import Prepared
-from .splits import Split
 from .trials import Dataset, Steadying
 
-# The loss of macro F1 that an economy may show, and the larger loss that must be ruled out. The
-# lenient pair is for those that mostly cost nothing, so that refitting's noise seldom fails them.
-_LENIENT, _STRICT = (0.01, 0.02), (0.003, 0.01)
-# The shares of the features' cycles to try, in order.
-_WORK_SHARES = {0.75: _LENIENT, 0.5: _STRICT, 0.3: _STRICT}
+# Each pair is the loss of macro F1 that an economy may show, and a loss that must be ruled out.
+_STEP_LOSS = (0.01, 0.02)
+# By the share of the features' cycles that is kept. Giving up a quarter mostly costs nothing, and
+# only the noise of refitting would fail it on a bound.
+_WORK_SHARES = {0.75: (0.01, math.inf), 0.5: (0.003, 0.01), 0.3: (0.003, 0.01)}
 _ENOUGH_FOLDS = 3  # two can agree by luck, and then seem to rule out a loss
 _ENOUGH_WINDOWS = 60  # of each class, at the longer step. A rarer class needs all that it has
-MOST_TRIALS = 2 + len(_WORK_SHARES)
-
-
-def _can_judge(split: Split) -> bool:
-    """What one animal can do without, another may need, so it takes held-out animals."""
-    return split.held_out == "animals" and split.count >= _ENOUGH_FOLDS
+MOST_TRIALS = 1 + len(_WORK_SHARES)
 
 
 def longer_step_s(prepared: Prepared, options: Options, after_each_fit: AfterFit) -> float | None:
-    """Half a window, if the first candidate does about as well with that as with a quarter.
-
-    LEDs should follow the animal promptly, and events are counted window by window, so only a
-    collar's activity model is slowed.
-    """
+    """Half a window, if the best features do about as well with that step as with a quarter."""
+    # LEDs should follow the animal promptly, and events are counted window by window.
     if options.windows.step_s or prepared.events or not options.board.has_log:
         return None
-    sparse = _every_other_window(prepared.dataset)
+    dataset = prepared.dataset
+    # What one animal can do without, another may need.
+    if dataset.split.held_out != "animals" or dataset.split.count < _ENOUGH_FOLDS:
+        return None
+    sparse = _every_other_window(dataset)
     usable = sparse.examples.classes[sparse.examples.in_bounds]
     rarest = np.bincount(usable, minlength=sparse.class_count).min()
-    if rarest < _ENOUGH_WINDOWS or not _can_judge(sparse.split):
+    if rarest < _ENOUGH_WINDOWS or sparse.split.count < dataset.split.count:
         return None
-    counts = []
-    for dataset in (sparse, prepared.dataset):
-        sampling = dataset.budget.sampling
-        candidate = first_candidate(options.kind, prepared.recipes[0], sampling)
-        [trial] = cross_validate(dataset, [candidate], after_each_fit)
-        if not isinstance(trial, Trial) or len(trial.fits) < prepared.dataset.split.count:
-            return None
-        # The scores are taken after the wait, where it counts that fewer windows vote.
-        settled = (Steadying(0, settling_for(sampling, WAIT_S)),)
-        each = [dataset.confusions(one, fold, settled)[0] for fold, one in enumerate(trial.fits)]
-        counts.append(np.stack(each))
-    holds_up = loses_little(counts[0], counts[1], list(range(len(counts[0]))), *_LENIENT)
+    usual = best_recipe_trial(dataset, prepared.recipes, options.kind, after_each_fit)
+    # Posture wins where movement barely tells the classes apart, and then every window counts.
+    if not usual or reads_posture(usual.candidate.recipe):
+        return None
+    halved = best_recipe_trial(sparse, [usual.candidate.recipe], options.kind, after_each_fit)
+    if not halved:
+        return None
+    counts = _settled_counts(sparse, halved), _settled_counts(dataset, usual)
+    holds_up = loses_little(*counts, list(range(dataset.split.count)), *_STEP_LOSS)
     return options.windows.window_s / 2 if holds_up else None
+
+
+def _settled_counts(dataset: Dataset, trial: Trial) -> Ints:
+    """Confusion counts by fold, taken after the wait, where it matters how many windows vote."""
+    settled = (Steadying(0, settling_for(dataset.budget.sampling, WAIT_S)),)
+    return np.stack([dataset.confusions(one, n, settled)[0] for n, one in enumerate(trial.fits)])
 
 
 def _every_other_window(dataset: Dataset) -> Dataset:
@@ -95,8 +94,6 @@ def with_fewer_features(
 ) -> Leaderboard:
     """Tries the winner on ever cheaper features. The cheapest that loses little replaces it."""
     whole, folds = leaderboard.winner.trial, list(range(dataset.split.count))
-    if not _can_judge(dataset.split):
-        return leaderboard
     leaner: list[Trial] = []
 
     def holds_up(trial: Trial, some: list[int]) -> bool:
@@ -105,7 +102,7 @@ def with_fewer_features(
 
     for share in _WORK_SHARES:
         candidate = replace(whole.candidate, work_share=share)
-        [trial] = cross_validate(dataset, [candidate], after_each_fit, guide=whole)
+        [trial] = cross_validate(dataset, [candidate], after_each_fit)
         if not isinstance(trial, Trial):
             break
         leaner.append(trial)

@@ -198,21 +198,28 @@ def candidate_count(recipes: list[Recipe], kind: Kind | None, *, test_gyro: bool
     return len(recipes) + test_gyro + len(_models(kind)) - 1
 
 
-def first_candidate(kind: Kind | None, recipe: Recipe, sampling: Sampling) -> Candidate:
-    """The candidate that wins unless another clearly beats it."""
-    return _candidate(*_models(kind)[0], recipe, sampling)
+def best_recipe_trial(
+    dataset: Dataset, recipes: list[Recipe], kind: Kind | None, after_each_fit: AfterFit
+) -> Trial | None:
+    """The winner of `run_leaderboard`'s first stage, or None if no recipe can be trained."""
+    model, sampling = _models(kind)[0], dataset.budget.sampling
+    candidates = [_candidate(*model, recipe, sampling) for recipe in recipes]
+    tried = cross_validate(dataset, candidates, after_each_fit)
+    if not (trials := [trial for trial in tried if isinstance(trial, Trial)]):
+        return None
+    folds = list(range(dataset.split.count))
+    return _best(trials, folds, trust_posture=can_judge_posture(dataset))
 
 
 def _candidate(kind: Kind, shape: Shape | None, recipe: Recipe, sampling: Sampling) -> Candidate:
-    """LightGBM doubles for one of two reasons. With a long step, fewer windows vote on each moment,
-    so it gets larger trees, which cost few cycles beside the features. With posture there are two
-    things to learn, how the collar sits and how to do without that, so it gets more rounds.
+    """LightGBM grows in two cases. With posture there are two things to learn, how the collar sits
+    and how to do without that, so it gets twice the rounds. With a long step, fewer windows vote on
+    each moment, so it gets larger trees, which cost few cycles beside the features.
     """
     if shape and kind == "lightgbm":
-        if 3 * sampling.step_samples > sampling.window_samples:
-            shape = Shape(shape.rounds, max(shape.leaves, _LEAVES_FOR_LONG_STEP))
-        elif reads_posture(recipe):
-            shape = Shape(2 * shape.rounds, shape.leaves)
+        is_long = 3 * sampling.step_samples > sampling.window_samples
+        leaves = max(shape.leaves, _LEAVES_FOR_LONG_STEP) if is_long else shape.leaves
+        shape = Shape(shape.rounds * (2 if reads_posture(recipe) else 1), leaves)
     return Candidate(kind, shape, recipe)
 
 

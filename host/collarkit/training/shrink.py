@@ -12,6 +12,8 @@ from .memory_budget import MemoryBudget
 
 SizeT = TypeVar("SizeT")
 
+_UPKEEP_CYCLES = 200  # charged to each feature, so that a useless one is not kept for being cheap
+
 
 def features_that_fit(
     features: list[Feature],
@@ -56,7 +58,7 @@ def cheaper(
         return sum({name: own for index in some for name, own in needs[index].items()}.values())
 
     most = share * cycles(range(len(features)))
-    kept = _most_valuable(needs, importances, lambda some: cycles(some) <= most, overhead=1)
+    kept = _most_valuable(needs, importances, lambda some: cycles(some) <= most, _UPKEEP_CYCLES)
     return [features[index] for index in kept]
 
 

@@ -22,6 +22,7 @@ from .leaderboard import (
     can_judge_posture,
     candidate_count,
     posture_note,
+    reads_posture,
     run_leaderboard,
 )
 from .options import Options
@@ -69,7 +70,8 @@ def study(
     notes: list[str] = []
     prepared = prepare(recordings, classes, options, notes)
     test_gyro = prepared.dataset.budget.sampling.axes == 6 and not options.feature_sets
-    trials = candidate_count(prepared.recipes, options.kind, test_gyro=test_gyro) + MOST_TRIALS
+    trials = candidate_count(prepared.recipes, options.kind, test_gyro=test_gyro)
+    trials += len(prepared.recipes) + MOST_TRIALS
     total, done = trials * prepared.dataset.split.count, count(1)
 
     def after_each_fit() -> None:
@@ -81,16 +83,18 @@ def study(
         longer = replace(options, windows=replace(options.windows, step_s=step_s))
         prepared = prepare(recordings, classes, longer, notes)
     dataset = prepared.dataset
+    # The longer step is taken only if posture has already lost.
+    recipes = [recipe for recipe in prepared.recipes if not (step_s and reads_posture(recipe))]
     leaderboard = run_leaderboard(
         dataset,
-        prepared.recipes,
+        recipes,
         options.kind,
         options.smoothing,
         options.wait_s,
         after_each_fit,
         test_gyro=test_gyro,
     )
-    if not options.feature_sets:
+    if step_s and not options.feature_sets:
         leaderboard = with_fewer_features(dataset, leaderboard, after_each_fit)
     progress(total, total)
     candidate, steadying = leaderboard.winner.trial.candidate, leaderboard.winner.steadying

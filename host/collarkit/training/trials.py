@@ -76,15 +76,16 @@ class Dataset:
     class_count: int
     budget: MemoryBudget
     balance: Balance
+    # Several stages of training ask for the same fit.
+    _fits: dict[tuple[Candidate, int | None], Fitted] = field(default_factory=dict, init=False)
 
-    def fit(
-        self, candidate: Candidate, fold: int | None = None, whole: Fitted | None = None
-    ) -> Fitted:
-        """Trains with `fold` held out, or on all the data if that is None.
+    def fit(self, candidate: Candidate, fold: int | None = None) -> Fitted:
+        """Trains with `fold` held out, or on all the data if that is None."""
+        if (candidate, fold) not in self._fits:
+            self._fits[candidate, fold] = self._fit(candidate, fold)
+        return self._fits[candidate, fold]
 
-        A candidate with a share of the work chooses its features by `whole`, which is the same
-        fit with all the features. That is made here unless it is given.
-        """
+    def _fit(self, candidate: Candidate, fold: int | None) -> Fitted:
         copies = [self.spliced, self.turned] if candidate.recipe.turns else [self.spliced]
         trained_on = self.examples.in_bounds & (
             True if fold is None else self.split.training_mask(fold)
@@ -95,7 +96,7 @@ class Dataset:
             parts += [(copy.features, copy.classes, copy.fold != fold) for copy in copies]
         features = list(candidate.recipe.features)
         if candidate.work_share < 1:
-            whole = whole or self.fit(replace(candidate, work_share=1), fold)
+            whole = self.fit(replace(candidate, work_share=1), fold)
             window = self.budget.sampling.window_samples
             features = cheaper(whole.features, whole.importances, window, candidate.work_share)
         table, classes = self._balanced(parts, features)
