@@ -14,7 +14,7 @@ from collarkit.training.leaderboard import best_recipe_trial
 from collarkit.training.options import Options
 from collarkit.training.prepare import prepare
 from collarkit.training.shrink import cheaper
-from collarkit_codegen.spec.catalogue import FEATURES, SETS
+from collarkit_codegen.spec.catalogue import FEATURES, SETS, feature_set
 from collarkit_codegen.spec.costs import all_work
 from collarkit_codegen.spec.model_file import load_model
 from support.recordings import record
@@ -36,8 +36,8 @@ def test_an_easy_task_gets_a_cheap_model(collarkit):
     assert model.sampling.step_samples == 26
     assert "Windows are 1 s apart" in said.err
     assert "--step 0.5" in said.err
-    assert "30% of the work" in next(line for line in said.out.splitlines() if "* light" in line)
-    assert cycles(model.inputs) < 0.3 * cycles(SETS["context"] + SETS["axes"])
+    assert "75% of the work" in next(line for line in said.out.splitlines() if "* light" in line)
+    assert cycles(model.inputs) <= 0.75 * cycles(feature_set("context", gyro=False))
     assert model.training.score.macro_f1 > 0.97
 
 

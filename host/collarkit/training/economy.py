@@ -4,27 +4,26 @@ First, windows can be twice as far apart, which halves the work. If that holds u
 is also tried without the features that give it least for their cycles.
 """
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Ints, Mask
-from .comparing import AfterFit, Trial, cross_validate, loses_little
+from .comparing import AfterFit, Trial, cross_validate, lead, loses_little
 from .copies import Copy
 from .leaderboard import WAIT_S, Choice, Leaderboard, best_recipe_trial, reads_posture, settling_for
 from .options import Options
 from .prepare import Prepared
 from .trials import Dataset, Steadying
 
-# Each pair is the loss of macro F1 that an economy may show, and a loss that must be ruled out.
-_STEP_LOSS = (0.01, 0.02)
-# By the share of the features' cycles that is kept. Giving up a quarter mostly costs nothing, and
-# only the noise of refitting would fail it on a bound.
-_WORK_SHARES = {0.75: (0.01, math.inf), 0.5: (0.003, 0.01), 0.3: (0.003, 0.01)}
+_LOSS = 0.01  # of macro F1, which each economy may show
+_LARGE_LOSS = 0.02  # which must be ruled out for the longer step
+# Giving up a quarter of the features' cycles mostly costs nothing. Giving up half can look free on
+# the animals at hand, and then fail on a new one.
+_WORK_SHARE = 0.75
 _ENOUGH_FOLDS = 3  # two can agree by luck, and then seem to rule out a loss
 _ENOUGH_WINDOWS = 60  # of each class, at the longer step. A rarer class needs all that it has
-MOST_TRIALS = 1 + len(_WORK_SHARES)
+MOST_TRIALS = 2  # besides one for each recipe
 
 
 def longer_step_s(prepared: Prepared, options: Options, after_each_fit: AfterFit) -> float | None:
@@ -49,7 +48,7 @@ def longer_step_s(prepared: Prepared, options: Options, after_each_fit: AfterFit
     if not halved:
         return None
     counts = _settled_counts(sparse, halved), _settled_counts(dataset, usual)
-    holds_up = loses_little(*counts, list(range(dataset.split.count)), *_STEP_LOSS)
+    holds_up = loses_little(*counts, list(range(dataset.split.count)), _LOSS, _LARGE_LOSS)
     return options.windows.window_s / 2 if holds_up else None
 
 
@@ -92,33 +91,23 @@ def _even_places(after_gap: Mask) -> Mask:
 def with_fewer_features(
     dataset: Dataset, leaderboard: Leaderboard, after_each_fit: AfterFit
 ) -> Leaderboard:
-    """Tries the winner on ever cheaper features. The cheapest that loses little replaces it."""
+    """Tries the winner on cheaper features, which replace its own if they lose little."""
     whole, folds = leaderboard.winner.trial, list(range(dataset.split.count))
-    leaner: list[Trial] = []
+    candidate = replace(whole.candidate, work_share=_WORK_SHARE)
+    [lean] = cross_validate(dataset, [candidate], after_each_fit)
+    if not isinstance(lean, Trial):
+        return leaderboard
 
-    def holds_up(trial: Trial, some: list[int]) -> bool:
-        allowed = _WORK_SHARES[trial.candidate.work_share]
-        return loses_little(trial.counts, whole.counts, some, *allowed)
-
-    for share in _WORK_SHARES:
-        candidate = replace(whole.candidate, work_share=share)
-        [trial] = cross_validate(dataset, [candidate], after_each_fit)
-        if not isinstance(trial, Trial):
-            break
-        leaner.append(trial)
-        if not holds_up(trial, folds):
-            break
-
-    def leanest(choice: Choice, some: list[int]) -> Choice:
-        good = [trial for trial in leaner if choice.trial is whole and holds_up(trial, some)]
-        return replace(choice, trial=good[-1]) if good else choice
+    def leaner(choice: Choice, some: list[int]) -> Choice:
+        holds_up = choice.trial is whole and lead(whole.counts, lean.counts, some) <= _LOSS
+        return replace(choice, trial=lean) if holds_up else choice
 
     return replace(
         leaderboard,
-        trials=[*leaderboard.trials, *leaner],
-        winner=leanest(leaderboard.winner, folds),
+        trials=[*leaderboard.trials, lean],
+        winner=leaner(leaderboard.winner, folds),
         for_folds=[
-            leanest(choice, [fold for fold in folds if fold != out])
+            leaner(choice, [fold for fold in folds if fold != out])
             for out, choice in enumerate(leaderboard.for_folds)
         ],
     )
