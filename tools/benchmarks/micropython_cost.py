@@ -30,14 +30,14 @@ MODELS = {
 }
 HEAP_KB = 72
 LEAST_SPEEDUP = 6
-TIMED_WINDOWS = 100
+TIMED_S = 50  # at any step, as more samples in the heap slow the plain code's garbage collection
 
 
 def speeds_us(model: Model, recording: Recording, folder: Path) -> list[float]:
     """Microseconds for each window: the exported model's, and the plain floating-point code's."""
     samples = max((run.samples for run in resample(recording, model.sensor)), key=len)
     python = Interpreter(model, folder)
-    samples[: TIMED_WINDOWS * model.sensor.step_samples].astype("<i2").tofile(folder / "samples")
+    samples[: TIMED_S * model.sensor.rate_hz].astype("<i2").tofile(folder / "samples")
     script = Path(__file__).with_name("micropython_speed.py")
     command = [interpreter(), str(script), str(folder / "samples")]
     return list(map(float, subprocess.check_output(command, env=python.environment).split()))

@@ -34,10 +34,10 @@ class Load(NamedTuple):
 # tests/images/test_nano_power.py measures. The currents are the LSM6DS3's, whose data sheet gives
 # low-power mode's only at a lower rate and a higher one than ours.
 _LOADS = {
-    (True, False): Load(0.013, Range(0.024, 0.07)),
+    (True, False): Load(0.014, Range(0.024, 0.07)),
     (True, True): Load(0.025, Range(0.42, 0.9)),
-    (False, False): Load(0.063, Range(0.24, 0.24)),  # the share was measured with the gyroscope
-    (False, True): Load(0.063, Range(1.25, 1.25)),
+    (False, False): Load(0.065, Range(0.24, 0.24)),  # the share was measured with the gyroscope
+    (False, True): Load(0.065, Range(1.25, 1.25)),
 }
 
 
