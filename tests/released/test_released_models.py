@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from collarkit_codegen.spec.boards import UNO
 from collarkit_codegen.spec.model_file import load_model, save_model
 from support import released
 
@@ -45,3 +46,11 @@ def test_every_feature_that_one_could_use_has_the_same_values(collarkit, motion,
     rate = ("--model-rate", released.MOTION_HZ)
     collarkit("features", motion, "--set", feature_set, *rate, "-o", "f.csv")
     assert pd.read_csv("f.csv")[list(sums)].abs().sum().to_dict() == pytest.approx(sums, abs=1e-4)
+
+
+def test_a_model_that_filled_an_uno_still_fits_one(collarkit, motion):
+    """The release put it at 17,728 of 17,856 B, so the estimates have little room to grow."""
+    model = released.copy("models/full_uno.json")
+    verdict = collarkit("verify", model, motion, "--board", "uno", "--json").json
+    assert verdict["mismatches"] == 0
+    assert verdict["flash_bytes"] <= UNO.flash_bytes

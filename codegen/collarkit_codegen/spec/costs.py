@@ -21,7 +21,8 @@ class Costs:
     slowness: float | None = None  # cycles needed, relative to a Cortex-M0+; None if unknown
 
 
-AVR = Costs(3700, 240, 28, tree=40, split=20, leaf=3, stack=240, packed=260, slowness=3.8)
+# Training fills an UNO to within a few bytes, so raising one of these would refuse existing models.
+AVR = Costs(3700, 230, 28, tree=40, split=20, leaf=3, stack=240, packed=260, slowness=3.8)
 CORTEX = Costs(3300, 110, 20, tree=30, split=18, leaf=4, stack=400, packed=260, slowness=1)
 
 # In cycles on a Cortex-M0+. operations.py has those of each channel and statistic.

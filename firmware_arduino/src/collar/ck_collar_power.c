@@ -35,7 +35,8 @@ static bool has_divider(void) { return self->identity->battery_pin && self->boar
 
 static void measure(void) {
   power.measured_ms = self->board->now_ms();
-  uint16_t mv = has_divider() ? (uint16_t)(2 * self->board->pin_mv(self->identity->battery_pin)) : 0;
+  uint16_t mv =
+      has_divider() ? (uint16_t)(2 * self->board->pin_mv(self->identity->battery_pin)) : 0;
   power.cell_mv = mv >= LEAST_MV && mv <= MOST_MV ? mv : 0;
   if (!power.cell_mv || mv >= (is_flat() ? CHARGED_MV : FLAT_MV)) {
     power.flat_readings = 0;

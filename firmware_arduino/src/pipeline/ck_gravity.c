@@ -57,8 +57,8 @@ CK_FAST CK_NOINLINE static void reject(const ck_window_t *window, uint8_t first,
   CK_EACH_OFFSET(at, length) {
     int size = CK_AT(along, at);
     CK_AT(along, at) = ck_length(CK_AT(x, at) - (int)in_units(ck_multiply(size, up_x)),
-                          CK_AT(y, at) - (int)in_units(ck_multiply(size, up_y)),
-                          CK_AT(z, at) - (int)in_units(ck_multiply(size, up_z)));
+                                 CK_AT(y, at) - (int)in_units(ck_multiply(size, up_y)),
+                                 CK_AT(z, at) - (int)in_units(ck_multiply(size, up_z)));
   }
 }
 
