@@ -49,6 +49,7 @@ def test_an_easy_task_gets_a_cheap_model(collarkit):
         (EASY, ("--count", "run")),
         (EASY, ("--features", "axes")),
         ([*EASY, ("jump", 8, 2)], ()),
+        ([("rest", 3, 0), ("run", 3, 0.9)] * 15, ()),  # brief bouts, which the longer step blurs
     ],
 )
 def test_the_short_step_stays_where_it_is_needed(trained, bouts, words):
