@@ -168,7 +168,7 @@ class Settling(Part):
     """
 
     smoothing: int = Field(ge=1, le=choices.MAX_SMOOTHING)  # a weight of 1 / 2^smoothing, as below
-    wait_windows: int = Field(ge=1, le=64)  # how far in the past
+    wait_windows: int = Field(ge=1, le=choices.MAX_WAIT_WINDOWS)  # how far in the past
 
 
 class Stillness(Part):

@@ -48,7 +48,7 @@ class Packed:
 def pack(body: Trees) -> Packed:
     """Packs the trees with the narrowest scores that hold theirs exactly."""
     scores = {score for tree in body.trees for _, score in tree.leaves}
-    mixed = any(label != tree.leaves[0][0] for tree in body.trees for label, _ in tree.leaves)
+    mixed = any(tree.only_class is None for tree in body.trees)
     step = math.gcd(*scores)
     if len(scores) == 1:
         packing = Packing(min(scores), 0, _cell_bytes(0, len(body.start)), mixed)

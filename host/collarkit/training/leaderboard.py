@@ -15,7 +15,7 @@ import numpy as np
 
 from collarkit_codegen.errors import CollarError
 from collarkit_codegen.spec.catalogue import SETS
-from collarkit_codegen.spec.choices import MAX_SMOOTHING, Kind
+from collarkit_codegen.spec.choices import MAX_SMOOTHING, MAX_WAIT_WINDOWS, Kind
 from collarkit_codegen.spec.model import Sampling, Settling
 
 from ..arrays import Ints
@@ -35,7 +35,6 @@ from .trials import TURNED, Candidate, Dataset, Recipe, Steadying
 SMOOTHINGS = (0, 1, 2)  # as powers of two: over 1, 2 and 4 windows
 _SMOOTHING_BONUS = 0.005  # smoothing wins a near tie, because its labels flicker less
 WAIT_S = 2
-_MOST_WAIT_WINDOWS = 64
 _ONLY_TURNED = np.eye(len(WEIGHTS))[TURNED]
 _MARGIN = 0.01  # the lead in macro F1 that it takes to beat the baseline
 _ENOUGH_CHANGES = 5  # how often the median class must begin within unbroken recordings
@@ -105,7 +104,7 @@ def _best(trials: list[Trial], folds: list[int], *, trust_posture: bool) -> Tria
 
 def settling_for(sampling: Sampling, wait_s: float) -> Settling | None:
     """An average that reaches about as far back from a window as the wait reaches ahead."""
-    wait = min(round(wait_s * sampling.rate_hz / sampling.step_samples), _MOST_WAIT_WINDOWS)
+    wait = min(round(wait_s * sampling.rate_hz / sampling.step_samples), MAX_WAIT_WINDOWS)
     shift = min(max(round(math.log2(wait or 1)), 1), MAX_SMOOTHING)
     return Settling(smoothing=shift, wait_windows=wait) if wait else None
 
